@@ -1,0 +1,67 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Task is what an agent sees of the task that it serves. It is safe for concurrent use.
+type Task interface {
+	// Info identifies the task and the logic that is running.
+	Info() TaskInfo
+	// Variable gives a variable of the running logic.
+	Variable(name string) (value string, ok bool)
+	// Log adds a message to the task's log.
+	Log(level Level, message string)
+	// SetResult sets the task's result. It is discarded if the railway switches later, as are the
+	// HTTP status and headers.
+	SetResult(json.RawMessage)
+	// SetHTTPStatus sets the status of the answer to an HTTP request.
+	SetHTTPStatus(code int)
+	// SetHTTPHeader sets a header of the answer to an HTTP request.
+	SetHTTPHeader(name, value string)
+}
+
+// TaskInfo identifies a task and the logic that is running.
+type TaskInfo struct {
+	TaskID, ExecutionID string
+	Process, Logic      Identity
+}
+
+// An Identity names one version of a process or a logic.
+type Identity struct {
+	Name              string `json:"name"`
+	PermanentIdentity string `json:"permanentIdentity"`
+	Revision          int    `json:"revision"`
+}
+
+// A Level is the severity of a log message. As text it is its name in lower case.
+type Level int
+
+// The levels, from the least severe.
+const (
+	LevelTrace Level = iota
+	LevelDebug
+	LevelInfo
+	LevelWarn
+	LevelError
+)
+
+var levelNames = []string{"trace", "debug", "info", "warn", "error"}
+
+func (l Level) String() string { return levelNames[min(max(l, LevelTrace), LevelError)] }
+
+// MarshalText gives the level's name.
+func (l Level) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
+
+// UnmarshalText reads a level's name in any case.
+func (l *Level) UnmarshalText(text []byte) error {
+	i := slices.Index(levelNames, strings.ToLower(string(text)))
+	if i < 0 {
+		return fmt.Errorf("%q is not a level (use %s)", text, strings.Join(levelNames, ", "))
+	}
+	*l = Level(i)
+	return nil
+}
