@@ -1,0 +1,49 @@
+package testdb
+
+import (
+	"fmt"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	_ "github.com/go-sql-driver/mysql" // Registers "mysql".
+)
+
+var mariadb = &server{
+	debianPackage: "mariadb-server",
+	driver:        "mysql",
+	quit:          syscall.SIGKILL,
+	secret:        "GRANT ALL ON *.* TO admin IDENTIFIED BY '" + adminPassword + "' WITH GRANT OPTION;\n",
+	install: func(dir string) []string {
+		return append(mariadbCommand("/usr/bin/mariadb-install-db", dir),
+			"--skip-test-db", "--skip-name-resolve")
+	},
+	serve: func(dir, port string) []string {
+		return append(mariadbCommand("/usr/sbin/mariadbd", dir),
+			"--bind-address=127.0.0.1", "--port="+port, "--socket=socket", "--skip-name-resolve",
+			"--character-set-server=utf8mb4", "--max-connections=200", "--default-time-zone=+05:45",
+			"--init-file="+filepath.Join(dir, passwordFile))
+	},
+	adminDSN: func(address string) string { return "admin:" + adminPassword + "@tcp(" + address + ")/" },
+}
+
+// mariadbCommand starts a command with the settings that trade durability for a quick start.
+func mariadbCommand(program, dir string) []string {
+	return []string{
+		program, "--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir,
+		"--innodb-log-file-size=16M", "--innodb-flush-log-at-trx-commit=0", "--innodb-flush-method=nosync",
+		"--innodb-doublewrite=0", "--debug-no-sync",
+	}
+}
+
+// MariaDB makes a database on the MariaDB server, whose time zone is not UTC.
+func MariaDB(t testing.TB) Database {
+	t.Helper()
+	d := create(t, mariadb,
+		"CREATE DATABASE %[1]s",
+		"GRANT ALL ON %[1]s.* TO %[1]s IDENTIFIED BY '%[2]s'",
+	)
+	d.Scheme = "mysql"
+	d.DSN = fmt.Sprintf("%s:%s@tcp(%s)/%s?charset=utf8mb4", d.User, d.Password, d.Address, d.Name)
+	return d
+}
