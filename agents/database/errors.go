@@ -1,0 +1,74 @@
+package database
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strconv"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+var errSelfLock = errors.New("this task would wait on itself: another of its clients holds a lock that the " +
+	"statement needs; use one client for both, or end the other's transaction first")
+
+// failure gives err the details that logic can read.
+func failure(connection string, err error) *agent.Error {
+	var failed agent.Error
+	if inner, ok := errors.AsType[*agent.Error](err); ok {
+		failed = *inner
+	}
+	failed.Err, failed.Connection = err, connection
+	if failed.Code == "" {
+		failed.Code = serverCode(err)
+	}
+	// PostgreSQL names the offending key or suggests a column only in these.
+	for _, name := range []string{"Detail", "Hint"} {
+		if more := driverField(err, name); more.Kind() == reflect.String && more.Len() > 0 {
+			failed.Err = fmt.Errorf("%w\n%s: %s", failed.Err, name, more.String())
+		}
+	}
+	return &failed
+}
+
+func connectionLost(cause error, consequence string) error {
+	return &agent.Error{Code: "CONNECTION_LOST", Err: fmt.Errorf("the connection was lost (%w); %s", cause, consequence)}
+}
+
+// serverCode gives PostgreSQL's SQLSTATE, SQLite's extended result code or MySQL's error number,
+// or "" if the error is not the server's.
+func serverCode(err error) string {
+	var postgres interface{ SQLState() string }
+	if errors.As(err, &postgres) {
+		return postgres.SQLState()
+	}
+	var sqlite interface{ Code() int }
+	if errors.As(err, &sqlite) {
+		return strconv.Itoa(sqlite.Code())
+	}
+	if number := driverField(err, "Number"); number.CanUint() {
+		return strconv.FormatUint(number.Uint(), 10)
+	}
+	return ""
+}
+
+// withoutDSN replaces pgx's error for a connection string that it cannot parse, which quotes the
+// string and hides the password only where it can find it.
+func withoutDSN(err error) error {
+	if driverField(err, "ConnString").IsValid() {
+		return errors.New("its connection string is not valid (pgx.ParseConfig says why, but may quote the password)")
+	}
+	return err
+}
+
+// driverField finds a field of a driver's error, whose type this package does not import.
+func driverField(err error, name string) reflect.Value {
+	for ; err != nil; err = errors.Unwrap(err) {
+		if value := reflect.Indirect(reflect.ValueOf(err)); value.Kind() == reflect.Struct {
+			if field := value.FieldByName(name); field.IsValid() {
+				return field
+			}
+		}
+	}
+	return reflect.Value{}
+}

@@ -1,0 +1,110 @@
+package sqltext
+
+import "strings"
+
+// comment gives the size of the comment that text starts with, or 0.
+func (s Syntax) comment(text string) int {
+	switch {
+	case strings.HasPrefix(text, "/*"):
+		return s.blockComment(text)
+	case !s.startsLineComment(text):
+		return 0
+	case s.Flavor == PostgreSQL:
+		return span(text, func(c byte) bool { return c != '\n' && c != '\r' })
+	default:
+		return through(text, 1, "\n")
+	}
+}
+
+func (s Syntax) startsLineComment(text string) bool {
+	dashes := strings.HasPrefix(text, "--")
+	if s.Flavor != MySQL {
+		return dashes
+	}
+	// To MySQL, 1--1 is a subtraction.
+	return text[0] == '#' || dashes && (len(text) == 2 || text[2] <= ' ')
+}
+
+func (s Syntax) blockComment(text string) int {
+	if s.Flavor == PostgreSQL {
+		return nestedComment(text)
+	}
+	if s.Flavor == MySQL {
+		// The server runs what these hold, so only the opening and its version are skipped.
+		for _, opening := range []string{"/*!", "/*M!"} {
+			if code, ok := strings.CutPrefix(text, opening); ok {
+				return len(opening) + span(code, isDigit)
+			}
+		}
+	}
+	return through(text, 2, "*/")
+}
+
+func nestedComment(text string) int {
+	depth := 0
+	for i := 0; i+1 < len(text); i++ {
+		switch text[i : i+2] {
+		case "/*":
+			depth++
+			i++
+		case "*/":
+			depth--
+			i++
+		}
+		if depth == 0 {
+			return i + 1
+		}
+	}
+	return len(text)
+}
+
+// quotation gives the kind and size of the string or quoted name that text starts with, or size 0.
+func (s Syntax) quotation(text string) (tokenKind, int) {
+	backslashes := s.Flavor == MySQL && !s.NoBackslashEscapes
+	switch c := text[0]; {
+	case c == '\'', c == '"' && s.Flavor == MySQL && !s.ANSIQuotes:
+		return literal, closingQuote(text, backslashes)
+	case c == '"', c == '`' && s.Flavor != PostgreSQL:
+		return quoted, closingQuote(text, false)
+	case c == '[' && s.Flavor == SQLite:
+		return quoted, through(text, 1, "]")
+	case (c == 'E' || c == 'e') && s.Flavor == PostgreSQL && strings.HasPrefix(text[1:], "'"):
+		return literal, 1 + closingQuote(text[1:], true)
+	case c == '$' && s.Flavor == PostgreSQL:
+		return literal, dollarQuote(text)
+	default:
+		return blank, 0
+	}
+}
+
+// closingQuote gives the size of a quotation in which a doubled quote stands for itself.
+func closingQuote(text string, backslashes bool) int {
+	quote := text[0]
+	for i := 1; i < len(text); i++ {
+		switch {
+		case text[i] == '\\' && backslashes, text[i] == quote && i+1 < len(text) && text[i+1] == quote:
+			i++
+		case text[i] == quote:
+			return i + 1
+		}
+	}
+	return len(text)
+}
+
+// dollarQuote gives the size of PostgreSQL's $tag$string$tag$, or 0.
+func dollarQuote(text string) int {
+	end := 1 + span(text[1:], isNameByte)
+	if end == len(text) || text[end] != '$' || isDigit(text[1]) {
+		return 0
+	}
+	return through(text, end+1, text[:end+1])
+}
+
+// through gives the size of text up to and with the first closing after from, or else of all of it.
+func through(text string, from int, closing string) int {
+	i := strings.Index(text[from:], closing)
+	if i < 0 {
+		return len(text)
+	}
+	return from + i + len(closing)
+}

@@ -1,0 +1,63 @@
+package sqltext
+
+import (
+	"slices"
+	"testing"
+)
+
+var (
+	sqlite   = Syntax{Flavor: SQLite}
+	postgres = Syntax{Flavor: PostgreSQL}
+	mysql    = Syntax{Flavor: MySQL}
+)
+
+func TestPlaceholderCount(t *testing.T) {
+	for _, c := range []struct {
+		syntax Syntax
+		sql    string
+		want   int
+	}{
+		{sqlite, "SELECT [?], `?`, '\\', ?", 1},
+		{sqlite, "SELECT ?3, ?, $1", 4},
+		{sqlite, "SELECT /* /* */ ?", 1},
+		{postgres, "SELECT a[?], '\\', ? -- \r ?", 3},
+		{postgres, "SELECT a$1, $$ $2 $$, ?", 1},
+		{postgres, "SELECT $3 ? $1", 3},
+		{postgres, "SELECT date'\\', ?", 1},
+		{mysql, `SELECT "\"?", $1, 1--?, /*! ? */ -- ?`, 2},
+		{Syntax{Flavor: MySQL, ANSIQuotes: true}, `SELECT "\", ?`, 1},
+		{Syntax{Flavor: MySQL, NoBackslashEscapes: true}, `SELECT '\', ?`, 1},
+	} {
+		if _, got := c.syntax.Parse(c.sql)[0].Placeholders(true); got != c.want {
+			t.Errorf("%q has %d placeholders, want %d", c.sql, got, c.want)
+		}
+	}
+}
+
+func TestKinds(t *testing.T) {
+	for _, c := range []struct {
+		syntax Syntax
+		sql    string
+		want   []Kind
+	}{
+		{postgres, "((select 1)) union select 2; ; table t;", []Kind{Read, Read}},
+		{postgres, "WITH a AS (SELECT replace(t.update) FOR NO KEY UPDATE) SELECT 1", []Kind{Read}},
+		{postgres, "WITH a AS (INSERT INTO t VALUES (1)) SELECT 1; SELECT 1 INTO t", []Kind{Write, Schema}},
+		{postgres, "START TRANSACTION; ROLLBACK WORK TO s; ABORT; PREPARE TRANSACTION 'x'", []Kind{Begin, Savepoint, Rollback, Commit}},
+		{postgres, "COMMIT PREPARED 'x'; EXPLAIN DELETE FROM t; EXPLAIN ANALYZE DELETE FROM t", []Kind{Other, Setting, Other}},
+		{postgres, "CREATE RULE r AS ON INSERT TO t DO (SELECT 1; SELECT 2); END", []Kind{Schema, Commit}},
+		{postgres, "CREATE FUNCTION f() RETURNS void BEGIN ATOMIC END; SELECT 1", []Kind{Schema, Read}},
+		{sqlite, "CREATE TEMP TRIGGER a DELETE ON t BEGIN SELECT 1; SELECT 2; END; END", []Kind{Schema, Commit}},
+		{mysql, "CREATE TABLE event (function int); SELECT 1", []Kind{Schema, Read}},
+		{mysql, "CREATE DEFINER = a@b TRIGGER t BEFORE INSERT ON t FOR EACH ROW IF 1 THEN DO 1; END IF", []Kind{Schema}},
+		{mysql, "BEGIN WORK; BEGIN NOT ATOMIC COMMIT; END", []Kind{Begin, Other}},
+	} {
+		var got []Kind
+		for _, statement := range c.syntax.Parse(c.sql) {
+			got = append(got, statement.Kind)
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%q has the kinds %v, want %v", c.sql, got, c.want)
+		}
+	}
+}

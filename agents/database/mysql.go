@@ -1,0 +1,165 @@
+package database
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+)
+
+// MySQL's error numbers.
+const (
+	mysqlLockWaitTimeout = "1205"
+	mysqlNoSuchSavepoint = "1305"
+)
+
+const mysqlInspect = "SELECT CONNECTION_ID(), @@autocommit = 0, @@sql_mode, " +
+	"IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone) LIMIT 1"
+
+// The values that the agent overrides are kept in the connection's own variables meanwhile.
+const (
+	mysqlAdjust = "SET @loc_host_zone = @@session.time_zone, @loc_host_autocommit = @@session.autocommit, " +
+		"time_zone = '+00:00', autocommit = 1"
+	mysqlRestore = "SET time_zone = @loc_host_zone, autocommit = @loc_host_autocommit"
+
+	mysqlLimitWaits = "SET @loc_host_row = @@innodb_lock_wait_timeout, @loc_host_table = @@lock_wait_timeout, " +
+		"innodb_lock_wait_timeout = LEAST(@@innodb_lock_wait_timeout, %[1]d), " +
+		"lock_wait_timeout = LEAST(@@lock_wait_timeout, %[1]d)"
+	mysqlRestoreWaits = "SET innodb_lock_wait_timeout = @loc_host_row, lock_wait_timeout = @loc_host_table"
+)
+
+type mysql struct {
+	// known has the conventions of the driver's connections, as they are in the pool.
+	known memo[any, conventions]
+}
+
+// setUp costs no round trip on a connection that it has seen, if that is in UTC and autocommit.
+func (b *mysql) setUp(ctx context.Context, s *session) error {
+	key := identity(s)
+	var known bool
+	if s.conventions, known = b.known.get(key); !known {
+		if err := b.inspect(ctx, s); err != nil {
+			return err
+		}
+		s.beginSQL, s.unlockSQL = "START TRANSACTION", "DO RELEASE_ALL_LOCKS()"
+		if !s.inUTC || s.manualCommit {
+			s.restoreSQL, s.inUTC, s.manualCommit = mysqlRestore, true, false
+		}
+		b.known.put(key, s.conventions)
+	}
+	if s.restoreSQL == "" {
+		return nil
+	}
+	return s.exec(ctx, mysqlAdjust)
+}
+
+// identity gives a value that is the same each time that the pool hands out this connection.
+func identity(s *session) any {
+	var key any = s
+	_ = s.conn.Raw(func(conn any) error {
+		if reflect.TypeOf(conn).Kind() == reflect.Pointer {
+			key = conn
+		}
+		return nil
+	})
+	return key
+}
+
+// inspect reads the settings that change how SQL and its answers are read.
+func (*mysql) inspect(ctx context.Context, s *session) error {
+	var zone, mode string
+	if err := s.conn.QueryRowContext(ctx, mysqlInspect).Scan(&s.serverID, &s.manualCommit, &mode, &zone); err != nil {
+		return err
+	}
+	s.inUTC = zone == "+00:00" || zone == "UTC"
+	s.syntax = sqltext.Syntax{
+		Flavor:             sqltext.MySQL,
+		NoBackslashEscapes: strings.Contains(mode, "NO_BACKSLASH_ESCAPES"),
+		ANSIQuotes:         strings.Contains(mode, "ANSI_QUOTES"),
+	}
+	return nil
+}
+
+func (*mysql) bind(value any) (any, error) {
+	switch v := value.(type) {
+	case float64:
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return nil, errors.New("is NaN or infinite, which MySQL cannot store")
+		}
+	case *big.Int:
+		// As a string it would be compared as a DOUBLE.
+		if v.IsUint64() {
+			return v.Uint64(), nil
+		}
+	}
+	return bindScalar(value, "2006-01-02 15:04:05.999")
+}
+
+// send prepares a query even if it has no parameters, as MySQL would otherwise round its FLOATs.
+func (b *mysql) send(ctx context.Context, s *session, r *request) error {
+	holder := slices.ContainsFunc(s.pool.ledger.siblings(s), func(o *session) bool { return o.mayHoldLocks.Load() })
+	var err error
+	if holder && r.Verb != "SET" && r.Kind != sqltext.Begin && r.Kind != sqltext.Commit {
+		err = b.sendImpatiently(ctx, s, r)
+	} else {
+		err = s.tryPrepared(ctx, r)
+	}
+	if r.Verb == "SET" || r.Kind == sqltext.Other {
+		return cmp.Or(err, b.inspect(ctx, s))
+	}
+	return err
+}
+
+// sendImpatiently limits the wait for locks. Asking who holds one takes the PROCESS privilege, which
+// an application seldom has.
+func (*mysql) sendImpatiently(ctx context.Context, s *session, r *request) error {
+	seconds := int(patience.Seconds())
+	if err := s.exec(ctx, fmt.Sprintf(mysqlLimitWaits, seconds)); err != nil {
+		return err
+	}
+	err := s.tryPrepared(ctx, r)
+	if s.exec(ctx, mysqlRestoreWaits) != nil {
+		s.dirty = true
+	}
+	if serverCode(err) == mysqlLockWaitTimeout {
+		return fmt.Errorf("%w (judged by a wait of %d s while that client was holding locks: %w)", errSelfLock, seconds, err)
+	}
+	return err
+}
+
+// transactionState sets a savepoint, which lasts only within a transaction. MariaDB has a variable
+// for this, but MySQL has not.
+func (*mysql) transactionState(ctx context.Context, s *session) (transactionState, error) {
+	if err := s.exec(ctx, "SAVEPOINT loc_host_probe"); err != nil {
+		return noTransaction, err
+	}
+	err := s.exec(ctx, "RELEASE SAVEPOINT loc_host_probe")
+	if serverCode(err) == mysqlNoSuchSavepoint {
+		return noTransaction, nil
+	}
+	return inTransaction, err
+}
+
+// storedFunctions ignores what a function declares about itself, which MySQL does not enforce.
+func (*mysql) storedFunctions(ctx context.Context, s *session, names []string) ([]string, error) {
+	args := make([]any, len(names))
+	for i, name := range names {
+		args[i] = name
+	}
+	return queryStrings(ctx, s.conn, "SELECT LOWER(routine_name) FROM information_schema.routines "+
+		"WHERE routine_type = 'FUNCTION' AND routine_name IN (?"+strings.Repeat(", ?", len(names)-1)+")", args...)
+}
+
+// halt kills the connection from another: the driver only closes the socket, which the server does
+// not notice while it works. The session keeps its place in the ledger, so the pool has room.
+func (*mysql) halt(ctx context.Context, s *session) {
+	s.discard()
+	_, _ = s.pool.db.ExecContext(ctx, fmt.Sprint("KILL ", s.serverID)) // It fails if the connection has gone.
+}

@@ -1,0 +1,143 @@
+package database
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+)
+
+// PostgreSQL's SQLSTATEs.
+const (
+	postgresNotSupported       = "0A000"
+	postgresNoTransaction      = "25P01"
+	postgresAbortedTransaction = "25P02"
+	postgresSyntaxError        = "42601"
+)
+
+type postgres struct {
+	// types has the types that the driver knows only by number.
+	types memo[string, columnType]
+	// schemaChanges counts the known changes that may have made prepared statements stale.
+	schemaChanges atomic.Int64
+}
+
+func (*postgres) setUp(_ context.Context, s *session) error {
+	s.conventions = conventions{
+		syntax:    sqltext.Syntax{Flavor: sqltext.PostgreSQL},
+		beginSQL:  "BEGIN",
+		unlockSQL: "SELECT pg_advisory_unlock_all()",
+	}
+	return nil
+}
+
+func (b *postgres) send(ctx context.Context, s *session, r *request) error {
+	err := b.sendWatched(ctx, s, r)
+	switch code := serverCode(err); {
+	case r.Verb == "ALTER" || r.Verb == "DROP":
+		b.schemaChanges.Add(1)
+	case code == postgresNotSupported && driverField(err, "Routine").String() == "RevalidateCachedQuery":
+		// The server refuses, before running it, a prepared statement whose columns have changed.
+		b.schemaChanges.Add(1)
+		if s.tx == nil {
+			return b.sendWatched(ctx, s, r)
+		}
+		return fmt.Errorf("%w: a table has been altered since the statement was last run, so run the transaction again", err)
+	case code == postgresSyntaxError && len(r.args) == 0 && r.HasMarks():
+		return fmt.Errorf("%w (if ? is a placeholder, params[0] is missing)", err)
+	}
+	return err
+}
+
+// try relies on the driver, which prepares a text once for each connection. After a change of
+// schema, a comment makes the text a new one on all of them.
+func (b *postgres) try(ctx context.Context, s *session, r *request) error {
+	sql := r.sql
+	if n := b.schemaChanges.Load(); n > 0 && r.Plain() {
+		sql = fmt.Sprint(sql, "\n-- schema ", n)
+	}
+	return r.try(ctx, direct{s.conn, sql})
+}
+
+// sendWatched has the task's idle clients cancel a statement that is waiting for them.
+func (b *postgres) sendWatched(ctx context.Context, s *session, r *request) error {
+	siblings := s.pool.ledger.siblings(s)
+	if len(siblings) == 0 || r.Verb == "SET" || r.Kind == sqltext.Begin || !b.learnID(ctx, s) {
+		return b.try(ctx, s, r)
+	}
+	var cancelled bool
+	stop := watch(func() bool {
+		for _, sibling := range siblings {
+			cancelled = cancelled || sibling.idle() && cancelIfBlocking(ctx, sibling, s.serverID)
+		}
+		return cancelled
+	})
+	err := b.try(ctx, s, r)
+	stop()
+	if err != nil && cancelled {
+		return errSelfLock
+	}
+	return err
+}
+
+// learnID fails in an aborted transaction, where no statement can wait.
+func (*postgres) learnID(ctx context.Context, s *session) bool {
+	return s.serverID != 0 || s.conn.QueryRowContext(ctx, "SELECT pg_backend_pid()").Scan(&s.serverID) == nil
+}
+
+// postgresCancelWaiter follows the chain of waits from a process, since another task may be queued
+// between it and this one.
+const postgresCancelWaiter = `WITH RECURSIVE blockers (pid) AS (
+	SELECT unnest(pg_blocking_pids(%[1]d)) UNION SELECT unnest(pg_blocking_pids(pid)) FROM blockers
+) SELECT pg_cancel_backend(%[1]d) FROM blockers WHERE pid = pg_backend_pid()`
+
+// cancelIfBlocking borrows the holder's connection, as the pool may have no other.
+func cancelIfBlocking(ctx context.Context, holder *session, waiter int64) bool {
+	if !holder.mu.TryLock() {
+		return false
+	}
+	defer holder.mu.Unlock()
+	// A query would fix the snapshot of a transaction that has not taken one yet.
+	if holder.tx != nil && !holder.tx.started || !holder.mayHoldLocks.Load() {
+		return false
+	}
+	ctx, cancel := outlast(ctx)
+	defer cancel()
+	result, err := holder.conn.ExecContext(ctx, fmt.Sprintf(postgresCancelWaiter, waiter))
+	if err != nil {
+		// That has aborted the holder's transaction, whose commit must not pass for a success.
+		if holder.tx != nil && holder.tx.failed == nil {
+			holder.tx.failed = err
+		}
+		return false
+	}
+	rows, _ := result.RowsAffected()
+	return rows > 0
+}
+
+func (*postgres) transactionState(ctx context.Context, s *session) (transactionState, error) {
+	switch err := s.exec(ctx, "SAVEPOINT loc_host_probe; RELEASE loc_host_probe"); serverCode(err) {
+	case postgresNoTransaction:
+		return noTransaction, nil
+	case postgresAbortedTransaction:
+		return aborted, nil
+	default:
+		return inTransaction, err
+	}
+}
+
+// storedFunctions takes a function that is declared STABLE or IMMUTABLE at its word.
+func (*postgres) storedFunctions(ctx context.Context, s *session, names []string) ([]string, error) {
+	elements := make([]any, len(names))
+	for i, name := range names {
+		elements[i] = name
+	}
+	return queryStrings(ctx, s.conn, `SELECT lower(proname) FROM pg_catalog.pg_proc p
+		JOIN pg_catalog.pg_language l ON l.oid = prolang
+		WHERE provolatile = 'v' AND lanname NOT IN ('internal', 'c') AND lower(proname) = ANY ($1::text[])`,
+		postgresText(elements))
+}
+
+// halt leaves the rest to pgx, which asks the server to cancel a statement whose context has ended.
+func (*postgres) halt(_ context.Context, s *session) { s.discard() }

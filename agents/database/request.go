@@ -1,0 +1,99 @@
+package database
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// A request is one statement on its way to the server, and then its answer.
+type request struct {
+	sqltext.Statement
+	// sql and args are what the driver gets.
+	sql  string
+	args []any
+	site agent.Site
+
+	// table takes the rows, if they are wanted.
+	table    *table
+	affected int64
+}
+
+// parse makes a request of each statement in sql.
+func (s *session) parse(sql string, params []any, site agent.Site) ([]*request, error) {
+	statements := s.syntax.Parse(sql)
+	switch {
+	case strings.IndexByte(sql, 0) >= 0:
+		// SQLite would ignore the rest, which may be the WHERE clause.
+		return nil, agent.TypeError("sql has a NUL character: pass such a string as a parameter")
+	case len(statements) == 0:
+		return nil, agent.TypeError("sql has no statement")
+	case len(statements) > 1 && len(params) > 0:
+		return nil, agent.TypeError("sql has %d statements, but params are for one: make a call for each", len(statements))
+	}
+	args, err := s.bind(params)
+	if err != nil {
+		return nil, err
+	}
+	requests := make([]*request, len(statements))
+	for i, statement := range statements {
+		text, count := statement.Placeholders(len(params) > 0)
+		if count != len(params) {
+			return nil, s.wrongCount(&statement, count, len(params))
+		}
+		requests[i] = &request{Statement: statement, sql: text, args: args, site: site}
+	}
+	return requests, nil
+}
+
+func (s *session) bind(params []any) ([]any, error) {
+	args := make([]any, len(params))
+	for i, param := range params {
+		var err error
+		if args[i], err = s.pool.backend.bind(param); err != nil {
+			return nil, agent.TypeError("params[%d] %w", i, err)
+		}
+	}
+	return args, nil
+}
+
+func (s *session) wrongCount(statement *sqltext.Statement, needed, given int) error {
+	problem, hint := fmt.Sprintf("params[%d] is missing", given), ""
+	if given > needed {
+		problem = fmt.Sprintf("params[%d] has no placeholder", needed)
+	}
+	switch {
+	case needed == 0:
+		hint = " (write ? for each value, outside any quotes)"
+	case needed > given && s.syntax.Flavor == sqltext.PostgreSQL && statement.HasMarks():
+		hint = " (if a ? is one of jsonb's operators, write $1, $2, … for the values)"
+	}
+	return agent.TypeError("%s: sql takes %s, and params has %d%s", problem, plural(needed, "value"), given, hint)
+}
+
+// mayHaveWritten reports whether a request that succeeded may have changed data by itself, that is,
+// other than through a function.
+func (r *request) mayHaveWritten() bool {
+	if r.Kind != sqltext.Write {
+		return r.Kind == sqltext.Schema || r.Kind == sqltext.Other
+	}
+	switch {
+	case r.Verb == "WITH":
+		// The count is of the main statement alone.
+		return true
+	case r.table != nil:
+		// A query gives no count, but RETURNING gives a row for each change.
+		return len(r.table.names) == 0 || len(r.table.cells) > 0
+	default:
+		return r.affected > 0
+	}
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
