@@ -1,0 +1,43 @@
+// Package session is SessionStorageAgent, which carries values from one logic to the next.
+package session
+
+import (
+	"context"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// New makes the agent. Each task has its own values.
+func New() agent.Agent {
+	key := agent.Param{Name: "key", Kind: agent.String}
+	put := func(kind agent.Kind) agent.Method[store] {
+		return agent.Method[store]{Params: []agent.Param{key, {Name: "value", Kind: kind}}, Mode: agent.Instant, Func: store.put}
+	}
+	remove := agent.Method[store]{Params: []agent.Param{key}, Mode: agent.Instant, Func: store.remove}
+
+	return agent.New("SessionStorageAgent", func(agent.Task) store { return store{} }, agent.Methods[store]{
+		"get":          {Params: []agent.Param{key}, Mode: agent.Instant, Func: store.get},
+		"putJson":      put(agent.JSON),
+		"putString":    put(agent.String),
+		"putByteArray": put(agent.Bytes),
+		"delete":       remove,
+		"remove":       remove,
+	})
+}
+
+// A store keeps arguments as they came. The engine has copied them, and copies them again for each get.
+type store map[string]any
+
+func (s store) get(_ context.Context, call *agent.Call) (any, error) {
+	return s[call.String(0)], nil
+}
+
+func (s store) put(_ context.Context, call *agent.Call) (any, error) {
+	s[call.String(0)] = call.Args[1]
+	return true, nil
+}
+
+func (s store) remove(_ context.Context, call *agent.Call) (any, error) {
+	delete(s, call.String(0))
+	return agent.Undefined, nil
+}

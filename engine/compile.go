@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/bundle"
+	"github.com/loc-host/loc-host/engine/internal/vm"
+	"github.com/loc-host/loc-host/internal/problem"
+)
+
+// Compile builds every logic of a process, and runs none. Mistakes in the files give a [*BuildError].
+func (h *Host) Compile(ctx context.Context, source Source) (*Process, error) {
+	process, err := h.compile(ctx, source)
+	if problems, ok := errors.AsType[problem.List](err); ok {
+		return nil, newBuildError(problems)
+	}
+	return process, err
+}
+
+func (h *Host) compile(ctx context.Context, source Source) (_ *Process, err error) {
+	f := folder{source.FS, path.Clean(source.Dir)}
+	if err := checkFolder(f); err != nil {
+		return nil, err
+	}
+	if source, err = withConfig(source, f); err != nil {
+		return nil, err
+	}
+	source.Name = cmp.Or(source.Name, f.name())
+
+	bundler, err := bundle.Open(f.fsys, f.dir, slices.Sorted(maps.Keys(h.agents)))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, bundler.Close()) }()
+
+	if len(source.Logics) == 0 {
+		source.Logics, err = findLogics(ctx, f, bundler)
+	} else {
+		err = checkLogics(ctx, f, bundler, filesOf(source.Logics))
+	}
+	if err != nil {
+		return nil, err
+	}
+	files := filesOf(source.Logics)
+	bundled, err := bundler.Build(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	program, err := vm.Compile(bundled, files)
+	if err != nil {
+		return nil, err
+	}
+	return h.newProcess(source, files, program), nil
+}
+
+func checkFolder(f folder) error {
+	switch info, err := f.stat("."); {
+	case errors.Is(err, fs.ErrNotExist):
+		return problem.List{{Message: "there is no folder " + f.dir, Fix: "Name a folder that holds logic files."}}
+	case err == nil && !info.IsDir():
+		return problem.List{{Message: f.dir + " is not a folder", Fix: "Name the folder that holds it."}}
+	default:
+		return err
+	}
+}
+
+// filesOf lists each file once, however many places on the railway it has.
+func filesOf(logics []Logic) (files []string) {
+	for _, logic := range logics {
+		if file := path.Clean(logic.File); !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (h *Host) newProcess(source Source, files []string, program *vm.Program) *Process {
+	process := &Process{
+		host:     h,
+		program:  program,
+		identity: newIdentity(source.Name, source.PermanentIdentity, source.Revision, ""),
+		timeout:  cmp.Or(source.Timeout, h.options.Timeout),
+	}
+	for _, logic := range source.Logics {
+		process.logics = append(process.logics, compiledLogic{
+			identity:  newIdentity(cmp.Or(logic.Name, stem(logic.File)), logic.PermanentIdentity, logic.Revision, source.Name+"/"),
+			file:      slices.Index(files, path.Clean(logic.File)),
+			variables: merged(h.options.Variables, source.Variables, logic.Variables),
+		})
+	}
+	return process
+}
+
+func newIdentity(name, permanent string, revision int, scope string) agent.Identity {
+	if permanent == "" {
+		permanent = uuid.NewSHA1(uuid.NameSpaceURL, []byte("loc-host:"+scope+name)).String()
+	}
+	return agent.Identity{Name: name, PermanentIdentity: permanent, Revision: cmp.Or(revision, 1)}
+}

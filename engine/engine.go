@@ -1,0 +1,55 @@
+// Package engine runs JavaScript and TypeScript business logic on a railway.
+//
+// A [Host] compiles a folder of logic files to a [Process]. [Process.Run] runs one task of it, in a
+// JavaScript runtime of its own, and gives its record, a [Task]. The railway calls each logic's run.
+// After the first throw it calls every remaining handleError with the original error.
+//
+// A logic's failure is data in the record. A Go error means that nothing ran.
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"time"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// The limits that apply where [Options] leaves them zero.
+const (
+	DefaultTimeout    = 180 * time.Second
+	DefaultMaxPayload = 16 << 20
+)
+
+// Options configure a [Host].
+type Options struct {
+	// Agents are all that logic can call; agents.Core gives the usual ones. Of two with one name,
+	// the later counts.
+	Agents []agent.Agent
+	// Variables are those of every process, unless it or its logic has one of the same name.
+	Variables map[string]string
+	// Timeout limits the tasks of processes that set no limit of their own.
+	Timeout time.Duration
+	// MaxPayload is the largest body that a task accepts, in bytes.
+	MaxPayload int64
+}
+
+// A Host compiles processes that share agents and limits. It is safe for concurrent use, and
+// holds nothing that needs closing.
+type Host struct {
+	options Options
+	agents  map[string]agent.Agent
+}
+
+// New makes a host.
+func New(options Options) *Host {
+	options.Variables = maps.Clone(options.Variables)
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	options.MaxPayload = cmp.Or(options.MaxPayload, DefaultMaxPayload)
+
+	host := &Host{options: options, agents: map[string]agent.Agent{}}
+	for _, a := range options.Agents {
+		host.agents[a.Name()] = a
+	}
+	return host
+}

@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// An Input is what one task is run on. Logic sees it as an HTTP request, whatever its origin. Run
+// does not change it, and the caller must not until Run has returned.
+type Input struct {
+	Body []byte
+	// Method defaults to POST if there is a body, else to GET.
+	Method string
+	// Scheme, Host, Path and Version default to "http", "localhost", "/" and "HTTP/1.1".
+	Scheme, Host, Path, Version string
+	// Query is the query string, without "?".
+	Query  string
+	Header http.Header
+
+	// ExecutionID is shared by tasks that belong together. It defaults to a new one.
+	ExecutionID string
+	// Variables override those of the logics, the process and the host.
+	Variables map[string]string
+	// OnLog gets each message as it is logged, also those that the record has no room for. Its
+	// calls do not overlap, and the task waits for them.
+	OnLog func(LogEntry)
+}
+
+// Payload gives what ctx.payload() resolves to.
+func (r *recorder) Payload() agent.Fields {
+	in := &r.input
+	method := http.MethodGet
+	if len(in.Body) > 0 {
+		method = http.MethodPost
+	}
+	request := fields("method", cmp.Or(in.Method, method), "scheme", cmp.Or(in.Scheme, "http"),
+		"host", cmp.Or(in.Host, "localhost"), "path", cmp.Or(in.Path, "/"), "query", in.Query,
+		"headers", headerFields(in.Header), "version", cmp.Or(in.Version, "HTTP/1.1"), "data", in.Body)
+	process := r.process.identity
+	return fields("http", fields(
+		"requestId", r.executionID,
+		"apiGatewayIdentityContext", fields("id", gatewayID, "name", "loc-host"),
+		"apiRouteIdentityContext", fields("id", process.PermanentIdentity, "name", process.Name),
+		"request", request,
+	))
+}
+
+const gatewayID = "00000000-0000-0000-0000-000000000000"
+
+func headerFields(header http.Header) agent.Fields {
+	if len(header) == 0 {
+		return nil
+	}
+	joined := make(map[string][]string, len(header))
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		lower := strings.ToLower(name)
+		joined[lower] = append(joined[lower], header[name]...)
+	}
+	headers := make(agent.Fields, 0, len(joined))
+	for _, name := range slices.Sorted(maps.Keys(joined)) {
+		separator := ", "
+		if name == "cookie" {
+			separator = "; "
+		}
+		headers = append(headers, agent.Field{Key: name, Value: strings.Join(joined[name], separator)})
+	}
+	return headers
+}
+
+// TaskField gives ctx.task for the logic at a place on the railway.
+func (r *recorder) TaskField(place int) agent.Fields {
+	executed := make([]any, place)
+	for i := range executed {
+		executed[i] = identityFields(r.process.logics[i].identity)
+	}
+	return fields(
+		"taskKey", fields("taskId", r.taskID, "executionId", r.executionID),
+		"taskId", fields("id", r.taskID, "executionId", r.executionID),
+		"startTimestamp", r.started, "startAt", r.started,
+		"dataProcess", identityFields(r.process.identity),
+		"currentLogic", identityFields(r.process.logics[place].identity),
+		"executedLogics", executed,
+	)
+}
+
+func identityFields(id agent.Identity) agent.Fields {
+	return fields("name", id.Name, "permanentIdentity", id.PermanentIdentity, "revision", id.Revision)
+}
+
+// fields makes an object of keys and values in turn.
+func fields(pairs ...any) agent.Fields {
+	object := make(agent.Fields, len(pairs)/2)
+	for i := range object {
+		object[i] = agent.Field{Key: pairs[2*i].(string), Value: pairs[2*i+1]}
+	}
+	return object
+}

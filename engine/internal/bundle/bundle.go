@@ -1,0 +1,131 @@
+// Package bundle turns a process's source files into one script and its source map.
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+// A Bundler builds the files of one folder. File names are relative to it, with slashes.
+type Bundler struct {
+	dir     string // the folder on disk that esbuild's paths are relative to
+	plugins []api.Plugin
+	close   func() error
+}
+
+// Open prepares to build from dir, which is in fsys, or on disk if fsys is nil. The SDK exports
+// each of the agents beside its own names.
+func Open(fsys fs.FS, dir string, agents []string) (*Bundler, error) {
+	b, err := openFiles(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	b.plugins = append([]api.Plugin{sdkPlugin(agents)}, b.plugins...)
+	return b, nil
+}
+
+// Close removes whatever Open had to put on disk.
+func (b *Bundler) Close() error {
+	if b.close == nil {
+		return nil
+	}
+	return b.close()
+}
+
+// A Bundle is the body of a function with the parameter __host. It calls __host.loaders with one
+// function for each logic file. Such a loader evaluates the file, and passes its exports to
+// __host.define(run, handleError); it returns a promise if that takes a top-level await.
+type Bundle struct {
+	Code      string
+	SourceMap []byte
+}
+
+// Build bundles logic files. Modules that they share are evaluated once, as in Node.js.
+func (b *Bundler) Build(ctx context.Context, files []string) (Bundle, error) {
+	// A synchronous loader saves each task three promises for each logic, but esbuild refuses it
+	// where there is a top-level await.
+	bundle, err := b.buildWith(ctx, files, `() => { require("logic:%d"); }`)
+	if err != nil {
+		return b.buildWith(ctx, files, `() => import("logic:%d")`)
+	}
+	return bundle, nil
+}
+
+func (b *Bundler) buildWith(ctx context.Context, files []string, loader string) (Bundle, error) {
+	result, err := b.run(ctx, api.BuildOptions{
+		EntryPoints: []string{"logic:all"},
+		Outfile:     filepath.Join(b.dir, "[bundle].js"),
+		Sourcemap:   api.SourceMapExternal,
+		KeepNames:   true,
+		Plugins:     []api.Plugin{entryPlugin(b.dir, files, loader)},
+	})
+	var bundle Bundle
+	for _, file := range result.OutputFiles {
+		if strings.HasSuffix(file.Path, ".js.map") {
+			bundle.SourceMap = file.Contents
+		} else if strings.HasSuffix(file.Path, ".js") {
+			bundle.Code = string(file.Contents)
+		}
+	}
+	return bundle, err
+}
+
+// lowered is the syntax that goja lacks, which esbuild must rewrite.
+var lowered = map[string]bool{
+	"async-generator": false,
+	"decorators":      false,
+	"dynamic-import":  false,
+	"hashbang":        false,
+	"import-meta":     false,
+	"using":           false,
+}
+
+// run adds the options that every build shares, and builds.
+func (b *Bundler) run(ctx context.Context, options api.BuildOptions) (api.BuildResult, error) {
+	options.AbsWorkingDir = b.dir
+	options.Bundle = true
+	options.Format = api.FormatESModule
+	options.Platform = api.PlatformBrowser
+	options.Target = api.ESNext
+	options.Supported = lowered
+	options.LegalComments = api.LegalCommentsNone
+	options.LogLevel = api.LogLevelSilent
+	options.Plugins = slices.Concat(options.Plugins, b.plugins)
+
+	result := api.Build(options)
+	return result, cmp.Or(ctx.Err(), problems(result.Errors))
+}
+
+// Script strips the types from one of the host's own TypeScript modules.
+func Script(source string) (string, error) {
+	result := api.Transform(source, api.TransformOptions{Loader: api.LoaderTS, Supported: lowered})
+	return string(result.Code), problems(result.Errors)
+}
+
+// entryPlugin supplies the modules that hand each logic file to the host.
+func entryPlugin(dir string, files []string, loader string) api.Plugin {
+	modules := map[string]string{}
+	var loaders []string
+	for i, file := range files {
+		loaders = append(loaders, fmt.Sprintf(loader, i))
+		modules[fmt.Sprint("logic:", i)] = fmt.Sprintf(
+			"import * as logic from %s; __host.define(logic.run, logic.handleError); export {};", quote("./"+file))
+	}
+	modules["logic:all"] = fmt.Sprintf("__host.loaders(%s); export {};", strings.Join(loaders, ", "))
+
+	return api.Plugin{Name: "entry", Setup: func(build api.PluginBuild) {
+		build.OnResolve(api.OnResolveOptions{Filter: `^logic:(\d+|all)$`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+			return api.OnResolveResult{Namespace: hostSpace, Path: args.Path}, nil
+		})
+		build.OnLoad(api.OnLoadOptions{Filter: `^logic:`, Namespace: hostSpace}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+			return api.OnLoadResult{Contents: new(modules[args.Path]), ResolveDir: dir}, nil
+		})
+	}}
+}

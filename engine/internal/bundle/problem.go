@@ -1,0 +1,81 @@
+package bundle
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/suggest"
+)
+
+// problems gives esbuild's errors as a [problem.List], or nil.
+func problems(messages []api.Message) error {
+	var list problem.List
+	for _, message := range messages {
+		p := problem.Problem{Message: strings.NewReplacer(`"`+hostSpace+":", `"`, `"`+memorySpace+":", `"`).Replace(message.Text)}
+		if place := message.Location; place != nil {
+			if file, ok := UserFile(place.File); ok {
+				p.File, p.Line, p.Source = file, place.Line, place.LineText
+				p.Column = problem.Column(place.LineText, place.Column)
+			}
+		}
+		p.Fix = fix(message)
+		list = append(list, p)
+	}
+	slices.SortStableFunc(list, func(a, b problem.Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line)
+	})
+	return slices.Compact(list).Err()
+}
+
+const unresolvedPrefix = "Could not resolve "
+
+// fix says what to do about a message. esbuild's own notes often name options that users lack.
+func fix(message api.Message) string {
+	if module, ok := strings.CutPrefix(message.Text, unresolvedPrefix); ok {
+		return importFix(strings.Trim(module, `"`))
+	}
+	if name, ok := strings.CutPrefix(message.Text, `No matching export in "`+hostSpace+":"+sdkModule+`" for import `); ok {
+		if nearest, near := suggest.Nearest(strings.Trim(name, `"`), sdkExports()); near {
+			return "Did you mean " + nearest + "?"
+		}
+		return "The SDK exports " + suggest.List(sdkExports()) + "."
+	}
+	if message.Location != nil && message.Location.Suggestion != "" {
+		return "Did you mean " + quote(message.Location.Suggestion) + "?"
+	}
+	if len(message.Notes) > 0 && message.Notes[0].Location == nil {
+		return message.Notes[0].Text
+	}
+	return ""
+}
+
+// nodeModules says what logic uses in place of a module of Node.js.
+var nodeModules = map[string]string{
+	"fs": "FileStorageAgent", "fs/promises": "FileStorageAgent",
+	"http": "HttpAgent", "https": "HttpAgent", "http2": "HttpAgent",
+	"net": "an agent", "tls": "an agent", "dgram": "an agent", "dns": "an agent", "child_process": "an agent",
+	"process": "LogicVariable", "os": "LogicVariable", "sqlite": "DatabaseAgent",
+	"buffer": "the global Buffer", "crypto": "the global crypto", "url": "the global URL",
+	"querystring": "the global URLSearchParams", "timers": "the global timers", "events": "the global EventTarget",
+	"assert": "", "path": "", "stream": "", "util": "", "zlib": "",
+}
+
+func importFix(module string) string {
+	if strings.HasPrefix(module, ".") || strings.HasPrefix(module, "/") {
+		return "Check the path, which is relative to the file that imports it."
+	}
+	name, prefixed := strings.CutPrefix(module, "node:")
+	if instead, known := nodeModules[name]; known || prefixed {
+		return "Logic has none of the modules of Node.js. Use " + cmp.Or(instead, "an npm package made for browsers") + " instead."
+	}
+	parts := strings.SplitAfter(module, "/")
+	name = parts[0]
+	if strings.HasPrefix(module, "@") && len(parts) > 1 {
+		name += parts[1]
+	}
+	return "Run `npm install " + strings.TrimSuffix(name, "/") + "` in or above the process's folder, or write \"./" + module + "\" for a file of your own."
+}

@@ -1,0 +1,133 @@
+package vm
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// releaseTimeout bounds a rollback on a connection that no longer answers.
+const releaseTimeout = 5 * time.Second
+
+// calls runs a task's agent calls and keeps the clients that they return. It never touches JavaScript.
+type calls struct {
+	// Only the task's goroutine uses these.
+	agents   []*client
+	running  map[*call]struct{}
+	finished chan *call
+
+	// A task that is stuck in a built-in is closed from another goroutine.
+	mu         sync.Mutex
+	closed     bool
+	ctx        context.Context // of the calls that have goroutines
+	cancel     context.CancelFunc
+	goroutines sync.WaitGroup
+	acquired   []*call
+}
+
+// schedule starts a call on its own goroutine, after the client's earlier ordered calls.
+func (s *calls) schedule(ctx context.Context, c *call) {
+	if c.signature.Mode != agent.Concurrent {
+		if c.client.busy {
+			c.client.queue = append(c.client.queue, c)
+			return
+		}
+		c.client.busy = true
+	}
+	s.start(ctx, c)
+}
+
+func (s *calls) start(ctx context.Context, c *call) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.running == nil {
+		s.running, s.finished = map[*call]struct{}{}, make(chan *call)
+		s.ctx, s.cancel = context.WithCancel(ctx)
+	}
+	s.running[c] = struct{}{}
+	if s.closed || ctx.Err() != nil {
+		return
+	}
+	s.goroutines.Go(func() {
+		s.run(s.ctx, c)
+		select {
+		case s.finished <- c:
+		case <-s.ctx.Done():
+		}
+	})
+}
+
+// done takes note of a finished call, and starts the one behind it.
+func (s *calls) done(ctx context.Context, c *call) {
+	delete(s.running, c)
+	if c.signature.Mode == agent.Concurrent {
+		return
+	}
+	if c.client.busy = len(c.client.queue) > 0; c.client.busy {
+		next := c.client.queue[0]
+		c.client.queue[0] = nil
+		c.client.queue = c.client.queue[1:]
+		s.start(ctx, next)
+	}
+}
+
+func (s *calls) oldest() (oldest *call) {
+	for c := range s.running {
+		if oldest == nil || c.sequence < oldest.sequence {
+			oldest = c
+		}
+	}
+	return oldest
+}
+
+// run calls the method on the present goroutine.
+func (s *calls) run(ctx context.Context, c *call) {
+	defer catchPanic(&c.err)
+	c.result, c.err = c.client.object.Invoke(ctx, &c.Call)
+	if _, ok := c.result.(agent.Object); ok && c.err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.acquired = append(s.acquired, c)
+	}
+}
+
+func catchPanic(err *error) {
+	if value := recover(); value != nil {
+		*err = newPanic(value)
+	}
+}
+
+// release releases every client, the newest first. It gives a call for each that failed.
+func (s *calls) release(ctx context.Context) (failed []*call) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, acquire := range slices.Backward(s.acquired) {
+		if err := release(ctx, acquire.result.(agent.Object)); err != nil {
+			failed = append(failed, &call{Call: agent.Call{Method: "release", Site: acquire.Site}, client: acquire.client, err: err})
+		}
+	}
+	s.acquired = nil
+	return failed
+}
+
+func release(ctx context.Context, client agent.Object) (err error) {
+	defer catchPanic(&err)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
+	defer cancel()
+	return client.Release(ctx)
+}
+
+// close cancels the calls that are running, waits for them, and releases every client.
+func (s *calls) close(ctx context.Context) {
+	s.mu.Lock()
+	s.closed = true
+	if s.cancel != nil {
+		s.cancel()
+	}
+	s.mu.Unlock()
+	s.goroutines.Wait()
+	s.release(ctx)
+}

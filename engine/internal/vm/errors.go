@@ -1,0 +1,141 @@
+package vm
+
+import (
+	"encoding/json"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/vm/trace"
+	"github.com/loc-host/loc-host/engine/internal/vm/values"
+)
+
+// An Exception is what a logic threw.
+type Exception struct {
+	Name, Message, Stack string
+	// Fields has the error's other fields, or is nil.
+	Fields  map[string]json.RawMessage
+	LastLog *string
+
+	original *goja.Object // what handlers get copies of; no JavaScript can reach it
+}
+
+func (e *Exception) Error() string { return trace.Header(e.Name, e.Message) }
+
+// railwayFields are the fields that every error on the railway has.
+var railwayFields = map[string]bool{
+	"name": true, "message": true, "stack": true,
+	"logicName": true, "logicPermanentIdentity": true, "logicRevision": true, "lastLog": true,
+}
+
+func (t *Task) newException(value goja.Value, lastLog *string) *Exception {
+	err, ok := t.AsError(value)
+	if !ok {
+		err = t.customError(value)
+	}
+	e := &Exception{LastLog: lastLog, original: t.CopyError(err)}
+	e.Name, e.Message = t.Header(e.original)
+	if e.Stack = t.stack(e.original); !strings.Contains(strings.TrimPrefix(e.Stack, e.Error()), trace.Prefix) {
+		e.Stack += t.stepFrame()
+		values.DefineHidden(e.original, "stack", t.ToValue(e.Stack))
+	}
+	for key, value := range t.ExtraFields(e.original) {
+		if !railwayFields[key] {
+			if e.Fields == nil {
+				e.Fields = map[string]json.RawMessage{}
+			}
+			e.Fields[key] = t.ReadableJSON(value)
+		}
+	}
+
+	logic := t.host.Info().Logic
+	fields := agent.Fields{
+		{Key: "logicName", Value: logic.Name},
+		{Key: "logicPermanentIdentity", Value: logic.PermanentIdentity},
+		{Key: "logicRevision", Value: logic.Revision},
+		{Key: "lastLog"},
+	}
+	if lastLog != nil {
+		fields[3].Value = *lastLog
+	}
+	t.Assign(e.original, fields)
+	return e
+}
+
+// customError wraps a thrown value that is no Error.
+func (t *Task) customError(value goja.Value) *goja.Object {
+	var frames []goja.StackFrame
+	if t.lastThrow.value != nil && t.lastThrow.value.SameAs(value) {
+		frames = t.lastThrow.frames
+	}
+	err := t.newError("CustomError", t.Text(value), frames)
+	if object, ok := value.(*goja.Object); ok && t.ClassOf(object) == values.Plain {
+		for key, field := range t.ExtraFields(object) {
+			t.Define(err, key, field)
+		}
+	}
+	return err
+}
+
+// newError makes an error whose stack is frames that were captured earlier.
+func (r *Runtime) newError(name, message string, frames []goja.StackFrame) *goja.Object {
+	class := "Error"
+	if name == "TypeError" || name == "RangeError" {
+		class = name
+	}
+	err := r.Construct(class, r.ToValue(message))
+	if name != class {
+		values.DefineHidden(err, "name", r.ToValue(name))
+	}
+	values.DefineHidden(err, "stack", r.ToValue(r.program.trace.Stack(name, message, frames)))
+	return err
+}
+
+// stepFrame stands in where no line is known.
+func (t *Task) stepFrame() string {
+	return trace.Frame{Function: t.function, File: t.program.files[t.file]}.String()
+}
+
+// A Halt ends a task at once: its context ended, or Go code panicked.
+type Halt struct {
+	Cause error
+	// Awaited names the agent call or timer that the task was waiting for, if it was.
+	Awaited string
+	// Stuck tells that the task did not stop, because it is in a built-in that cannot be interrupted.
+	Stuck bool
+	// Frames is the part of a stack that follows its first line.
+	Frames string
+}
+
+func (h *Halt) Error() string {
+	switch {
+	case h.Stuck:
+		return h.Cause.Error() + " in a built-in function that cannot be interrupted"
+	case h.Awaited != "":
+		return h.Cause.Error() + " while waiting for " + h.Awaited
+	}
+	return h.Cause.Error()
+}
+
+func (t *Task) stop(cause error, awaited string, frames []goja.StackFrame) {
+	if t.halt != nil {
+		return
+	}
+	t.halt = &Halt{Cause: cause, Awaited: awaited, Frames: t.program.trace.Stack("", "", frames)}
+	if t.halt.Frames == "" {
+		t.halt.Frames = t.stepFrame()
+	}
+}
+
+// A Panic is a panic in Go code that logic called.
+type Panic struct {
+	Value   any
+	GoStack string
+}
+
+func newPanic(value any) *Panic { return &Panic{value, string(debug.Stack())} }
+
+func (p *Panic) Error() string { return fmt.Sprint("Go code panicked: ", p.Value) }

@@ -1,0 +1,74 @@
+// Package globals supplies the part of the JavaScript environment that goja lacks or gets wrong.
+//
+// A task pays only for what it uses. A global is made when it is first read, and a built-in is
+// patched only in programs whose text mentions it.
+package globals
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/vm/values"
+)
+
+// A Host is the task that a runtime is running.
+type Host interface {
+	Log(level agent.Level, message string)
+	// StartTimer has the event loop call the callback, and gives the timer's id.
+	StartTimer(delay time.Duration, repeat bool, callback func()) int64
+	StopTimer(id int64)
+}
+
+// A realm is the globals of one runtime.
+type realm struct {
+	*values.Bridge
+	host    Host
+	loaded  []loadedModule
+	patches []patch // the package's; naming it from a patch would be an initialisation cycle
+	patched Patches
+}
+
+// Install gives a runtime its globals, and applies the patches.
+func Install(bridge *values.Bridge, host Host, needed Patches) {
+	r := &realm{Bridge: bridge, host: host, patches: patches}
+	// As the global object's prototype, the realm is asked for every name that is not yet there.
+	values.Check(bridge.GlobalObject().SetPrototype(bridge.NewDynamicObject((*lazyGlobals)(r))))
+	r.patch(needed)
+}
+
+// providers gives the module that exports each global.
+var providers = sync.OnceValue(func() map[string]*module {
+	providers := map[string]*module{}
+	for _, m := range modules() {
+		for _, name := range m.globals {
+			providers[name] = m
+		}
+	}
+	return providers
+})
+
+func modules() []*module {
+	return []*module{consoleModule, decoderModule, encoderModule, timersModule}
+}
+
+type lazyGlobals realm
+
+func (g *lazyGlobals) Get(name string) goja.Value {
+	provider := providers()[name]
+	if provider == nil {
+		return nil
+	}
+	value := (*realm)(g).load(provider).Get(name)
+	_ = g.GlobalObject().DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE) // unless it is frozen
+	return value
+}
+
+func (*lazyGlobals) Has(name string) bool        { return providers()[name] != nil }
+func (*lazyGlobals) Set(string, goja.Value) bool { return false }
+func (*lazyGlobals) Delete(string) bool          { return false }
+func (*lazyGlobals) Keys() []string              { return slices.Sorted(maps.Keys(providers())) }

@@ -1,0 +1,70 @@
+// Package vm runs bundled logic in goja: the runtime, its event loop, and its calls to agents.
+package vm
+
+import (
+	"errors"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
+
+	"github.com/loc-host/loc-host/engine/internal/bundle"
+	"github.com/loc-host/loc-host/engine/internal/vm/globals"
+	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
+	"github.com/loc-host/loc-host/engine/internal/vm/trace"
+	"github.com/loc-host/loc-host/internal/problem"
+)
+
+// A Program is a compiled bundle. It is immutable, and any number of runtimes can share it.
+type Program struct {
+	code    *goja.Program
+	files   []string
+	trace   *trace.Map
+	patches globals.Patches
+}
+
+// The bundle is the body of a function, which takes one line before it.
+const (
+	prologue = "(function (__host, " + rewrite.Seen + ", " + rewrite.Thrown + ") { const " + rewrite.Awaited + " = (value) => value;\n"
+	epilogue = "\n})"
+)
+
+// Compile compiles the bundle of the logic files. What goja refuses is a [problem.List].
+func Compile(b bundle.Bundle, files []string) (*Program, error) {
+	script := prologue + b.Code + epilogue
+	program := &Program{files: files, patches: globals.PatchesFor(b.Code)}
+
+	var names map[string]string
+	tree, err := goja.Parse(trace.Name, script, parser.WithDisableSourceMaps)
+	if err == nil {
+		names = rewrite.Program(tree)
+		program.code, err = goja.CompileAST(tree, true)
+	}
+	program.trace = trace.NewMap(script, 1, b.SourceMap, names)
+	if err != nil {
+		return nil, program.problem(err)
+	}
+	return program, nil
+}
+
+func (p *Program) problem(err error) error {
+	syntax, ok := errors.AsType[*goja.CompilerSyntaxError](err)
+	if !ok || syntax.File == nil {
+		return err
+	}
+	found := problem.Problem{Message: syntax.Message, Fix: "The JavaScript engine does not support this."}
+	position := syntax.File.Position(syntax.Offset)
+	if frame, ok := p.trace.Original(position.Line, position.Column-1); ok {
+		found.File, found.Line, found.Column = frame.File, frame.Line, frame.Column
+		found.Source, _ = p.Line(frame.File, frame.Line)
+	}
+	return problem.List{found}
+}
+
+// Line gives a line, counted from 1, of one of the user's files as it was compiled.
+func (p *Program) Line(file string, line int) (string, bool) {
+	source, _ := p.trace.Source(file)
+	if lines := trace.Lines(source); source != "" && line >= 1 && line <= len(lines) {
+		return lines[line-1], true
+	}
+	return "", false
+}

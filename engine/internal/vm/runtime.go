@@ -1,0 +1,106 @@
+package vm
+
+import (
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/vm/globals"
+	"github.com/loc-host/loc-host/engine/internal/vm/values"
+)
+
+// maxCallDepth is low enough that unwinding an endless recursion is quick.
+const maxCallDepth = 2000
+
+// A Runtime is one JavaScript world, with a program's modules in it. It runs one task at a time.
+type Runtime struct {
+	*values.Bridge
+	program *Program
+	agents  map[string]agent.Agent
+	task    *Task
+
+	loaders []goja.Value // one for each of the program's files, once the program has run
+	logics  []logic
+	loading *logic
+}
+
+// A logic is the functions of a loaded file.
+type logic struct {
+	loaded           bool
+	run, handleError goja.Value
+}
+
+// NewRuntime makes a runtime, in which nothing runs until a task needs it.
+func NewRuntime(program *Program, agents map[string]agent.Agent) *Runtime {
+	rt := goja.New()
+	rt.SetMaxCallStackSize(maxCallDepth)
+	rt.SetParserOptions(parser.WithDisableSourceMaps) // or eval would read files
+
+	r := &Runtime{program: program, agents: agents, logics: make([]logic, len(program.files))}
+	r.Bridge = values.NewBridge(rt, r.stack)
+	rt.SetPromiseRejectionTracker(func(promise *goja.Promise, operation goja.PromiseRejectionOperation) {
+		r.task.trackRejection(promise, operation)
+	})
+	return r
+}
+
+// start runs the program, which defines its modules and evaluates none.
+func (r *Runtime) start() {
+	globals.Install(r.Bridge, globalsHost{r}, r.program.patches)
+	main := values.Must(r.RunProgram(r.program.code))
+	r.Call(main, nil, r.Lazy(hostObject{r}), r.ToValue(r.seen), r.ToValue(r.thrown))
+}
+
+// load evaluates a file, and gives a promise if that has to wait.
+func (r *Runtime) load(file int) goja.Value {
+	if r.loaders == nil {
+		r.start()
+	}
+	r.loading = &r.logics[file]
+	return r.Call(r.loaders[file], nil)
+}
+
+// hostObject is the __host that [bundle.Bundle] and the SDK call.
+type hostObject struct{ *Runtime }
+
+func (hostObject) Keys() []string { return nil }
+
+func (h hostObject) Make(key string) goja.Value {
+	switch key {
+	case "loaders":
+		return h.ToValue(h.setLoaders)
+	case "define":
+		return h.ToValue(h.define)
+	case "agent":
+		return h.ToValue(func(call goja.FunctionCall) goja.Value { return h.agentObject(call.Argument(0).String()) })
+	}
+	return nil
+}
+
+func (r *Runtime) setLoaders(call goja.FunctionCall) goja.Value {
+	r.loaders = append(r.loaders, call.Arguments...)
+	return goja.Undefined()
+}
+
+// define takes the exports of the file that is loading, or else what it assigned to globalThis.
+func (r *Runtime) define(call goja.FunctionCall) goja.Value {
+	defined := logic{loaded: true, run: call.Argument(0), handleError: call.Argument(1)}
+	run, handleError := r.takeGlobal("run"), r.takeGlobal("handleError")
+	if goja.IsUndefined(defined.run) {
+		defined.run = run
+	}
+	if goja.IsUndefined(defined.handleError) {
+		defined.handleError = handleError
+	}
+	*r.loading = defined
+	return goja.Undefined()
+}
+
+// takeGlobal removes a global, so that it cannot pass for the next logic's.
+func (r *Runtime) takeGlobal(name string) goja.Value {
+	value := r.GlobalObject().Get(name)
+	if value != nil {
+		values.Check(r.GlobalObject().Delete(name))
+	}
+	return values.OrUndefined(value)
+}

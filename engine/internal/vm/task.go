@@ -1,0 +1,185 @@
+package vm
+
+import (
+	"context"
+	"errors"
+
+	"github.com/dop251/goja"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/vm/values"
+)
+
+// A Host is the engine's side of a task.
+type Host interface {
+	agent.Task
+	// LastLog gives the last message logged, or nil.
+	LastLog() *string
+	// TaskField gives ctx.task for the logic at a place on the railway.
+	TaskField(place int) agent.Fields
+	// Payload gives what ctx.payload() resolves to.
+	Payload() agent.Fields
+}
+
+// A Task is one task's use of a runtime. Only Interrupt and Close may be called from another
+// goroutine than the one that runs it.
+//
+// Its steps give nil, an [*Exception] after which the railway goes on, or a [*Halt] after which
+// nothing more can run.
+type Task struct {
+	*Runtime
+	ctx  context.Context
+	host Host
+
+	file     int    // the file and function of the step, for errors that have no frames
+	function string // empty while the file loads
+
+	exception *Exception
+	halt      *Halt
+	lastThrow throwSite
+	failing   int
+
+	rejections map[*goja.Promise]rejection // those that nothing handles yet
+	sequence   int64                       // orders rejections, timers and calls
+	timers     timers
+	calls      calls
+}
+
+// Begin starts a task, which must be closed. The context's end halts it.
+func (r *Runtime) Begin(ctx context.Context, host Host) *Task {
+	r.task = &Task{Runtime: r, ctx: ctx, host: host}
+	return r.task
+}
+
+// Interrupt stops the JavaScript that is running. Call it once the task's context has ended.
+func (t *Task) Interrupt() {
+	t.Runtime.Interrupt(nil)
+}
+
+// Load evaluates a file, unless the runtime has it. What the file leaves running, and the clients
+// that it acquires, belong to the call that must follow.
+func (t *Task) Load(file int) error {
+	if t.logics[file].loaded {
+		return nil
+	}
+	t.file, t.function = file, ""
+	promise := t.begin(func() goja.Value { return t.load(file) })
+	t.await(promise)
+	if t.failed() {
+		return t.finish(promise)
+	}
+	return nil
+}
+
+// Run calls the run of a loaded file, as the logic at a place on the railway, until it has finished.
+func (t *Task) Run(file, place int) error {
+	t.file, t.function = file, "run"
+	return t.finish(t.begin(func() goja.Value {
+		return t.callLogic(t.logics[file].run, t.logicContext(place))
+	}))
+}
+
+// HasHandler tells whether a loaded file has a handleError.
+func (t *Task) HasHandler(file int) bool {
+	return !values.IsNullish(t.logics[file].handleError)
+}
+
+// Handle is like [Task.Run] for handleError, if there is one, which gets its own copy of the exception.
+func (t *Task) Handle(file, place int, exception *Exception) error {
+	if !t.HasHandler(file) {
+		return t.finish(nil)
+	}
+	t.file, t.function = file, "handleError"
+	return t.finish(t.begin(func() goja.Value {
+		return t.callLogic(t.logics[file].handleError, t.logicContext(place), t.CopyError(exception.original))
+	}))
+}
+
+func (t *Task) callLogic(function goja.Value, args ...goja.Value) goja.Value {
+	call, ok := goja.AssertFunction(function)
+	if !ok {
+		t.Throw("TypeError", "%s must be a function, but is %s", t.function, t.Describe(function))
+	}
+	return values.Must(call(nil, args...))
+}
+
+// begin starts a step, and gives the promise of its end, or nil if it has ended.
+func (t *Task) begin(step func() goja.Value) (promise *goja.Promise) {
+	t.enter(func() {
+		result := step()
+		promise = values.AsPromise(result)
+		if _, mayBeThenable := result.(*goja.Object); promise == nil && mayBeThenable {
+			promise = t.resolved(result)
+		}
+	})
+	return promise
+}
+
+// finish waits until the logic has finished, releases its clients, and gives its outcome.
+func (t *Task) finish(promise *goja.Promise) error {
+	t.await(promise)
+	for t.busy() {
+		t.turn()
+	}
+	t.failOnUnhandledRejection()
+	if t.halt == nil {
+		t.releaseClients()
+	}
+	if t.halt != nil {
+		return t.halt
+	}
+	exception := t.exception
+	t.exception, t.failing = nil, 0
+	clear(t.rejections)
+	if exception != nil {
+		return exception
+	}
+	return nil
+}
+
+func (t *Task) failed() bool {
+	return t.exception != nil || t.halt != nil
+}
+
+// enter runs code that touches JavaScript, and notes any way in which that fails.
+func (t *Task) enter(code func()) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *goja.InterruptedError:
+			t.stop(context.Cause(t.ctx), "", cause.Stack())
+		case *goja.StackOverflowError:
+			t.failWith("RangeError", "Maximum call stack size exceeded", cause.Stack())
+		default:
+			t.stop(newPanic(cause), "", nil)
+		}
+	}()
+	if t.ctx.Err() != nil {
+		t.stop(context.Cause(t.ctx), "", nil)
+	} else if thrown := t.Try(code); thrown != nil {
+		t.fail(thrown.Value(), t.host.LastLog())
+	}
+}
+
+// fail makes a thrown value the step's exception, unless it has one.
+func (t *Task) fail(value goja.Value, lastLog *string) {
+	t.failBy(func() *Exception { return t.newException(value, lastLog) })
+}
+
+// failWith fails the step with an error of the host's own.
+func (t *Task) failWith(class, message string, frames []goja.StackFrame) {
+	t.failBy(func() *Exception { return t.newException(t.newError(class, message, frames), t.host.LastLog()) })
+}
+
+func (t *Task) failBy(describe func() *Exception) {
+	if t.failed() {
+		return
+	}
+	// Reading a thrown value may throw in turn, and without end if the built-ins were tampered with.
+	if t.failing++; t.failing > 3 {
+		t.stop(errors.New("the logic threw a value that cannot be read"), "", nil)
+		return
+	}
+	t.timers.clear()
+	t.enter(func() { t.exception = describe() })
+}

@@ -1,0 +1,173 @@
+package values
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/big"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// FromGo makes a new JavaScript value, by the table of [agent.Call]. It shares no memory with Go.
+func (b *Bridge) FromGo(value any) goja.Value {
+	switch value := value.(type) {
+	case nil, bool, int, int64, float64, *big.Int:
+		return b.ToValue(value)
+	case string:
+		return b.FromString(value)
+	case json.RawMessage:
+		if value == nil {
+			return goja.Null()
+		}
+		return b.Parse(string(value))
+	case []byte:
+		return b.Uint8Array(bytes.Clone(value))
+	case time.Time:
+		return b.Construct("Date", b.ToValue(value.UnixMilli()))
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = b.FromGo(item)
+		}
+		return b.NewArray(items...)
+	case agent.Fields:
+		return b.Assign(b.NewObject(), value)
+	case agent.Special:
+		return goja.Undefined()
+	}
+	text, err := json.Marshal(value)
+	if err != nil {
+		b.Throw("TypeError", "an agent returned a value that logic cannot take: %v", err)
+	}
+	return b.Parse(string(text))
+}
+
+// Assign adds fields to an object.
+func (b *Bridge) Assign(object *goja.Object, fields agent.Fields) *goja.Object {
+	for _, field := range fields {
+		b.Define(object, field.Key, b.FromGo(field.Value))
+	}
+	return object
+}
+
+// Uint8Array gives JavaScript the bytes themselves.
+func (b *Bridge) Uint8Array(data []byte) *goja.Object {
+	return b.Construct("Uint8Array", b.ToValue(b.NewArrayBuffer(data)))
+}
+
+// View gives the memory of a typed array, DataView or ArrayBuffer, without copying it.
+func (b *Bridge) View(value goja.Value) (data []byte, ok bool) {
+	object, ok := value.(*goja.Object)
+	if !ok {
+		return nil, false
+	}
+	if class := b.ClassOf(object); class != TypedArray && class != ArrayBuffer {
+		if b.IsLiteral(object) || !b.InstanceOf(object, b.Global("DataView")) {
+			return nil, false
+		}
+	}
+	return data, b.ExportTo(object, &data) == nil
+}
+
+// Argument copies a value as [agent.Kind] describes, or throws a TypeError that starts with the subject.
+func (b *Bridge) Argument(value goja.Value, kind agent.Kind, subject func() string) any {
+	var want string
+	switch kind {
+	case agent.Text:
+		return b.Text(value)
+	case agent.String:
+		if want = "a string"; goja.IsString(value) {
+			return String(value)
+		}
+	case agent.Int:
+		if want = "a whole number"; goja.IsNumber(value) && IsSafeInteger(value.ToFloat()) {
+			return value.ToInteger()
+		}
+	case agent.JSON:
+		want = "a value that JSON can hold"
+		if snapshot := b.Snapshot(value, subject); snapshot != nil {
+			return snapshot
+		}
+	case agent.Bytes:
+		want = "a Uint8Array or a string"
+		if data, ok := b.bytes(value, subject); ok {
+			return data
+		}
+	case agent.List:
+		if want = "an array"; b.isArray(value) {
+			return b.list(value.(*goja.Object), subject, 0)
+		}
+	}
+	b.Throw("TypeError", "%s must be %s, but is %s", subject(), want, b.Describe(value))
+	return nil
+}
+
+func (b *Bridge) isArray(value goja.Value) bool {
+	object, ok := value.(*goja.Object)
+	return ok && b.ClassOf(object) == Array
+}
+
+func (b *Bridge) bytes(value goja.Value, subject func() string) ([]byte, bool) {
+	if goja.IsString(value) {
+		return []byte(value.String()), true
+	}
+	if !b.isArray(value) {
+		data, ok := b.View(value)
+		return append([]byte{}, data...), ok
+	}
+	data := []byte{}
+	for i, item := range b.list(value.(*goja.Object), subject, 0) {
+		number, ok := item.(int64)
+		if !ok || number < 0 || number > math.MaxUint8 {
+			b.Throw("TypeError", "%s[%d] must be a byte, from 0 to 255", subject(), i)
+		}
+		data = append(data, byte(number))
+	}
+	return data, true
+}
+
+func (b *Bridge) list(array *goja.Object, subject func() string, depth int) []any {
+	if depth >= MaxDepth {
+		b.Throw("RangeError", "an array is nested deeper than the limit of %d levels", MaxDepth)
+	}
+	items := []any{}
+	for i := range array.Get("length").ToInteger() {
+		place := func() string { return fmt.Sprintf("%s[%d]", subject(), i) }
+		items = append(items, b.element(OrUndefined(array.GetIdx(i)), place, depth))
+	}
+	return items
+}
+
+func (b *Bridge) element(value goja.Value, subject func() string, depth int) any {
+	object, isObject := value.(*goja.Object)
+	_, isSymbol := value.(*goja.Symbol)
+	switch {
+	case goja.IsUndefined(value):
+		b.Throw("TypeError", "%s is undefined: pass null for no value", subject())
+	case goja.IsString(value):
+		return value.String()
+	case goja.IsNumber(value) && IsSafeInteger(value.ToFloat()):
+		return value.ToInteger()
+	case goja.IsNumber(value):
+		return value.ToFloat()
+	case !isObject && !isSymbol:
+		return value.Export()
+	case b.isArray(value):
+		return b.list(object, subject, depth+1)
+	case isObject && b.ClassOf(object) == Date:
+		date, valid := object.Export().(time.Time)
+		if !valid {
+			b.Throw("TypeError", "%s is an invalid Date", subject())
+		}
+		return date.UTC()
+	}
+	if data, ok := b.View(value); ok {
+		return append([]byte{}, data...)
+	}
+	return b.Argument(value, agent.JSON, subject)
+}

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+const (
+	// logLimit is the most bytes of log that a record keeps, half from each end.
+	logLimit = 1 << 20
+	// entryCost stands for an entry's time and level, so that empty messages count too.
+	entryCost = 80
+	// messageLimit lets any one entry fit in either half.
+	messageLimit = logLimit / 4
+)
+
+// A taskLog keeps the first and the last messages of a task.
+type taskLog struct {
+	head, tail         []LogEntry
+	headSize, tailSize int
+	dropped            int
+	last               *string
+}
+
+func cost(entry LogEntry) int { return entryCost + len(entry.Logic) + len(entry.Message) }
+
+func (l *taskLog) add(entry LogEntry) {
+	if over := len(entry.Message) - messageLimit; over > 0 {
+		entry.Message = fmt.Sprintf("%s… (%d more bytes)", strings.ToValidUTF8(entry.Message[:messageLimit], ""), over)
+	}
+	l.last = new(entry.Message)
+
+	if l.tail == nil && l.headSize+cost(entry) <= logLimit/2 {
+		l.head, l.headSize = append(l.head, entry), l.headSize+cost(entry)
+		return
+	}
+	l.tail, l.tailSize = append(l.tail, entry), l.tailSize+cost(entry)
+	for l.headSize+l.tailSize > logLimit {
+		l.tailSize -= cost(l.tail[0])
+		l.tail[0] = LogEntry{}
+		l.tail = l.tail[1:]
+		l.dropped++
+	}
+}
+
+func (l *taskLog) entries() []LogEntry {
+	switch {
+	case l.head == nil:
+		return []LogEntry{}
+	case l.dropped == 0:
+		return append(l.head, l.tail...)
+	}
+	gap := l.head[len(l.head)-1]
+	gap.Level, gap.Message = agent.LevelWarn, fmt.Sprintf("%d messages are left out here: a task's record keeps 1 MiB of log", l.dropped)
+	return slices.Concat(l.head, []LogEntry{gap}, l.tail)
+}

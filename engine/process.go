@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/vm"
+)
+
+// A Process is a compiled list of logics. It is immutable, and safe for any number of goroutines.
+type Process struct {
+	host     *Host
+	program  *vm.Program
+	identity agent.Identity
+	logics   []compiledLogic
+	timeout  time.Duration
+}
+
+type compiledLogic struct {
+	identity  agent.Identity
+	file      int // among the program's files
+	variables map[string]string
+}
+
+// Identity names the process.
+func (p *Process) Identity() agent.Identity { return p.identity }
+
+// SourceLine gives a line, counted from 1, of a file that a stack names, as it was when compiled.
+func (p *Process) SourceLine(file string, line int) (text string, ok bool) {
+	return p.program.Line(file, line)
+}
+
+// ErrPayloadTooLarge is why Run refuses a body past [Options.MaxPayload].
+var ErrPayloadTooLarge = errors.New("the payload is too large")
+
+// grace is how long a halted task has to stop and roll back before Run returns without it.
+const grace = 750 * time.Millisecond
+
+// Run runs one task and gives its record. It gives an error only if no logic ran.
+//
+// If ctx ends first, the task is stopped and rolled back: as a [Timeout] if its deadline passed,
+// else as a [SystemError].
+func (p *Process) Run(ctx context.Context, input Input) (*Task, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if limit := p.host.options.MaxPayload; int64(len(input.Body)) > limit {
+		return nil, fmt.Errorf("%w: the limit is %d bytes", ErrPayloadTooLarge, limit)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, p.timeout, timeLimit(p.timeout))
+	defer cancel()
+
+	record := newRecorder(p, input)
+	task := vm.NewRuntime(p.program, p.host.agents).Begin(ctx, record)
+
+	// The railway has its own goroutine because a built-in that is running cannot be interrupted.
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer task.Close()
+		railway{p, task, record}.run()
+	}()
+	select {
+	case <-done:
+	case <-ctx.Done():
+		halt(ctx, task, record, done)
+	}
+	return record.task, nil
+}
+
+// halt stops a task whose context has ended.
+func halt(ctx context.Context, task *vm.Task, record *recorder, done <-chan struct{}) {
+	task.Interrupt()
+	select {
+	case <-done:
+	case <-time.After(grace):
+		record.halted(&vm.Halt{Cause: context.Cause(ctx), Stuck: true})
+		go task.Close()
+	}
+}
+
+// A timeLimit is the cause of a task's end when its time has run out.
+type timeLimit time.Duration
+
+func (t timeLimit) Error() string {
+	return "the task passed its time limit of " + time.Duration(t).String()
+}
+
+func (timeLimit) Unwrap() error { return context.DeadlineExceeded }

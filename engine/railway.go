@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"github.com/loc-host/loc-host/engine/internal/vm"
+)
+
+// A railway takes one task through the logics of its process.
+type railway struct {
+	process *Process
+	task    *vm.Task
+	record  *recorder
+}
+
+// run calls each logic's run until one throws, and from that logic on each handleError.
+func (r railway) run() {
+	var thrown *vm.Exception
+	for place, logic := range r.process.logics {
+		r.record.enter(place)
+		err := r.task.Load(logic.file)
+		loaded := err == nil
+
+		if thrown == nil {
+			if loaded {
+				r.record.ran(FunctionRun)
+				err = r.task.Run(logic.file, place)
+			}
+			if thrown, _ = err.(*vm.Exception); thrown != nil { //nolint:errorlint // a step's errors are not wrapped
+				r.record.switched(thrown)
+				err = nil
+			}
+		}
+		if thrown != nil && loaded {
+			if r.task.HasHandler(logic.file) {
+				r.record.ran(FunctionHandleError)
+			}
+			err = r.task.Handle(logic.file, place, thrown)
+		}
+
+		switch err := err.(type) { //nolint:errorlint // as above
+		case *vm.Exception:
+			r.record.handlerThrew(err)
+		case *vm.Halt:
+			r.record.halted(err)
+			return
+		}
+	}
+	r.record.arrived()
+}

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// A Task is the record of one run of a process. Its JSON form is what `loc-host run --json` prints.
+type Task struct {
+	Status      Status         `json:"status"`
+	TaskID      string         `json:"taskId"`
+	ExecutionID string         `json:"executionId"`
+	StartedAt   time.Time      `json:"startedAt"`
+	DurationMs  float64        `json:"durationMs"`
+	Process     agent.Identity `json:"process"`
+
+	// Result is what logic finalized, or null. Like the status code and the headers, it is discarded
+	// when the railway switches and when the task is stopped.
+	Result         json.RawMessage `json:"result"`
+	HTTPStatusCode StatusCode      `json:"httpStatusCode"`
+	HTTPHeader     http.Header     `json:"httpHeaders,omitempty"`
+
+	// Error is the first thing that went wrong. It is nil only if the status is Complete.
+	Error *Error `json:"error"`
+	// Logics has an entry for every logic of the process, in order.
+	Logics []LogicRecord `json:"logics"`
+	// Logs has at most 1 MiB. Past that it has the first and the last lines, and between them one
+	// that says how many are left out.
+	Logs []LogEntry `json:"logs"`
+}
+
+// A Status says how a task ended.
+type Status string
+
+const (
+	// Complete means that no logic threw.
+	Complete Status = "Complete"
+	// CompleteWithError means that the railway switched and every handler returned.
+	CompleteWithError Status = "Complete with Error"
+	// SystemError means that a handler threw, or that the host stopped the task.
+	SystemError Status = "System Error"
+	// Timeout means that the deadline passed. No handler runs after it.
+	Timeout Status = "Timeout"
+)
+
+// A StatusCode is the HTTP status that logic set. If it set none, it is 0, and null in JSON.
+type StatusCode int
+
+// MarshalJSON gives null for 0.
+func (c StatusCode) MarshalJSON() ([]byte, error) {
+	if c == 0 {
+		return []byte("null"), nil
+	}
+	return strconv.AppendInt(nil, int64(c), 10), nil
+}
+
+// A LogicRecord says what one logic did in a task.
+type LogicRecord struct {
+	Name string `json:"name"`
+	// Ran lists the functions that were called, in order.
+	Ran        []Function `json:"ran"`
+	DurationMs float64    `json:"durationMs"`
+	// HandlerError is what went wrong in this logic after the railway had switched.
+	HandlerError *Error `json:"handlerError"`
+}
+
+// A Function is one of the two that a logic has.
+type Function string
+
+// The functions, by their names in JavaScript.
+const (
+	FunctionRun         Function = "run"
+	FunctionHandleError Function = "handleError"
+)
+
+// A LogEntry is one message of a task's log.
+type LogEntry struct {
+	Time    time.Time   `json:"time"`
+	Level   agent.Level `json:"level"`
+	Logic   string      `json:"logic"`
+	Message string      `json:"message"`
+}

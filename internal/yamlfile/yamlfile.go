@@ -1,0 +1,94 @@
+// Package yamlfile reads settings from YAML. Scalars keep their spelling, so 007 stays 007, and
+// every mistake is collected with its line.
+package yamlfile
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/textfile"
+)
+
+// Read parses a file and hands its top level to read. The error is a [problem.List].
+func Read(name string, data []byte, read func(Node)) error {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return problem.List{{File: name, Message: err.Error()}}
+	}
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	f := &file{name: name, lines: strings.Split(text, "\n"), anchors: map[string]ast.Node{}}
+
+	parsed, err := parser.ParseBytes([]byte(text), 0)
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		f.fail(syntax.GetToken(), syntax.GetMessage(), "")
+	} else if err != nil {
+		f.fail(nil, err.Error(), "")
+	} else {
+		read(f.top(parsed))
+	}
+	return f.problems.Err()
+}
+
+type file struct {
+	name     string
+	lines    []string
+	anchors  map[string]ast.Node
+	problems problem.List
+}
+
+func (f *file) top(parsed *ast.File) Node {
+	var top ast.Node
+	for _, document := range parsed.Docs {
+		switch {
+		case document.Body == nil || document.Body.Type() == ast.DirectiveType:
+		case top != nil:
+			f.fail(document.Start, "the file has more than one document", "Remove the line with ---.")
+		default:
+			top = document.Body
+			for _, anchor := range ast.Filter(ast.AnchorType, top) {
+				f.anchors[anchor.(*ast.AnchorNode).Name.String()] = anchor.(*ast.AnchorNode).Value
+			}
+		}
+	}
+	return f.node(top, "")
+}
+
+func (f *file) place(at *token.Token) problem.Problem {
+	p := problem.Problem{File: f.name}
+	if at != nil && at.Position.Line >= 1 && at.Position.Line <= len(f.lines) {
+		p.Line, p.Column = at.Position.Line, at.Position.Column
+	}
+	return p
+}
+
+// fail leaves the source line out, because settings may hold passwords.
+func (f *file) fail(at *token.Token, message, fix string) {
+	p := f.place(at)
+	p.Message, p.Fix = message, fix
+	f.problems = append(f.problems, p)
+}
+
+// node looks through anchors, aliases and tags.
+func (f *file) node(node ast.Node, path string) Node {
+	for range 100 {
+		switch wrapper := node.(type) {
+		case *ast.AnchorNode:
+			node = wrapper.Value
+		case *ast.TagNode:
+			node = wrapper.Value
+		case *ast.AliasNode:
+			if node = f.anchors[wrapper.Value.String()]; node == nil {
+				f.fail(wrapper.Start, "no anchor is named "+wrapper.Value.String(), "Put a value that starts with * in quotes.")
+			}
+		default:
+			return Node{f, node, path}
+		}
+	}
+	return Node{f, nil, path}
+}

@@ -1,0 +1,9 @@
+// Package sdkjs embeds the source of the SDK that logic imports.
+package sdkjs
+
+import "embed"
+
+// Source holds the SDK's TypeScript modules under src. The entry point is src/index.ts.
+//
+//go:embed src/*.ts
+var Source embed.FS

@@ -1,0 +1,82 @@
+/** One version of a process or a logic. */
+export interface Identity {
+  name: string;
+  /** A UUID that is the same on every machine. */
+  permanentIdentity: string;
+  /** Counts from 1. */
+  revision: number;
+}
+
+/** The task that is running. Its ids are 22 characters of base64url. */
+export interface Task {
+  taskKey: { taskId: string; executionId: string };
+  /** The same ids as `taskKey`, as older LOC logic reads them. */
+  taskId: { id: string; executionId: string };
+  startTimestamp: Date;
+  /** The same as `startTimestamp`. */
+  startAt: Date;
+  dataProcess: Identity;
+  currentLogic: Identity;
+  /** The logics before this one, in order. */
+  executedLogics: Identity[];
+}
+
+/** The request that started a task. */
+export interface HttpRequest {
+  method: string;
+  scheme: string;
+  host: string;
+  path: string;
+  /** The query string, without `?`. */
+  query: string;
+  /** Names are in lower case. */
+  headers: Record<string, string>;
+  version: string;
+  /** The body. Read text with `new TextDecoder().decode(data)`. */
+  data: Uint8Array;
+}
+
+/** The payload of a task that a request started. */
+export interface HttpPayload {
+  http: {
+    requestId: string;
+    apiGatewayIdentityContext: { id: string; name: string };
+    apiRouteIdentityContext: { id: string; name: string };
+    request: HttpRequest;
+  };
+}
+
+/** The input of a task. */
+export type Payload = HttpPayload;
+
+/** The first argument of `run` and `handleError`. */
+export interface GenericContext {
+  task: Task;
+  /** Gives a new copy of the task's input. */
+  payload(): Promise<Payload>;
+}
+
+/** An aggregator's context is that of any other logic. */
+export type AggregatorContext = GenericContext;
+
+/**
+ * The second argument of `handleError`: a copy of the error that switched the railway, with its
+ * class and its own fields. A thrown value that was no `Error` has the name `CustomError`.
+ */
+export interface RailwayError extends Error {
+  /** Where the error was first thrown, in the user's own files. */
+  stack: string;
+  logicName: string;
+  logicPermanentIdentity: string;
+  logicRevision: number;
+  /** The last message logged before the throw. */
+  lastLog: string | null;
+  /** On an agent's error: which agent, such as `database`. */
+  agent?: string;
+  /** On an agent's error: the connection's name. */
+  connection?: string;
+  /** On an agent's error: the method, such as `query`. */
+  operation?: string;
+  /** The error's own code. On an agent's error it is the remote system's, such as a SQLSTATE. */
+  code?: string | number;
+}

@@ -1,0 +1,7 @@
+/** What the engine puts in scope of every bundle. */
+declare const __host: { agent(name: string): unknown };
+
+/** Gives the object through which logic calls the Go agent of that name. */
+export function agent<T>(name: string): T {
+  return __host.agent(name) as T;
+}
