@@ -16,6 +16,12 @@ type Problem struct {
 	Fix          string
 }
 
+// With gives a problem at the same place.
+func (p Problem) With(message, fix string) Problem {
+	p.Message, p.Fix = message, fix
+	return p
+}
+
 // Place gives as much of file:line:column as is known.
 func (p Problem) Place() string {
 	if p.Line == 0 {
@@ -30,7 +36,7 @@ func (p Problem) Error() string {
 		text = p.Place() + ": " + text
 	}
 	if p.Fix != "" {
-		text += " (" + p.Fix + ")"
+		text += ". " + p.Fix
 	}
 	return text
 }

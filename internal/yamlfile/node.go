@@ -13,6 +13,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/token"
 
+	"github.com/loc-host/loc-host/internal/problem"
 	"github.com/loc-host/loc-host/internal/suggest"
 )
 
@@ -24,8 +25,18 @@ type Node struct {
 	path string
 }
 
-// Place gives file:line:column.
-func (n Node) Place() string { return n.file.place(n.token()).Place() }
+// Place gives a problem that has only the value's place.
+func (n Node) Place() problem.Problem { return n.file.place(n.token()) }
+
+// Rewrite gives a scalar with other text, at the same place. Anything else stays as it is.
+func (n Node) Rewrite(rewrite func(string) string) Node {
+	if n.is(ast.StringType) {
+		changed := n.token().Clone()
+		changed.Value = rewrite(changed.Value)
+		n.node = ast.String(changed)
+	}
+	return n
+}
 
 // Fail notes a problem with the value. The message continues a sentence that starts with its path.
 func (n Node) Fail(message, fix string) {

@@ -69,9 +69,7 @@ func (f *file) place(at *token.Token) problem.Problem {
 
 // fail leaves the source line out, because settings may hold passwords.
 func (f *file) fail(at *token.Token, message, fix string) {
-	p := f.place(at)
-	p.Message, p.Fix = message, fix
-	f.problems = append(f.problems, p)
+	f.problems = append(f.problems, f.place(at).With(message, fix))
 }
 
 // node looks through anchors, aliases and tags.

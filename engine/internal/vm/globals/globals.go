@@ -53,7 +53,12 @@ var providers = sync.OnceValue(func() map[string]*module {
 })
 
 func modules() []*module {
-	return []*module{consoleModule, decoderModule, encoderModule, timersModule}
+	return []*module{
+		consoleModule,
+		decoderModule,
+		encoderModule,
+		timersModule,
+	}
 }
 
 type lazyGlobals realm

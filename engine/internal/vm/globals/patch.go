@@ -15,7 +15,9 @@ type patch struct {
 // Patches is a set of patches.
 type Patches uint64
 
-var patches = []patch{jsonPatch}
+var patches = []patch{
+	jsonPatch,
+}
 
 // PatchesFor gives the patches that a script may need.
 func PatchesFor(script string) Patches {

@@ -1,0 +1,43 @@
+version: "2"
+
+linters:
+  enable: [depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    revive:
+      rules:
+        - name: exported
+        - name: package-comments
+        - name: var-naming
+        - name: error-strings
+        - name: indent-error-flow
+    depguard:
+      rules:
+        library:
+          files: ["**/engine/**", "**/agents/**", "!$test"]
+          deny:
+            - { pkg: github.com/loc-host/loc-host/cmd, desc: the library knows nothing of the command }
+            - { pkg: github.com/spf13, desc: the library has no command line }
+            - { pkg: modernc.org/sqlite, desc: the embedder chooses SQL drivers }
+            - { pkg: github.com/jackc/pgx, desc: the embedder chooses SQL drivers }
+            - { pkg: github.com/go-sql-driver, desc: the embedder chooses SQL drivers }
+        engine:
+          files: ["**/engine/**", "!$test"]
+          deny:
+            - { pkg: github.com/loc-host/loc-host/agents, desc: the engine knows agents only by their contract }
+        agents:
+          files: ["**/agents/**", "**/engine/agent/**", "!$test"]
+          deny:
+            - { pkg: github.com/loc-host/loc-host/engine$, desc: an agent needs only engine/agent }
+        goja:
+          files: [$all, "!**/engine/internal/vm/**"]
+          deny:
+            - { pkg: github.com/dop251, desc: only engine/internal/vm imports goja }
+        esbuild:
+          files: [$all, "!**/engine/internal/bundle/**"]
+          deny:
+            - { pkg: github.com/evanw/esbuild, desc: only engine/internal/bundle imports esbuild }
+
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,65 @@
+// Package cli is the command line of loc-host.
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loc-host/loc-host/internal/problem"
+)
+
+// Main runs a command line and gives its exit code.
+func Main(args []string) int {
+	ctx, stop := watchSignals(context.Background())
+	defer stop()
+
+	flags := newCommonFlags()
+	root := newRoot(flags)
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+
+	if signal, ok := errors.AsType[interruption](context.Cause(ctx)); ok && err != nil {
+		return signal.exitCode()
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	if err != nil {
+		flags.printer(os.Stderr).Error(err)
+		return int(exitNothingRan)
+	}
+	return 0
+}
+
+func newRoot(flags *commonFlags) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "loc-host",
+		Short: "Run JavaScript and TypeScript business logic on a railway",
+		Long: `loc-host runs a folder of JavaScript or TypeScript files, one after another.
+It calls each file's run. After the first throw it calls every remaining
+handleError with the original error, and shows where and why it was thrown.`,
+		Example:       `  loc-host run ./hello --data '{"name": "Ada"}'`,
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(usageError)
+	flags.addTo(root)
+	root.AddCommand(newRunCommand(flags))
+	return root
+}
+
+func usageError(command *cobra.Command, err error) error {
+	return problem.List{{Message: err.Error(), Fix: "See `" + command.CommandPath() + " --help`."}}
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/loc-host/loc-host/engine"
+)
+
+// An exitCode is the error of a command that has already said what went wrong.
+type exitCode int
+
+const (
+	exitFailed      exitCode = 1
+	exitNothingRan  exitCode = 2
+	exitSystemError exitCode = 3
+	exitTimeout     exitCode = 4
+)
+
+func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
+
+func exitFor(status engine.Status) error {
+	switch status {
+	case engine.Complete:
+		return nil
+	case engine.CompleteWithError:
+		return exitFailed
+	case engine.Timeout:
+		return exitTimeout
+	default:
+		return exitSystemError
+	}
+}
+
+// An interruption is the cause of a context that a signal ended.
+type interruption syscall.Signal
+
+func (i interruption) Error() string {
+	if syscall.Signal(i) == syscall.SIGTERM {
+		return "the task was stopped by SIGTERM"
+	}
+	return "the task was stopped by Ctrl-C"
+}
+
+func (i interruption) exitCode() int { return 128 + int(i) }
+
+// watchSignals ends the context at the first signal, so that work can be rolled back. A second one
+// ends the process.
+func watchSignals(ctx context.Context) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		defer signal.Stop(signals)
+		select {
+		case received := <-signals:
+			cancel(interruption(received.(syscall.Signal)))
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}

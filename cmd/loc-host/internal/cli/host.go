@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/loc-host/loc-host/agents"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/problem"
+)
+
+// A loadedProcess is a compiled process, with the connections that its agents may open.
+type loadedProcess struct {
+	*engine.Process
+	dir   string
+	pools *connect.Pools
+}
+
+// load joins a workspace's settings, the flags and the agents, and compiles what the arguments name.
+func load(ctx context.Context, flags *commonFlags, args []string) (*loadedProcess, error) {
+	urls, err := flags.connections()
+	if err != nil {
+		return nil, err
+	}
+	target, err := workspace.Resolve(args)
+	if err != nil {
+		return nil, err
+	}
+	source, variables, err := target.Source(flags.variables)
+	if err != nil {
+		return nil, err
+	}
+	source.Timeout = cmp.Or(flags.timeout, source.Timeout)
+
+	pools := connect.New(target.Connections(urls))
+	host := engine.New(engine.Options{
+		Agents:     append(agents.Core(), pools.Agents()...),
+		Variables:  variables,
+		MaxPayload: flags.maxPayload,
+	})
+	process, err := host.Compile(ctx, source)
+	if err != nil {
+		return nil, inFolder(source.Dir, err)
+	}
+	return &loadedProcess{process, source.Dir, pools}, nil
+}
+
+// inFolder gives the files of a build error the paths by which an editor can open them.
+func inFolder(dir string, err error) error {
+	build, ok := errors.AsType[*engine.BuildError](err)
+	if !ok {
+		return err
+	}
+	var problems problem.List
+	for _, found := range build.Problems {
+		if found.File != "" {
+			found.File = filepath.Join(dir, found.File)
+		}
+		problems = append(problems, problem.Problem(found))
+	}
+	return problems
+}
+
+func (p *loadedProcess) sources() report.Sources {
+	return report.Sources{Dir: p.dir, Line: p.SourceLine}
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/loc-host/loc-host/engine"
+)
+
+// payloadFlags describe the request that a task is run on.
+type payloadFlags struct {
+	data          *string
+	method, query string
+	headers       []string
+}
+
+func (f *payloadFlags) addTo(command *cobra.Command) {
+	set := command.Flags()
+	set.FuncP("data", "d", "the request's body: `TEXT`, @FILE, or - for standard input", func(text string) error {
+		f.data = &text
+		return nil
+	})
+	set.StringVar(&f.query, "query", "", "the request's query string, such as `id=7&full=1`")
+	set.StringArrayVarP(&f.headers, "header", "H", nil, "a header of the request, as `'Name: value'`")
+	set.StringVarP(&f.method, "method", "X", "", "the request's `METHOD` (default: POST with --data, else GET)")
+}
+
+func (f *payloadFlags) input(ctx context.Context, stdin io.Reader, limit int64) (input engine.Input, err error) {
+	input.Method, input.Query = strings.ToUpper(f.method), strings.TrimPrefix(f.query, "?")
+	if input.Header, err = parseHeaders(f.headers); err != nil {
+		return input, err
+	}
+	input.Host = input.Header.Get("Host")
+	if f.data == nil {
+		return input, nil
+	}
+	input.Method = cmp.Or(input.Method, http.MethodPost)
+	if input.Body, err = readData(ctx, *f.data, stdin, limit+1); err != nil {
+		return input, fmt.Errorf("--data: %w", err)
+	}
+	if int64(len(input.Body)) > limit {
+		return input, fmt.Errorf("the payload is larger than the limit of %s: raise it with --max-payload", humanize.IBytes(uint64(limit)))
+	}
+	return input, nil
+}
+
+func parseHeaders(lines []string) (http.Header, error) {
+	header := http.Header{}
+	for _, line := range lines {
+		name, value, ok := strings.Cut(line, ":")
+		if !ok || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, errors.New("--header needs 'Name: value', on one line") // the line may hold a token
+		}
+		header.Add(name, strings.TrimSpace(value))
+	}
+	return header, nil
+}
+
+// readData reads at most limit bytes of what --data names.
+func readData(ctx context.Context, data string, stdin io.Reader, limit int64) ([]byte, error) {
+	name, isFile := strings.CutPrefix(data, "@")
+	if name == "-" {
+		return readAll(ctx, io.LimitReader(stdin, limit))
+	}
+	if !isFile {
+		return []byte(data), nil
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() // it was only read
+	return readAll(ctx, io.LimitReader(file, limit))
+}
+
+// readAll is io.ReadAll, except that Ctrl-C ends a wait for input.
+func readAll(ctx context.Context, source io.Reader) (data []byte, err error) {
+	type outcome struct {
+		data []byte
+		err  error
+	}
+	read := make(chan outcome, 1)
+	go func() {
+		data, err := io.ReadAll(source)
+		read <- outcome{data, err}
+	}()
+	select {
+	case got := <-read:
+		return got.data, got.err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}

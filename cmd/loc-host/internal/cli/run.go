@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+type runCommand struct {
+	flags   *commonFlags
+	payload payloadFlags
+	record  bool
+}
+
+func newRunCommand(flags *commonFlags) *cobra.Command {
+	run := &runCommand{flags: flags}
+	command := &cobra.Command{
+		Use:   "run DIR | PROCESS | FILE...",
+		Short: "Run one task and print its result",
+		Long: `Run one task of a process: a folder, a process in loc.yaml, or files in the order given.
+
+The result goes to standard output as JSON. Logs, and where and why the task
+failed, go to standard error.
+
+Exit codes: 0 Complete, 1 Complete with Error, 2 nothing ran, 3 System Error, 4 Timeout.`,
+		Example: `  loc-host run ./hello --data '{"name": "Ada"}'
+  loc-host run ./order --data @order.json --connect shop=sqlite:test.db
+  loc-host run parse.js answer.js --query 'id=7' --json`,
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usageError(command, errors.New("run needs a folder of logic files"))
+			}
+			return nil
+		},
+		RunE: run.run,
+	}
+	run.payload.addTo(command)
+	command.Flags().BoolVar(&run.record, "json", false, "print the task's whole record instead of its result")
+	return command
+}
+
+func (r *runCommand) run(command *cobra.Command, args []string) error {
+	ctx, printer := command.Context(), r.flags.printer(command.ErrOrStderr())
+	process, err := load(ctx, r.flags, args)
+	if err != nil {
+		return err
+	}
+	defer process.pools.Close() // every transaction has ended, so nothing can be lost
+
+	input, err := r.payload.input(ctx, command.InOrStdin(), r.flags.maxPayload)
+	if err != nil {
+		return err
+	}
+	input.Variables, input.OnLog = r.flags.variables, printer.Log
+	task, err := process.Run(ctx, input)
+	if err != nil {
+		return err
+	}
+
+	var output any = task.Result
+	if r.record {
+		output = task
+	}
+	err = writeJSON(command.OutOrStdout(), output)
+	if task.Error != nil {
+		printer.Failure(task, process.sources())
+	}
+	if err != nil {
+		printer.Error(fmt.Errorf("the task ended as %s, but its result could not be written: %w", task.Status, err))
+		return exitSystemError
+	}
+	return exitFor(task.Status)
+}
+
+// writeJSON writes one line, or for a person several.
+func writeJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	if isTerminal(out) {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(value)
+}

@@ -1,0 +1,123 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/loc-host/loc-host/engine"
+)
+
+// Sources gives the lines of the files that stacks name.
+type Sources struct {
+	// Dir is the process's folder, as the reader would type it.
+	Dir  string
+	Line func(file string, line int) (string, bool)
+}
+
+// Failure writes where and why a task failed.
+func (p *Printer) Failure(task *engine.Task, sources Sources) {
+	headline := fmt.Sprintf("%s failed in %s", task.Process.Name, task.Error.LogicName)
+	if p.JSON {
+		p.writeJSON(struct {
+			event
+			Status engine.Status        `json:"status"`
+			Error  *engine.Error        `json:"error"`
+			Logics []engine.LogicRecord `json:"logics"`
+		}{errorEvent(headline), task.Status, task.Error, task.Logics})
+		return
+	}
+	blocks := []string{
+		p.paint(red, string(task.Status)+":") + " " + escape(headline) + "\n",
+		p.railway(task),
+		p.thrown(task.Error, sources),
+	}
+	for _, logic := range task.Logics {
+		if logic.HandlerError != nil {
+			blocks = append(blocks, "Then "+escape(logic.Name)+" failed too:\n", p.thrown(logic.HandlerError, sources))
+		}
+	}
+	p.write("\n" + strings.Join(blocks, "\n"))
+}
+
+// thrown shows one error: what it says, where it was thrown, and what else it holds.
+func (p *Printer) thrown(err *engine.Error, sources Sources) string {
+	blocks := []string{p.paint(bold, indent(clip(err.Error()), "  ")) + "\n" + hint(err)}
+	frames := err.Frames()
+	if i := slices.IndexFunc(frames, isOwnLine); i >= 0 {
+		frame := frames[i]
+		code := p.excerpt(frame.Line, frame.Column, func(line int) (string, bool) { return sources.Line(frame.File, line) })
+		place := fmt.Sprintf("%s:%d:%d", filepath.Join(sources.Dir, frame.File), frame.Line, frame.Column)
+		blocks = append(blocks, "  "+escape(place)+"\n"+code)
+	}
+	blocks = append(blocks, p.stack(frames), p.details(err))
+	return strings.Join(slices.DeleteFunc(blocks, func(block string) bool { return block == "" }), "\n")
+}
+
+func isOwnLine(frame engine.Frame) bool {
+	return frame.Line > 0 && !strings.Contains(frame.File, "node_modules/")
+}
+
+// hint helps with the one mistake whose message points the wrong way.
+func hint(err *engine.Error) string {
+	name, ok := strings.CutSuffix(err.Message, " is not defined")
+	if ok && err.Name == "ReferenceError" && (strings.HasSuffix(name, "Agent") || name == "LogicVariable") {
+		return fmt.Sprintf("  Agents must be imported: import { %s } from \"@fstnetwork/loc-logic-sdk\";\n", escape(name))
+	}
+	return ""
+}
+
+func (p *Printer) stack(frames []engine.Frame) string {
+	var text strings.Builder
+	for i, frame := range frames {
+		if i > 0 && frame == frames[i-1] {
+			if i == 1 || frame != frames[i-2] {
+				text.WriteString(p.paint(dim, "    … and again") + "\n")
+			}
+			continue
+		}
+		line, look := "    at "+escape(frame.String()), dim
+		if isOwnLine(frame) {
+			look = plain
+		}
+		text.WriteString(p.paint(look, line) + "\n")
+	}
+	return text.String()
+}
+
+func (p *Printer) details(err *engine.Error) string {
+	var text strings.Builder
+	row := func(label, value string) {
+		fmt.Fprintf(&text, "  %s %s\n", p.paint(dim, escape(label)+":"), indent(clip(value), "  "))
+	}
+	for _, key := range slices.Sorted(maps.Keys(err.Fields)) {
+		if key != "cause" {
+			row(key, err.Field(key))
+		}
+	}
+	for inner := err; inner.Fields["cause"] != nil; {
+		var cause engine.Error
+		if json.Unmarshal(inner.Fields["cause"], &cause) != nil || cause.Stack == "" {
+			row("cause", inner.Field("cause"))
+			break
+		}
+		row("cause", cause.Stack)
+		inner = &cause
+	}
+	if err.LastLog != nil {
+		row("last log", *err.LastLog)
+	}
+	return text.String()
+}
+
+// clip shortens what would bury the rest of a report.
+func clip(text string) string {
+	const limit = 2000
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "… (--json has it all)"
+}

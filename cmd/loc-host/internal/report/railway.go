@@ -1,0 +1,69 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loc-host/loc-host/engine"
+)
+
+// railway shows which function of each logic ran, and how it ended.
+func (p *Printer) railway(task *engine.Task) string {
+	nameWidth := 0
+	for _, logic := range task.Logics {
+		nameWidth = max(nameWidth, cells(escape(logic.Name)))
+	}
+	var text strings.Builder
+	switchAt := switchPlace(task)
+	for place, logic := range task.Logics {
+		mark, steps := describe(logic, place, switchAt, task.Error)
+		name := escape(logic.Name)
+		fmt.Fprintf(&text, "  %s %s%s  %s\n", p.paint(markStyles[mark], mark), name, strings.Repeat(" ", nameWidth-cells(name)), steps)
+	}
+	return text.String()
+}
+
+var markStyles = map[string]style{"✓": green, "✗": red, "↓": yellow, "·": dim}
+
+// switchPlace finds the logic that failed first. Names alone do not tell, as they may repeat.
+func switchPlace(task *engine.Task) int {
+	last := 0
+	for place, logic := range task.Logics {
+		if slices.Contains(logic.Ran, engine.FunctionRun) {
+			last = place
+		}
+	}
+	if task.Logics[last].Name != task.Error.LogicName {
+		return last + 1 // it failed to load
+	}
+	return last
+}
+
+func describe(logic engine.LogicRecord, place, switchAt int, first *engine.Error) (mark, steps string) {
+	if place < switchAt {
+		return "✓", "run"
+	}
+	var done []string
+	mark = "↓"
+	if place == switchAt {
+		mark, done = "✗", []string{failedStep(logic, engine.FunctionRun, first)}
+	}
+	if logic.HandlerError != nil {
+		mark, done = "✗", append(done, failedStep(logic, engine.FunctionHandleError, logic.HandlerError))
+	} else if slices.Contains(logic.Ran, engine.FunctionHandleError) {
+		done = append(done, string(engine.FunctionHandleError))
+	}
+	if done == nil {
+		return "·", "nothing ran"
+	}
+	return mark, strings.Join(done, ", then ")
+}
+
+func failedStep(logic engine.LogicRecord, function engine.Function, err *engine.Error) string {
+	step := "loading"
+	if slices.Contains(logic.Ran, function) {
+		step = string(function)
+	}
+	return step + " failed with " + escape(err.Name)
+}

@@ -1,0 +1,38 @@
+package workspace
+
+import (
+	"strconv"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
+	"github.com/loc-host/loc-host/internal/problem"
+)
+
+// Connections gives a function for each connection, which completes its settings from the
+// environment. The URLs, whose paths are relative to the working directory, add to or replace the
+// workspace's.
+func (w *Workspace) Connections(urls map[string]string) map[string]func() (connect.Settings, error) {
+	all := map[string]func() (connect.Settings, error){}
+	for name, c := range w.connections {
+		all[name] = func() (connect.Settings, error) { return w.settings(c) }
+	}
+	for name, url := range urls {
+		all[name] = func() (connect.Settings, error) { return connect.Settings{URL: url, Dir: "."}, nil }
+	}
+	return all
+}
+
+func (w *Workspace) settings(c connection) (connect.Settings, error) {
+	var problems problem.List
+	settings := connect.Settings{
+		URL:      w.env.resolve(c.url, &problems),
+		User:     w.env.resolve(c.user, &problems),
+		Password: w.env.resolve(c.password, &problems),
+		Dir:      w.Dir,
+	}
+	if pool := w.env.resolve(c.pool, &problems); pool != "" {
+		if settings.Pool, _ = strconv.Atoi(pool); settings.Pool < 1 {
+			problems = append(problems, c.pool.place.With("pool must be a whole number, at least 1", ""))
+		}
+	}
+	return settings, problems.Err()
+}

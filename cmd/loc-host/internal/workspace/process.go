@@ -1,0 +1,134 @@
+package workspace
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/suggest"
+)
+
+// A Target is a process, and the workspace that it belongs to.
+type Target struct {
+	*Workspace
+	dir     string
+	process process
+}
+
+// Resolve finds what a command line names: a folder, a process in loc.yaml, or logic files in order.
+func Resolve(args []string) (*Target, error) {
+	switch first := args[0]; {
+	case len(args) == 1 && isDir(first):
+		return resolveFolder(first)
+	case len(args) == 1 && !exists(first):
+		return resolveName(first)
+	default:
+		return resolveFiles(args)
+	}
+}
+
+func resolveFolder(dir string) (*Target, error) {
+	w, err := Find(dir)
+	if err != nil {
+		return nil, err
+	}
+	name, err := between(w.Dir, dir)
+	if err != nil {
+		return nil, err
+	}
+	if name == "." {
+		absolute, _ := filepath.Abs(dir)
+		if name = filepath.Base(absolute); isDir(filepath.Join(dir, name)) {
+			name = "" // an entry of that name is the sub-folder's
+		}
+	}
+	return &Target{w, dir, w.processes[filepath.ToSlash(name)]}, nil
+}
+
+func resolveName(name string) (*Target, error) {
+	w, err := Find(".")
+	if err != nil {
+		return nil, err
+	}
+	p, ok := w.processes[name]
+	if !ok {
+		return nil, w.noSuchProcess(name)
+	}
+	dir := filepath.Join(w.Dir, name)
+	if !isDir(dir) && len(p.logics) > 0 {
+		dir, p.name = w.Dir, cmp.Or(p.name, name)
+	}
+	return &Target{w, dir, p}, nil
+}
+
+func (w *Workspace) noSuchProcess(name string) error {
+	missing := problem.Problem{Message: "there is no folder or file " + name, Fix: "Name a folder that holds logic files."}
+	names := slices.Sorted(maps.Keys(w.processes))
+	if len(names) > 0 {
+		missing.Message = fmt.Sprintf("there is no folder, file or process %s (%s has %s)", name, FileName, suggest.List(names))
+	}
+	parent := filepath.Dir(filepath.Clean(name))
+	siblings, _ := os.ReadDir(parent)
+	for _, sibling := range siblings {
+		names = append(names, filepath.Join(parent, sibling.Name()))
+	}
+	if nearest, near := suggest.Nearest(name, names); near {
+		missing.Fix = "Did you mean " + nearest + "?"
+	}
+	return problem.List{missing}
+}
+
+// resolveFiles keeps the settings of the first file's folder, but not its logics.
+func resolveFiles(files []string) (*Target, error) {
+	var logics []logic
+	for _, file := range files {
+		if isDir(file) {
+			return nil, fmt.Errorf("%s is a folder: name one folder, or only files", file)
+		}
+		logics = append(logics, logic{file: file})
+	}
+	target, err := resolveFolder(filepath.Dir(files[0]))
+	if err != nil {
+		return nil, err
+	}
+	target.process.logics = logics
+	return target, nil
+}
+
+// Source gives the process for the engine to compile, and the workspace's variables. A variable
+// that is overridden is left out, so the names in it need not be set.
+func (t *Target) Source(overridden map[string]string) (source engine.Source, shared map[string]string, err error) {
+	var problems problem.List
+	resolve := func(variables map[string]value) map[string]string {
+		resolved := map[string]string{}
+		for _, name := range slices.Sorted(maps.Keys(variables)) {
+			if _, ok := overridden[name]; !ok {
+				resolved[name] = t.env.resolve(variables[name], &problems)
+			}
+		}
+		return resolved
+	}
+
+	p := t.process
+	source = engine.Source{
+		Dir: t.dir, Name: p.name, PermanentIdentity: p.permanent, Revision: p.revision,
+		Timeout: p.timeout, Variables: resolve(p.variables),
+	}
+	for _, l := range p.logics {
+		file, err := between(t.dir, l.file)
+		if err != nil || !exists(l.file) {
+			problems = append(problems, l.place.With("there is no file "+l.file, ""))
+		}
+		source.Logics = append(source.Logics, engine.Logic{
+			File: filepath.ToSlash(file), Name: l.name, PermanentIdentity: l.permanent, Revision: l.revision,
+			Variables: resolve(l.variables),
+		})
+	}
+	shared = resolve(t.variables)
+	return source, shared, problems.Err()
+}

@@ -1,0 +1,119 @@
+package workspace
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
+	"github.com/loc-host/loc-host/internal/yamlfile"
+)
+
+type node = yamlfile.Node
+
+func (w *Workspace) readSettings(top node) {
+	top.Mapping(yamlfile.Keys{
+		"connections": func(n node) { w.connections = readMap(n, readConnection) },
+		"variables":   func(n node) { w.variables = readMap(n, readValue) },
+		"processes":   func(n node) { w.processes = readMap(n, w.readProcess) },
+		"routes":      func(n node) { n.Items() },
+		"schedules":   func(n node) { n.Items() },
+	})
+}
+
+func readMap[T any](n node, read func(node) T) map[string]T {
+	values := map[string]T{}
+	for key, value := range n.Entries() {
+		values[key] = read(value)
+	}
+	return values
+}
+
+func readConnection(n node) (c connection) {
+	if n.IsMapping() {
+		n.Mapping(yamlfile.Keys{
+			"url":       func(url node) { c.url, n = readValue(url), url },
+			"user":      func(n node) { c.user = readValue(n) },
+			"password":  func(n node) { c.password = readValue(n) },
+			"pool":      func(n node) { c.pool = readChecked(n, func() { n.Count(1) }) },
+			"reconnect": func(n node) { readChecked(n, func() { n.Duration() }) },
+			"headers":   func(n node) { readMap(n, readValue) },
+		})
+	} else {
+		c.url = readValue(n)
+	}
+	if c.url.text == "" {
+		n.Fail("has no url", "Write one such as sqlite:shop.db.")
+	} else if scheme, _, _ := strings.Cut(c.url.text, ":"); !strings.Contains(scheme, "${") {
+		if err := connect.CheckURL(c.url.text); err != nil {
+			n.Fail("is wrong: "+err.Error(), "")
+		}
+	}
+	return c
+}
+
+// readChecked checks a value now, unless it has to wait for the environment.
+func readChecked(n node, check func()) value {
+	v := readValue(n)
+	if !strings.Contains(v.text, "${") {
+		check()
+	}
+	return v
+}
+
+func (w *Workspace) readProcess(n node) (p process) {
+	var aggregator []logic
+	keys := w.identityKeys(&p.identity)
+	keys["logics"] = func(n node) {
+		for _, item := range n.Items() {
+			p.logics = append(p.logics, w.readLogic(item))
+		}
+	}
+	keys["aggregator"] = func(n node) { aggregator = []logic{w.readLogic(n)} }
+	keys["timeout"] = func(n node) { p.timeout = w.expanded(n).Duration() }
+	keys["reuse"] = func(n node) { w.expanded(n).Bool() }
+	keys["retries"] = func(n node) { w.expanded(n).Count(0) }
+	n.Mapping(keys)
+
+	if aggregator != nil && p.logics == nil {
+		n.Fail("has an aggregator but no logics", "List the logics too.")
+	}
+	p.logics = append(p.logics, aggregator...)
+	return p
+}
+
+func (w *Workspace) readLogic(n node) (l logic) {
+	if n.IsMapping() {
+		keys := w.identityKeys(&l.identity)
+		keys["file"] = func(file node) { l.file, n = w.expanded(file).Text(), file }
+		n.Mapping(keys)
+	} else {
+		l.file = w.expanded(n).Text()
+	}
+	if l.file == "" {
+		n.Fail("has no file", "")
+	} else if !filepath.IsAbs(l.file) {
+		l.file = filepath.Join(w.Dir, strings.ReplaceAll(l.file, `\`, "/"))
+	}
+	l.place = n.Place()
+	return l
+}
+
+func (w *Workspace) identityKeys(id *identity) yamlfile.Keys {
+	return yamlfile.Keys{
+		"name":              func(n node) { id.name = w.expanded(n).Text() },
+		"permanentIdentity": func(n node) { id.permanent = w.expanded(n).Text() },
+		"revision":          func(n node) { id.revision = w.expanded(n).Count(1) },
+		"variables":         func(n node) { id.variables = readMap(n, readValue) },
+	}
+}
+
+// expanded replaces ${NAME} in a setting that cannot wait.
+func (w *Workspace) expanded(n node) node {
+	return n.Rewrite(func(text string) string {
+		text, unset := w.env.expand(text)
+		if unset != "" {
+			n.Fail("needs ${"+unset+"}, which is not set", unsetFix)
+		}
+		return text
+	})
+}

@@ -1,0 +1,118 @@
+// Package workspace reads loc.yaml, and finds the process that a command line names.
+package workspace
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/yamlfile"
+)
+
+// FileName is the name of a workspace's settings.
+const FileName = "loc.yaml"
+
+// A Workspace is the folder of a loc.yaml, with its settings.
+type Workspace struct {
+	// Dir is relative to the working directory, if it can be.
+	Dir string
+
+	connections map[string]connection
+	variables   map[string]value
+	processes   map[string]process
+	env         environment
+}
+
+type connection struct {
+	url, user, password, pool value
+}
+
+type process struct {
+	identity
+	logics  []logic
+	timeout time.Duration
+}
+
+type logic struct {
+	identity
+	file  string
+	place problem.Problem // in loc.yaml
+}
+
+// identity has the settings that processes and logics share.
+type identity struct {
+	name, permanent string
+	revision        int
+	variables       map[string]value
+}
+
+// Find reads the nearest loc.yaml at or above a folder. Without one, the folder is a workspace
+// with no settings.
+func Find(dir string) (*Workspace, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		if exists(filepath.Join(absolute, FileName)) {
+			return read(relative(absolute))
+		}
+		if misnamed := filepath.Join(absolute, "loc.yml"); exists(misnamed) {
+			return nil, fmt.Errorf("%s would be ignored: rename it to %s", relative(misnamed), FileName)
+		}
+		parent := filepath.Dir(absolute)
+		if parent == absolute {
+			return &Workspace{Dir: dir}, nil
+		}
+		absolute = parent
+	}
+}
+
+func read(dir string) (*Workspace, error) {
+	name := filepath.Join(dir, FileName)
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{Dir: dir}
+	if w.env, err = readEnvironment(dir); err != nil {
+		return nil, err
+	}
+	return w, yamlfile.Read(name, data, w.readSettings)
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+func isDir(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// relative shortens a path for messages.
+func relative(name string) string {
+	if short, err := between(".", name); err == nil {
+		return short
+	}
+	return name
+}
+
+// between gives the path that leads from a folder to a name. It follows links in the folders, as
+// ".." will.
+func between(dir, name string) (string, error) {
+	resolve := func(dir string) string {
+		dir, _ = filepath.Abs(dir)
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			return resolved
+		}
+		return dir
+	}
+	if isDir(name) {
+		return filepath.Rel(resolve(dir), resolve(name))
+	}
+	return filepath.Rel(resolve(dir), filepath.Join(resolve(filepath.Dir(name)), filepath.Base(name)))
+}

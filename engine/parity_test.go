@@ -1,0 +1,58 @@
+package engine_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testenv"
+)
+
+// Each script in testdata/parity is a logic that prints one line for each of its cases. It must
+// print the same here as in Node.js.
+func TestPrintsTheSameAsNode(t *testing.T) {
+	testParity(t, "testdata/parity")
+}
+
+func testParity(t *testing.T, dir string) {
+	scripts, err := filepath.Glob(dir + "/[^_]*.js")
+	if err != nil || len(scripts) == 0 {
+		t.Fatalf("no scripts in %s: %v", dir, err)
+	}
+	for _, script := range scripts {
+		name := filepath.Base(script)
+		t.Run(strings.TrimSuffix(name, ".js"), func(t *testing.T) {
+			t.Parallel()
+			want := printedByNode(t, dir, name)
+
+			var printed strings.Builder
+			process := compile(t, engine.Source{Dir: dir, Logics: []engine.Logic{{File: name}}})
+			task := runTask(t, process, engine.Input{OnLog: func(entry engine.LogEntry) { printed.WriteString(entry.Message + "\n") }})
+			wantStatus(t, task, engine.Complete)
+
+			got := strings.Split(printed.String(), "\n")
+			wantEqual(t, "number of lines", len(got), len(want))
+			for i := range min(len(got), len(want)) {
+				wantEqual(t, "line", got[i], want[i])
+			}
+		})
+	}
+}
+
+func printedByNode(t *testing.T, dir, script string) []string {
+	t.Helper()
+	if _, err := exec.LookPath("node"); err != nil {
+		testenv.Missing(t, "Node.js")
+	}
+	node := exec.CommandContext(t.Context(), "node", "--input-type=module", "-e", `await (await import("./`+script+`")).run()`)
+	var stderr strings.Builder
+	node.Dir, node.Stderr = dir, &stderr
+	node.Env = append(node.Environ(), "LC_ALL=en_US.UTF-8")
+	printed, err := node.Output()
+	if err != nil || len(printed) == 0 {
+		t.Fatalf("Node.js printed nothing, or failed: %v\n%s", err, &stderr)
+	}
+	return strings.Split(string(printed), "\n")
+}
