@@ -44,6 +44,8 @@ func (s *session) refusal(r *request) error {
 		return connectionLost(s.lost, "the statement was not sent: acquire another client")
 	case r.ChangesCommitMode():
 		return errors.New("XA and SET autocommit are not supported: use beginTransaction()")
+	case r.Streams():
+		return errors.New("COPY with STDIN or STDOUT is not supported: use INSERT or SELECT")
 	case s.tx == nil:
 		return nil
 	case s.tx.ended != nil:

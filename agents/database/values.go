@@ -22,15 +22,8 @@ const (
 
 // decodePlain is for types that need no more than JavaScript's range of numbers.
 func decodePlain(value any) any {
-	switch v := value.(type) {
-	case int64:
-		if v > maxSafeInteger || v < -maxSafeInteger {
-			return strconv.FormatInt(v, 10)
-		}
-	case uint64:
-		if v > maxSafeInteger {
-			return strconv.FormatUint(v, 10)
-		}
+	if n, ok := value.(int64); ok && (n > maxSafeInteger || n < -maxSafeInteger) {
+		return strconv.FormatInt(n, 10)
 	}
 	return value
 }

@@ -84,6 +84,12 @@ func (st *Statement) ChangesCommitMode() bool {
 	return false
 }
 
+// Streams reports whether the statement's data would bypass parameters and rows, as PostgreSQL's
+// COPY does. The drivers wait for such data without end, or drop it.
+func (st *Statement) Streams() bool {
+	return st.flavor == PostgreSQL && st.Verb == "COPY" && st.tokens.has("STDIN", "STDOUT")
+}
+
 // Unpredictable reports whether only the server can tell if a transaction is open afterwards.
 func (st *Statement) Unpredictable() bool {
 	switch st.Kind {

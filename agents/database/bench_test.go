@@ -1,0 +1,61 @@
+package database_test
+
+import (
+	"fmt"
+	"testing"
+)
+
+// each runs a benchmark on every database, with MySQL's pool in UTC as the command's is.
+func each(b *testing.B, benchmark func(*testing.B, *fixture)) {
+	for _, name := range []string{sqlite, postgres, mysql} {
+		b.Run(name, func(b *testing.B) {
+			f := newFixture(b, name)
+			if name == mysql {
+				f.connect("&time_zone=%27%2B00:00%27", 4)
+			}
+			b.ReportAllocs()
+			benchmark(b, f)
+		})
+	}
+}
+
+// repeat times a statement that one task runs again and again.
+func repeat(b *testing.B, f *fixture, statement string) {
+	process := f.compile(logic(fmt.Sprintf("for (let i = 0; i < %d; i++) %s", b.N, statement)))
+	b.ResetTimer()
+	f.completed(f.runProcess(process))
+}
+
+// tasks times whole tasks.
+func tasks(b *testing.B, f *fixture, body string) {
+	process := f.compile(logic(body))
+	for b.Loop() {
+		f.completed(f.runProcess(process))
+	}
+}
+
+const oneRow = `await db.query("SELECT id, balance FROM accounts WHERE id = ?", [1]);`
+
+func BenchmarkOneRow(b *testing.B) {
+	each(b, func(b *testing.B, f *fixture) { repeat(b, f, oneRow) })
+}
+
+func BenchmarkTaskWithOneRow(b *testing.B) {
+	each(b, func(b *testing.B, f *fixture) { tasks(b, f, oneRow) })
+}
+
+func BenchmarkInsert(b *testing.B) {
+	each(b, func(b *testing.B, f *fixture) {
+		repeat(b, f, `await db.execute("INSERT INTO accounts VALUES (?, ?)", [i + 3, i]);`)
+	})
+}
+
+func Benchmark100000Rows(b *testing.B) {
+	each(b, func(b *testing.B, f *fixture) {
+		f.exec("CREATE TABLE digits (d int)", "INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)",
+			"CREATE TABLE big (id int, name text, price decimal(9, 2), day date)",
+			"INSERT INTO big SELECT a.d * 10 + b.d, 'a customer', 19.99, '2027-03-28' "+
+				"FROM digits a, digits b, digits c, digits d, digits e")
+		tasks(b, f, `same((await db.query("SELECT * FROM big")).rows.length, 100000);`)
+	})
+}

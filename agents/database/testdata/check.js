@@ -1,0 +1,32 @@
+// What the conformance suite's logic checks its results with.
+
+function show(value) {
+  return JSON.stringify(value, (_, v) => {
+    if (v instanceof Uint8Array) return `Uint8Array(${v.join()})`;
+    if (v === undefined || (typeof v === "number" && !Number.isFinite(v))) return `<${v}>`;
+    return v;
+  });
+}
+
+export function same(got, want) {
+  if (show(got) !== show(want)) throw new Error(`got ${show(got)}, want ${show(want)}`);
+}
+
+// Gives the error that the promise is rejected with, whose message must match the pattern.
+export async function fails(promise, pattern) {
+  let value;
+  try {
+    value = await promise;
+  } catch (error) {
+    if (pattern.test(error.message)) return error;
+    throw new Error(`got the error "${error.message}", want ${pattern}`);
+  }
+  throw new Error(`got ${show(value)}, want an error that matches ${pattern}`);
+}
+
+// Gives the first column of the first row.
+export async function one(db, sql, params) {
+  return Object.values((await db.query(sql, params)).rows[0])[0];
+}
+
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
