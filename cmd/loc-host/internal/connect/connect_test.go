@@ -23,11 +23,17 @@ func TestMain(m *testing.M) { testdb.Main(m) }
 
 var servers = map[string]func(testing.TB) testdb.Database{"postgres": testdb.PostgreSQL, "mysql": testdb.MariaDB}
 
+// reader gives settings as the command does, and counts how often.
+func reader(settings connect.Settings, err error, calls *int) func() (connect.Settings, error) {
+	return func() (connect.Settings, error) {
+		*calls++
+		return settings, err
+	}
+}
+
 // pools makes the one connection "shop".
 func pools(t *testing.T, settings connect.Settings) *connect.Pools {
-	p := connect.New(map[string]func() (connect.Settings, error){
-		"shop": func() (connect.Settings, error) { return settings, nil },
-	})
+	p := connect.New(map[string]func() (connect.Settings, error){"shop": reader(settings, nil, new(int))})
 	t.Cleanup(func() {
 		if err := p.Close(); err != nil {
 			t.Error(err)
@@ -93,11 +99,8 @@ func TestCheckURL(t *testing.T) {
 func TestSettingsAreReadOnceAtFirstUse(t *testing.T) {
 	calls := 0
 	p := connect.New(map[string]func() (connect.Settings, error){
-		"shop": func() (connect.Settings, error) {
-			calls++
-			return connect.Settings{}, errors.New("${SHOP} is not set")
-		},
-		"unused": func() (connect.Settings, error) { panic("read too early") },
+		"shop":   reader(connect.Settings{}, errors.New("${SHOP} is not set"), &calls),
+		"unused": reader(connect.Settings{}, nil, &calls),
 	})
 	fails(t, p, "", `connection "shop": ${SHOP} is not set`)
 	fails(t, p, "", `connection "shop": ${SHOP} is not set`)
