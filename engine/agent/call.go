@@ -22,6 +22,10 @@ type Call struct {
 	Args []any
 	// Site is where logic made an Ordered or Concurrent call. See [Error.Site].
 	Site Site
+	// Stalled, in an Ordered or Concurrent call, tells whether the task can go on only when a call
+	// to this agent or its clients returns: no JavaScript is running, and it waits for no timer and
+	// no other agent. An agent whose calls can block one another finds a deadlock with it.
+	Stalled func() bool
 }
 
 // String gives a [String] or [Text] argument.

@@ -49,32 +49,29 @@ type Bundle struct {
 
 // Build bundles logic files. Modules that they share are evaluated once, as in Node.js.
 func (b *Bundler) Build(ctx context.Context, files []string) (Bundle, error) {
-	// A synchronous loader saves each task three promises for each logic, but esbuild refuses it
-	// where there is a top-level await.
-	bundle, err := b.buildWith(ctx, files, `() => { require("logic:%d"); }`)
-	if err != nil {
-		return b.buildWith(ctx, files, `() => import("logic:%d")`)
-	}
-	return bundle, nil
-}
-
-func (b *Bundler) buildWith(ctx context.Context, files []string, loader string) (Bundle, error) {
 	result, err := b.run(ctx, api.BuildOptions{
 		EntryPoints: []string{"logic:all"},
 		Outfile:     filepath.Join(b.dir, "[bundle].js"),
 		Sourcemap:   api.SourceMapExternal,
 		KeepNames:   true,
-		Plugins:     []api.Plugin{entryPlugin(b.dir, files, loader)},
+		Plugins:     []api.Plugin{entryPlugin(b.dir, files)},
 	})
 	var bundle Bundle
 	for _, file := range result.OutputFiles {
 		if strings.HasSuffix(file.Path, ".js.map") {
 			bundle.SourceMap = file.Contents
 		} else if strings.HasSuffix(file.Path, ".js") {
-			bundle.Code = string(file.Contents)
+			bundle.Code = loadAtOnce(string(file.Contents))
 		}
 	}
 	return bundle, err
+}
+
+// loadAtOnce spares each task the promises with which import() defers a module that need not wait.
+// The loaders come last, so the source map stays true.
+func loadAtOnce(code string) string {
+	loaders := max(strings.LastIndex(code, "__host.loaders("), 0)
+	return code[:loaders] + strings.ReplaceAll(code[loaders:], "Promise.resolve().then(() => ", "(")
 }
 
 // lowered is the syntax that goja lacks, which esbuild must rewrite.
@@ -110,11 +107,11 @@ func Script(source string) (string, error) {
 }
 
 // entryPlugin supplies the modules that hand each logic file to the host.
-func entryPlugin(dir string, files []string, loader string) api.Plugin {
+func entryPlugin(dir string, files []string) api.Plugin {
 	modules := map[string]string{}
 	var loaders []string
 	for i, file := range files {
-		loaders = append(loaders, fmt.Sprintf(loader, i))
+		loaders = append(loaders, fmt.Sprintf(`() => import("logic:%d")`, i))
 		modules[fmt.Sprint("logic:", i)] = fmt.Sprintf(
 			"import * as logic from %s; __host.define(logic.run, logic.handleError); export {};", quote("./"+file))
 	}

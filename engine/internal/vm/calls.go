@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/loc-host/loc-host/engine/agent"
@@ -18,6 +19,9 @@ type calls struct {
 	agents   []*client
 	running  map[*call]struct{}
 	finished chan *call
+	perAgent map[string]int // counts running
+
+	stalledOn atomic.Pointer[string] // the one agent that the task is waiting for, if there is one
 
 	// A task that is stuck in a built-in is closed from another goroutine.
 	mu         sync.Mutex
@@ -44,10 +48,15 @@ func (s *calls) start(ctx context.Context, c *call) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.running == nil {
-		s.running, s.finished = map[*call]struct{}{}, make(chan *call)
+		s.running, s.finished, s.perAgent = map[*call]struct{}{}, make(chan *call), map[string]int{}
 		s.ctx, s.cancel = context.WithCancel(ctx)
 	}
 	s.running[c] = struct{}{}
+	s.perAgent[c.client.agent]++
+	c.Stalled = func() bool {
+		name := s.stalledOn.Load()
+		return name != nil && *name == c.client.agent
+	}
 	if s.closed || ctx.Err() != nil {
 		return
 	}
@@ -63,6 +72,7 @@ func (s *calls) start(ctx context.Context, c *call) {
 // done takes note of a finished call, and starts the one behind it.
 func (s *calls) done(ctx context.Context, c *call) {
 	delete(s.running, c)
+	s.perAgent[c.client.agent]--
 	if c.signature.Mode == agent.Concurrent {
 		return
 	}
@@ -73,6 +83,17 @@ func (s *calls) done(ctx context.Context, c *call) {
 		s.start(ctx, next)
 	}
 }
+
+// stall notes that the task is about to wait for its calls alone, until it calls resume.
+func (s *calls) stall() {
+	for _, opened := range s.agents {
+		if s.perAgent[opened.agent] == len(s.running) {
+			s.stalledOn.Store(&opened.agent)
+		}
+	}
+}
+
+func (s *calls) resume() { s.stalledOn.Store(nil) }
 
 func (s *calls) oldest() (oldest *call) {
 	for c := range s.running {

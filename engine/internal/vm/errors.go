@@ -113,7 +113,7 @@ type Halt struct {
 func (h *Halt) Error() string {
 	switch {
 	case h.Stuck:
-		return h.Cause.Error() + " in a built-in function that cannot be interrupted"
+		return h.Cause.Error() + " in a call that cannot be interrupted"
 	case h.Awaited != "":
 		return h.Cause.Error() + " while waiting for " + h.Awaited
 	}

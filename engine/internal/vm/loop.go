@@ -37,6 +37,8 @@ func (t *Task) turn() {
 	timer := t.timers.next()
 	if timer != nil {
 		due = time.After(time.Until(timer.due))
+	} else {
+		t.calls.stall()
 	}
 	var finished *call
 	select {
@@ -44,6 +46,7 @@ func (t *Task) turn() {
 	case finished = <-t.calls.finished:
 	case <-t.ctx.Done():
 	}
+	t.calls.resume()
 	if deadline, ok := t.ctx.Deadline(); ok && finished != nil && finished.err != nil && !time.Now().Before(deadline) {
 		<-t.ctx.Done() // the agent noticed the deadline a moment before the context did
 	}

@@ -62,9 +62,5 @@ func (p *Program) problem(err error) error {
 
 // Line gives a line, counted from 1, of one of the user's files as it was compiled.
 func (p *Program) Line(file string, line int) (string, bool) {
-	source, _ := p.trace.Source(file)
-	if lines := trace.Lines(source); source != "" && line >= 1 && line <= len(lines) {
-		return lines[line-1], true
-	}
-	return "", false
+	return p.trace.Line(file, line)
 }

@@ -57,7 +57,10 @@ func (r *Runtime) load(file int) goja.Value {
 		r.start()
 	}
 	r.loading = &r.logics[file]
-	return r.Call(r.loaders[file], nil)
+	if loading := r.Call(r.loaders[file], nil); values.AsPromise(loading) != nil {
+		return loading
+	}
+	return goja.Undefined()
 }
 
 // hostObject is the __host that [bundle.Bundle] and the SDK call.

@@ -61,10 +61,11 @@ func (m *Map) Stack(name, message string, stack []goja.StackFrame) string {
 		if count == 0 && strings.HasSuffix(at.before(), "super") {
 			continue // V8 starts an error's stack where its constructor was called
 		}
+		unread := ""
 		if i == 0 {
-			at = at.atProperty(message)
+			unread = unreadProperty(message)
 		}
-		frame, ok := m.original(at)
+		frame, ok := m.locate(at, unread)
 		if !ok {
 			continue
 		}
