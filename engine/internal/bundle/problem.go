@@ -44,7 +44,8 @@ func fix(message api.Message) string {
 		}
 		return "The SDK exports " + suggest.List(sdkExports()) + "."
 	}
-	if message.Location != nil && message.Location.Suggestion != "" {
+	// The suggestion for a syntax error is only the token that the parser wanted next.
+	if message.Location != nil && message.Location.Suggestion != "" && !strings.HasPrefix(message.Text, "Expected ") {
 		return "Did you mean " + quote(message.Location.Suggestion) + "?"
 	}
 	if len(message.Notes) > 0 && message.Notes[0].Location == nil {

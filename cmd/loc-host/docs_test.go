@@ -1,0 +1,104 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var (
+	codeBlock = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
+	// varying is what differs from run to run: times and ids.
+	varying = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|"[\w-]{22}"|in [\d.]+m?s`)
+)
+
+// TestDocs runs the examples in the documentation: each command of a console block must print what
+// follows it, each logic must build, and each loc.yaml must be valid.
+func TestDocs(t *testing.T) {
+	for _, pattern := range []string{"README.md", "docs/*.md", "examples/README.md"} {
+		pages, _ := filepath.Glob(filepath.Join(repository, pattern))
+		if len(pages) == 0 {
+			t.Errorf("no page matches %s", pattern)
+		}
+		for _, page := range pages {
+			t.Run(strings.TrimPrefix(page, repository+"/"), func(t *testing.T) {
+				t.Parallel()
+				testPage(t, page)
+			})
+		}
+	}
+}
+
+func testPage(t *testing.T, page string) {
+	text, err := os.ReadFile(page)
+	check(t, err)
+	dir := t.TempDir()
+	check(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(repository, "examples"))))
+
+	for _, block := range codeBlock.FindAllStringSubmatch(string(text), -1) {
+		switch language, code := block[1], block[2]; {
+		case language == "console":
+			testSession(t, dir, code)
+		case language == "yaml":
+			testBuilds(t, map[string]string{"loc.yaml": code, "1.js": "export function run() {}"})
+		case (language == "js" || language == "ts") && strings.HasPrefix(code, "import "):
+			testBuilds(t, map[string]string{"1." + language: code})
+		}
+	}
+}
+
+func testSession(t *testing.T, dir, session string) {
+	for _, step := range strings.Split("\n"+session, "\n$ ")[1:] {
+		line, want, _ := strings.Cut(step, "\n")
+		command := exec.Command("sh", "-c", strings.Replace(line, "go run ./cmd/loc-host", "loc-host", 1))
+		command.Dir = dir
+		got, _ := command.CombinedOutput()
+		if varying.ReplaceAllString(strings.TrimSpace(string(got)), "") != varying.ReplaceAllString(strings.TrimSpace(want), "") {
+			t.Errorf("$ %s\n%s\nThe page has:\n%s", line, got, want)
+		}
+	}
+}
+
+func testBuilds(t *testing.T, files map[string]string) {
+	dir := t.TempDir()
+	for name, text := range files {
+		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	command := exec.Command("loc-host", "run", dir)
+	if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() == 2 {
+		t.Errorf("%v\n%s", files, output)
+	}
+}
+
+func TestEmbedExampleBuildsAsItsOwnModule(t *testing.T) {
+	root, err := filepath.Abs(repository)
+	check(t, err)
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, os.DirFS(filepath.Join(root, "examples/embed"))))
+	for _, name := range []string{"go.mod", "go.sum"} { // the same versions, so that nothing is downloaded
+		data, err := os.ReadFile(filepath.Join(root, name))
+		check(t, err)
+		check(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
+	}
+	const module = "github.com/loc-host/loc-host"
+	for _, args := range [][]string{
+		{"mod", "edit", "-module=example.com/service", "-require=" + module + "@v0.0.0", "-replace=" + module + "=" + root},
+		{"build", "-o", os.DevNull, "."},
+	} {
+		command := exec.Command("go", args...)
+		command.Dir = dir
+		if output, err := command.CombinedOutput(); err != nil {
+			t.Fatalf("go %s: %v\n%s", args[0], err, output)
+		}
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

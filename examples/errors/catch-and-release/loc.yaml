@@ -1,0 +1,2 @@
+connections:
+  rates: "sqlite::memory:" # it is empty, so the query fails

@@ -1,0 +1,14 @@
+import { ResultAgent, SessionStorageAgent } from "@fstnetwork/loc-logic-sdk";
+
+export async function run() {
+  ResultAgent.finalize({ greeting: await SessionStorageAgent.get("greeting") });
+}
+
+/**
+ * Runs instead of run if any logic has thrown.
+ * @param {import("@fstnetwork/loc-logic-sdk").AggregatorContext} _ctx
+ * @param {import("@fstnetwork/loc-logic-sdk").RailwayError} error
+ */
+export function handleError(_ctx, error) {
+  ResultAgent.finalize({ error: error.message }).httpStatusCode(400);
+}
