@@ -22,15 +22,9 @@ type Program struct {
 	patches globals.Patches
 }
 
-// The bundle is the body of a function, which takes one line before it.
-const (
-	prologue = "(function (__host, " + rewrite.Seen + ", " + rewrite.Thrown + ") { const " + rewrite.Awaited + " = (value) => value;\n"
-	epilogue = "\n})"
-)
-
 // Compile compiles the bundle of the logic files. What goja refuses is a [problem.List].
 func Compile(b bundle.Bundle, files []string) (*Program, error) {
-	script := prologue + b.Code + epilogue
+	script := rewrite.Wrap(b.Code)
 	program := &Program{files: files, patches: globals.PatchesFor(b.Code)}
 
 	var names map[string]string

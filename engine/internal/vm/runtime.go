@@ -6,6 +6,7 @@ import (
 
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/vm/globals"
+	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
 
@@ -48,7 +49,7 @@ func NewRuntime(program *Program, agents map[string]agent.Agent) *Runtime {
 func (r *Runtime) start() {
 	globals.Install(r.Bridge, globalsHost{r}, r.program.patches)
 	main := values.Must(r.RunProgram(r.program.code))
-	r.Call(main, nil, r.Lazy(hostObject{r}), r.ToValue(r.seen), r.ToValue(r.thrown))
+	r.Call(main, nil, r.Lazy(hostObject{r}))
 }
 
 // load evaluates a file, and gives a promise if that has to wait.
@@ -63,7 +64,7 @@ func (r *Runtime) load(file int) goja.Value {
 	return goja.Undefined()
 }
 
-// hostObject is the __host that [bundle.Bundle] and the SDK call.
+// hostObject is the __host that [bundle.Bundle], the SDK and rewritten code call.
 type hostObject struct{ *Runtime }
 
 func (hostObject) Keys() []string { return nil }
@@ -74,10 +75,22 @@ func (h hostObject) Make(key string) goja.Value {
 		return h.ToValue(h.setLoaders)
 	case "define":
 		return h.ToValue(h.define)
+	case rewrite.Seen:
+		return h.ToValue(h.seen)
+	case rewrite.Thrown:
+		return h.ToValue(h.thrown)
+	case rewrite.Name:
+		return h.ToValue(setName)
 	case "agent":
 		return h.ToValue(func(call goja.FunctionCall) goja.Value { return h.agentObject(call.Argument(0).String()) })
 	}
 	return nil
+}
+
+func setName(call goja.FunctionCall) goja.Value {
+	function := call.Argument(0).(*goja.Object)
+	values.Check(function.DefineDataProperty("name", call.Argument(1), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	return function
 }
 
 func (r *Runtime) setLoaders(call goja.FunctionCall) goja.Value {

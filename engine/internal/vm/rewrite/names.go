@@ -35,6 +35,8 @@ func (r *rewriter) keepName(call *ast.CallExpression) ast.Expression {
 			return target
 		}
 		r.names[target.Name.String()] = name.Value.String()
+	case *ast.ThisExpression: // nameClass looks for it
+		return call
 	case *ast.ArrowFunctionLiteral:
 		return named(target, name)
 	case *ast.FunctionLiteral:
@@ -43,7 +45,10 @@ func (r *rewriter) keepName(call *ast.CallExpression) ast.Expression {
 		}
 		r.names[target.Name.Name.String()] = name.Value.String()
 	}
-	return call
+	return &ast.CallExpression{
+		Callee: hostMethod(Name, call.Idx0()), ArgumentList: call.ArgumentList,
+		LeftParenthesis: call.LeftParenthesis, RightParenthesis: call.RightParenthesis,
+	}
 }
 
 // named gives {name: function}[name], which names an anonymous function.

@@ -1,4 +1,5 @@
-// Package rewrite edits a bundle's syntax tree so that goja's stacks can be made to read as V8's.
+// Package rewrite edits a bundle's syntax tree, so that goja's stacks can be made to read as V8's
+// and so that a task makes fewer objects before its logic starts.
 //
 // goja has no hook for formatting error.stack, and records neither where an await stands nor where
 // a value that is no Error was thrown. The edits call the host at those places. They change the
@@ -16,29 +17,38 @@ import (
 	"github.com/dop251/goja/unistring"
 )
 
-// The functions that the edited code calls. Each returns its argument.
+// The methods of __host that the edited code calls. Each returns its first argument.
 const (
 	// Seen gets each value whose stack may be about to be read.
-	Seen = "__seen"
+	Seen = "seen"
 	// Thrown gets the value of each throw statement.
-	Thrown = "__thrown"
-	// Awaited gets the value of each await, only to give the await a position.
-	Awaited = "__awaited"
+	Thrown = "thrown"
+	// Name gets a function or a class, and the name that it is to have.
+	Name = "name"
 )
 
-// Program edits a parsed bundle, whose one statement is a function. It gives the original name of
-// each function and class that esbuild renamed.
+// awaited gets the value of each await, only to give the await a position.
+const awaited = "__awaited"
+
+// Wrap makes a bundle the body of a function of __host. The bundle starts on the second line.
+func Wrap(bundle string) string {
+	return "(function (__host) { " + modulePrologue + " const " + awaited + " = (value) => value;\n" + bundle + "\n})"
+}
+
+// Program edits a wrapped and parsed bundle. It gives the original name of each function and class
+// that esbuild renamed.
 func Program(program *ast.Program) (names map[string]string) {
 	// What comes before the comment on the first module is esbuild's own.
 	source := program.File.Source()
 	start := strings.Index(source, "\n// ")
-	r := rewriter{names: map[string]string{}, indirect: readsStackIndirectly(source[start+1:])}
 	body := program.Body[0].(*ast.ExpressionStatement).Expression.(*ast.FunctionLiteral).Body
+	r := rewriter{names: map[string]string{}, modules: findModules(body.List), indirect: readsStackIndirectly(source[start+1:])}
 	for i, statement := range body.List {
 		if int(statement.Idx0()) > start {
 			walk(reflect.ValueOf(&body.List[i]).Elem(), r.visit, r.replace)
 		}
 	}
+	r.modules.merge(body)
 	return r.names
 }
 
@@ -51,6 +61,7 @@ func readsStackIndirectly(code string) bool {
 
 type rewriter struct {
 	names    map[string]string
+	modules  modules
 	indirect bool
 }
 
@@ -63,7 +74,7 @@ func (r *rewriter) visit(node any) {
 	case *ast.Binding:
 		node.Initializer = withoutName(node.Target, node.Initializer)
 		if r.indirect && node.Initializer != nil && bindsStack(node.Target) {
-			node.Initializer = call(Seen, node.Initializer, node.Initializer.Idx0())
+			node.Initializer = callHost(Seen, node.Initializer, node.Initializer.Idx0())
 		}
 	case *ast.AssignExpression:
 		if node.Operator == token.ASSIGN {
@@ -71,9 +82,9 @@ func (r *rewriter) visit(node any) {
 		}
 	case *ast.ThrowStatement:
 		if r.indirect {
-			node.Argument = call(Seen, node.Argument, node.Throw)
+			node.Argument = callHost(Seen, node.Argument, node.Throw)
 		}
-		node.Argument = call(Thrown, node.Argument, node.Throw)
+		node.Argument = callHost(Thrown, node.Argument, node.Throw)
 	case *ast.CatchStatement:
 		if r.indirect && node.Parameter != nil {
 			seeCaught(node)
@@ -93,14 +104,27 @@ func (r *rewriter) replace(expression ast.Expression) ast.Expression {
 	switch node := expression.(type) {
 	case *ast.AwaitExpression:
 		// A suspended function's position is that of the instruction after its await.
-		return call(Awaited, node, node.Await)
+		return call(awaited, node, node.Await)
 	case *ast.CallExpression:
+		if load := r.modules.load(node); load != nil {
+			return load
+		}
 		return r.keepName(node)
 	}
 	return expression
 }
 
-func call(function unistring.String, argument ast.Expression, at file.Idx) ast.Expression {
+func hostMethod(name unistring.String, at file.Idx) ast.Expression {
+	return &ast.DotExpression{Left: &ast.Identifier{Name: "__host", Idx: at}, Identifier: ast.Identifier{Name: name, Idx: at}}
+}
+
+func callHost(method unistring.String, argument ast.Expression, at file.Idx) ast.Expression {
+	called := call("", argument, at)
+	called.Callee = hostMethod(method, at)
+	return called
+}
+
+func call(function unistring.String, argument ast.Expression, at file.Idx) *ast.CallExpression {
 	return &ast.CallExpression{
 		Callee:          &ast.Identifier{Name: function, Idx: at},
 		ArgumentList:    []ast.Expression{argument},
@@ -111,7 +135,7 @@ func call(function unistring.String, argument ast.Expression, at file.Idx) ast.E
 // seenReceiver wraps the x of x.stack, if it can without breaking an optional chain.
 func seenReceiver(receiver ast.Expression) ast.Expression {
 	if optional, ok := receiver.(*ast.Optional); ok {
-		return &ast.Optional{Expression: call(Seen, &ast.OptionalChain{Expression: optional.Expression}, receiver.Idx0())}
+		return &ast.Optional{Expression: callHost(Seen, &ast.OptionalChain{Expression: optional.Expression}, receiver.Idx0())}
 	}
 	for link := receiver; ; {
 		switch node := link.(type) {
@@ -126,7 +150,7 @@ func seenReceiver(receiver ast.Expression) ast.Expression {
 		case *ast.Optional, *ast.SuperExpression:
 			return receiver
 		default:
-			return call(Seen, receiver, receiver.Idx0())
+			return callHost(Seen, receiver, receiver.Idx0())
 		}
 	}
 }
@@ -155,11 +179,11 @@ func bindsStack(target ast.BindingTarget) bool {
 func seeCaught(clause *ast.CatchStatement) {
 	at := clause.Catch
 	if name, ok := clause.Parameter.(*ast.Identifier); ok {
-		clause.Body = block(at, &ast.ExpressionStatement{Expression: call(Seen, name, at)}, clause.Body)
+		clause.Body = block(at, &ast.ExpressionStatement{Expression: callHost(Seen, name, at)}, clause.Body)
 		return
 	}
 	caught := &ast.Identifier{Name: "__caught", Idx: at}
-	binding := &ast.Binding{Target: clause.Parameter, Initializer: call(Seen, caught, at)}
+	binding := &ast.Binding{Target: clause.Parameter, Initializer: callHost(Seen, caught, at)}
 	clause.Parameter = caught
 	clause.Body = block(at, &ast.LexicalDeclaration{Idx: at, Token: token.LET, List: []*ast.Binding{binding}}, clause.Body)
 }
@@ -168,7 +192,7 @@ func seeCaught(clause *ast.CatchStatement) {
 func positioned(test ast.Expression, body ast.Statement, at file.Idx) ast.Statement {
 	switch test.(type) {
 	case nil, *ast.BooleanLiteral, *ast.NumberLiteral:
-		return block(at, &ast.ExpressionStatement{Expression: &ast.Identifier{Name: Seen, Idx: at}}, body)
+		return block(at, &ast.ExpressionStatement{Expression: &ast.Identifier{Name: awaited, Idx: at}}, body)
 	}
 	return body
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/dop251/goja"
+
+	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
 )
 
 // maxFrames is more than V8's ten, so that an error from deep in a package still shows its caller.
@@ -89,11 +91,12 @@ func (m *Map) functionName(name string) string {
 	return name
 }
 
-// isModule tells whether a function is a module's top level, which esbuild names after the file.
+// isModule tells whether a function is a module's top level, which esbuild names after the file
+// unless it was rewritten.
 func isModule(function string) bool {
 	switch strings.ToLower(path.Ext(function)) {
 	case ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts":
 		return true
 	}
-	return false
+	return function == rewrite.ModuleFunction
 }
