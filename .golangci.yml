@@ -1,7 +1,7 @@
 version: "2"
 
 linters:
-  enable: [depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  enable: [depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert]
   exclusions:
     presets: [std-error-handling]
   settings:

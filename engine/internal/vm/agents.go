@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -171,14 +172,9 @@ func (t *Task) agentError(c *call) *goja.Object {
 		panic(cause)
 	}
 
-	name, message, operation := details.Name, c.err.Error(), details.Operation
-	if name == "" {
-		name = "Error"
-	} else if name == "TypeError" {
+	name, message, operation := cmp.Or(details.Name, "Error"), c.err.Error(), cmp.Or(details.Operation, c.Method)
+	if name == "TypeError" {
 		message = c.name() + ": " + message
-	}
-	if operation == "" {
-		operation = c.Method
 	}
 	err := t.newError(name, message, frames)
 	kind := strings.ToLower(c.client.agent[:1]) + strings.TrimSuffix(c.client.agent[1:], "Agent")

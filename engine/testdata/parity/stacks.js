@@ -22,7 +22,7 @@ function fail() {
 }
 
 async function later() {
-  await null;
+  await Promise.resolve();
   fail();
 }
 

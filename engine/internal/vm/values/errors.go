@@ -43,7 +43,7 @@ func (b *Bridge) ExtraFields(err *goja.Object) iter.Seq2[string, goja.Value] {
 				continue
 			}
 			var value goja.Value
-			b.Try(func() { value = err.Get(key) }) // a getter that throws hides only its own field
+			_ = b.Try(func() { value = err.Get(key) }) // a getter that throws hides only its own field
 			if value != nil && !goja.IsUndefined(value) && !yield(key, value) {
 				return
 			}
@@ -85,7 +85,7 @@ func (c copier) copy(value goja.Value, depth int) goja.Value {
 	}
 	c.copies[object] = copied
 	for _, key := range c.Keys(object) {
-		c.Try(func() { c.Define(copied, key, c.copy(c.Property(object, key), depth+1)) })
+		_ = c.Try(func() { c.Define(copied, key, c.copy(c.Property(object, key), depth+1)) })
 	}
 	if copied.ClassName() == "Error" {
 		c.copyHidden(object, copied, depth)
@@ -114,7 +114,7 @@ func (c copier) copyHidden(err, copied *goja.Object, depth int) {
 				continue
 			}
 			seen[key] = true
-			c.Try(func() { DefineHidden(copied, key, c.copy(OrUndefined(err.Get(key)), depth+1)) })
+			_ = c.Try(func() { DefineHidden(copied, key, c.copy(OrUndefined(err.Get(key)), depth+1)) })
 		}
 	}
 }
