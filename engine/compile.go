@@ -90,6 +90,9 @@ func (h *Host) newProcess(source Source, files []string, program *vm.Program) *P
 		identity: newIdentity(source.Name, source.PermanentIdentity, source.Revision, ""),
 		timeout:  cmp.Or(source.Timeout, h.options.Timeout),
 	}
+	if source.Reuse {
+		process.reused = &idleRuntimes{}
+	}
 	for _, logic := range source.Logics {
 		process.logics = append(process.logics, compiledLogic{
 			identity:  newIdentity(cmp.Or(logic.Name, stem(logic.File)), logic.PermanentIdentity, logic.Revision, source.Name+"/"),

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/vm"
 )
 
 // The limits that apply where [Options] leaves them zero.
@@ -32,13 +33,18 @@ type Options struct {
 	Timeout time.Duration
 	// MaxPayload is the largest body that a task accepts, in bytes.
 	MaxPayload int64
+	// MaxMemory limits the Go heap of the whole program, in bytes; zero means no limit. Past it the
+	// host forces a garbage collection, and if that does not help, it stops the task that has
+	// executed JavaScript for longest. Leave room for all else that the program keeps.
+	MaxMemory int64
 }
 
 // A Host compiles processes that share agents and limits. It is safe for concurrent use, and
 // holds nothing that needs closing.
 type Host struct {
-	options Options
-	agents  map[string]agent.Agent
+	options  Options
+	agents   map[string]agent.Agent
+	watchdog *watchdog // nil with no memory limit
 }
 
 // New makes a host.
@@ -51,5 +57,19 @@ func New(options Options) *Host {
 	for _, a := range options.Agents {
 		host.agents[a.Name()] = a
 	}
+	if options.MaxMemory > 0 {
+		host.watchdog = &watchdog{limit: uint64(options.MaxMemory), tasks: map[*vm.Task]*watched{}}
+	}
 	return host
+}
+
+// LimitRegexps makes a match that takes longer than the timeout throw a RangeError, and lets one on
+// a long string use up to 256 MiB to backtrack. Without it, a regular expression that backtracks
+// without end keeps a goroutine busy after its task has timed out, and some throw on strings of
+// 25,000 characters.
+//
+// It changes the defaults of github.com/dlclark/regexp2/v2 for the whole program, so call it
+// once, before anything is compiled.
+func LimitRegexps(timeout time.Duration) {
+	vm.LimitRegexps(timeout)
 }

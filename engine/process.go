@@ -17,6 +17,7 @@ type Process struct {
 	identity agent.Identity
 	logics   []compiledLogic
 	timeout  time.Duration
+	reused   *idleRuntimes // nil if each task has a new runtime
 }
 
 type compiledLogic struct {
@@ -50,25 +51,43 @@ func (p *Process) Run(ctx context.Context, input Input) (*Task, error) {
 	if limit := p.host.options.MaxPayload; int64(len(input.Body)) > limit {
 		return nil, fmt.Errorf("%w: the limit is %d bytes", ErrPayloadTooLarge, limit)
 	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	ctx, cancel := context.WithTimeoutCause(ctx, p.timeout, timeLimit(p.timeout))
 	defer cancel()
 
 	record := newRecorder(p, input)
-	task := vm.NewRuntime(p.program, p.host.agents).Begin(ctx, record)
+	task := p.runtime().Begin(ctx, record)
 
 	// The railway has its own goroutine because a built-in that is running cannot be interrupted.
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		defer task.Close()
+		if watchdog := p.host.watchdog; watchdog != nil {
+			watchdog.watch(task, stop)
+			defer watchdog.forget(task)
+		}
 		railway{p, task, record}.run()
 	}()
 	select {
 	case <-done:
+		if leftover := task.Leftover(); p.reused != nil && leftover != nil {
+			p.reused.keep(leftover)
+		}
 	case <-ctx.Done():
 		halt(ctx, task, record, done)
 	}
 	return record.task, nil
+}
+
+func (p *Process) runtime() *vm.Runtime {
+	if p.reused != nil {
+		if idle := p.reused.take(); idle != nil {
+			return idle
+		}
+	}
+	return vm.NewRuntime(p.program, p.host.agents)
 }
 
 // halt stops a task whose context has ended.

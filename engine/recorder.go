@@ -104,6 +104,9 @@ func (r *recorder) halted(halt *vm.Halt) {
 			goStack, _ := json.Marshal(panicked.GoStack)
 			failure.Fields = map[string]json.RawMessage{"goStack": goStack}
 		}
+		if halt.Stuck {
+			failure.Fields = map[string]json.RawMessage{"stuck": json.RawMessage("true")}
+		}
 		failure.Stack = failure.Error() + halt.Frames
 		if task.Error == nil {
 			task.Error = r.newError(failure)

@@ -29,6 +29,9 @@ type Source struct {
 	Revision int
 	// Timeout limits each task. It defaults to the one in config.yaml, or else the host's.
 	Timeout time.Duration
+	// Reuse keeps runtimes, with their globals and loaded modules, from task to task. It gives up
+	// isolation between the process's tasks, for the sake of logic that imports heavy packages.
+	Reuse bool
 	// Variables are those of every logic that has none of the same name.
 	Variables map[string]string
 }

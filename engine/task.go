@@ -3,6 +3,7 @@ package engine
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -31,6 +32,14 @@ type Task struct {
 	// Logs has at most 1 MiB. Past that it has the first and the last lines, and between them one
 	// that says how many are left out.
 	Logs []LogEntry `json:"logs"`
+}
+
+// Stuck tells that the task was given up inside a call that cannot be interrupted. That call still
+// has a goroutine, and perhaps ever more memory, until it returns or the program ends.
+func (t *Task) Stuck() bool {
+	stuck := func(e *Error) bool { return e != nil && e.Field("stuck") == "true" }
+	return (t.Status == Timeout || t.Status == SystemError) &&
+		(stuck(t.Error) || slices.ContainsFunc(t.Logics, func(logic LogicRecord) bool { return stuck(logic.HandlerError) }))
 }
 
 // A Status says how a task ended.

@@ -92,6 +92,7 @@ func (b *Bundler) run(ctx context.Context, options api.BuildOptions) (api.BuildR
 	options.Platform = api.PlatformBrowser
 	options.Target = api.ESNext
 	options.Supported = lowered
+	options.Define = map[string]string{"process.env.NODE_ENV": `"production"`}
 	options.LegalComments = api.LegalCommentsNone
 	options.LogLevel = api.LogLevelSilent
 	options.Plugins = slices.Concat(options.Plugins, b.plugins)

@@ -36,6 +36,7 @@ func (t *Task) newException(value goja.Value, lastLog *string) *Exception {
 	if !ok {
 		err = t.customError(value)
 	}
+	t.rewordRegexpTimeout(err)
 	e := &Exception{LastLog: lastLog, original: t.CopyError(err)}
 	e.Name, e.Message = t.Header(e.original)
 	if e.Stack = t.stack(e.original); !strings.Contains(strings.TrimPrefix(e.Stack, e.Error()), trace.Prefix) {
@@ -90,7 +91,7 @@ func (r *Runtime) newError(name, message string, frames []goja.StackFrame) *goja
 	if name != class {
 		values.DefineHidden(err, "name", r.ToValue(name))
 	}
-	values.DefineHidden(err, "stack", r.ToValue(r.program.trace.Stack(name, message, frames)))
+	values.DefineHidden(err, "stack", r.ToValue(r.FormatStack(name, message, frames)))
 	return err
 }
 
@@ -124,7 +125,7 @@ func (t *Task) stop(cause error, awaited string, frames []goja.StackFrame) {
 	if t.halt != nil {
 		return
 	}
-	t.halt = &Halt{Cause: cause, Awaited: awaited, Frames: t.program.trace.Stack("", "", frames)}
+	t.halt = &Halt{Cause: cause, Awaited: awaited, Frames: t.FormatStack("", "", frames)}
 	if t.halt.Frames == "" {
 		t.halt.Frames = t.stepFrame()
 	}

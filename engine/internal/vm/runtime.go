@@ -6,12 +6,8 @@ import (
 
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/vm/globals"
-	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
-
-// maxCallDepth is low enough that unwinding an endless recursion is quick.
-const maxCallDepth = 2000
 
 // A Runtime is one JavaScript world, with a program's modules in it. It runs one task at a time.
 type Runtime struct {
@@ -23,6 +19,7 @@ type Runtime struct {
 	loaders []goja.Value // one for each of the program's files, once the program has run
 	logics  []logic
 	loading *logic
+	spoiled bool // code was cut off in a way that may have left a module half done
 }
 
 // A logic is the functions of a loaded file.
@@ -34,7 +31,7 @@ type logic struct {
 // NewRuntime makes a runtime, in which nothing runs until a task needs it.
 func NewRuntime(program *Program, agents map[string]agent.Agent) *Runtime {
 	rt := goja.New()
-	rt.SetMaxCallStackSize(maxCallDepth)
+	rt.SetMaxCallStackSize(values.MaxCallDepth)
 	rt.SetParserOptions(parser.WithDisableSourceMaps) // or eval would read files
 
 	r := &Runtime{program: program, agents: agents, logics: make([]logic, len(program.files))}
@@ -62,35 +59,6 @@ func (r *Runtime) load(file int) goja.Value {
 		return loading
 	}
 	return goja.Undefined()
-}
-
-// hostObject is the __host that [bundle.Bundle], the SDK and rewritten code call.
-type hostObject struct{ *Runtime }
-
-func (hostObject) Keys() []string { return nil }
-
-func (h hostObject) Make(key string) goja.Value {
-	switch key {
-	case "loaders":
-		return h.ToValue(h.setLoaders)
-	case "define":
-		return h.ToValue(h.define)
-	case rewrite.Seen:
-		return h.ToValue(h.seen)
-	case rewrite.Thrown:
-		return h.ToValue(h.thrown)
-	case rewrite.Name:
-		return h.ToValue(setName)
-	case "agent":
-		return h.ToValue(func(call goja.FunctionCall) goja.Value { return h.agentObject(call.Argument(0).String()) })
-	}
-	return nil
-}
-
-func setName(call goja.FunctionCall) goja.Value {
-	function := call.Argument(0).(*goja.Object)
-	values.Check(function.DefineDataProperty("name", call.Argument(1), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
-	return function
 }
 
 func (r *Runtime) setLoaders(call goja.FunctionCall) goja.Value {

@@ -25,9 +25,14 @@ func (r *Runtime) stack(err *goja.Object) string {
 	if len(frames) > 0 && !strings.Contains(text, "\n\tat ") {
 		return text
 	}
-	text = r.program.trace.Stack(name, message, frames)
+	text = r.FormatStack(name, message, frames)
 	_ = err.Set("stack", text) // a frozen error keeps goja's
 	return text
+}
+
+// FormatStack gives frames as users read them.
+func (r *Runtime) FormatStack(name, message string, frames []goja.StackFrame) string {
+	return r.program.trace.Stack(name, message, frames)
 }
 
 // rawStack reads err.stack. goja makes it from the message, and would recurse until the process

@@ -3,6 +3,7 @@ package vm
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"github.com/dop251/goja"
 
@@ -21,7 +22,7 @@ type Host interface {
 	Payload() agent.Fields
 }
 
-// A Task is one task's use of a runtime. Only Interrupt and Close may be called from another
+// A Task is one task's use of a runtime. Only Executing, Interrupt and Close may be called from another
 // goroutine than the one that runs it.
 //
 // Its steps give nil, an [*Exception] after which the railway goes on, or a [*Halt] after which
@@ -38,6 +39,7 @@ type Task struct {
 	halt      *Halt
 	lastThrow throwSite
 	failing   int
+	executing atomic.Int32
 
 	rejections map[*goja.Promise]rejection // those that nothing handles yet
 	sequence   int64                       // orders rejections, timers and calls
@@ -49,6 +51,18 @@ type Task struct {
 func (r *Runtime) Begin(ctx context.Context, host Host) *Task {
 	r.task = &Task{Runtime: r, ctx: ctx, host: host}
 	return r.task
+}
+
+// Executing tells whether the task is running JavaScript, rather than waiting.
+func (t *Task) Executing() bool { return t.executing.Load() > 0 }
+
+// Leftover gives the runtime of a task that has ended uninterrupted, or nil if it is unfit for another.
+func (t *Task) Leftover() *Runtime {
+	if t.spoiled || t.halt != nil {
+		return nil
+	}
+	t.Runtime.task = nil
+	return t.Runtime
 }
 
 // Interrupt stops the JavaScript that is running. Call it once the task's context has ended.
@@ -66,6 +80,7 @@ func (t *Task) Load(file int) error {
 	promise := t.begin(func() goja.Value { return t.load(file) })
 	t.await(promise)
 	if t.failed() {
+		t.spoiled = true
 		return t.finish(promise)
 	}
 	return nil
@@ -143,13 +158,16 @@ func (t *Task) failed() bool {
 
 // enter runs code that touches JavaScript, and notes any way in which that fails.
 func (t *Task) enter(code func()) {
+	t.executing.Add(1)
 	defer func() {
+		t.executing.Add(-1)
 		switch cause := recover().(type) {
 		case nil:
 		case *goja.InterruptedError:
 			t.stop(context.Cause(t.ctx), "", cause.Stack())
 		case *goja.StackOverflowError:
-			t.failWith("RangeError", "Maximum call stack size exceeded", cause.Stack())
+			t.spoiled = true
+			t.failWith("RangeError", values.TooDeep, cause.Stack())
 		default:
 			t.stop(newPanic(cause), "", nil)
 		}

@@ -24,6 +24,7 @@ type commonFlags struct {
 	connect    []string
 	variables  map[string]string
 	timeout    time.Duration
+	memory     int64
 	maxPayload int64
 	state      string
 	logLevel   agent.Level
@@ -31,7 +32,7 @@ type commonFlags struct {
 }
 
 func newCommonFlags() *commonFlags {
-	return &commonFlags{variables: map[string]string{}, maxPayload: engine.DefaultMaxPayload, logLevel: agent.LevelInfo}
+	return &commonFlags{variables: map[string]string{}, memory: 1 << 30, maxPayload: engine.DefaultMaxPayload, logLevel: agent.LevelInfo}
 }
 
 func (f *commonFlags) addTo(command *cobra.Command) {
@@ -40,6 +41,7 @@ func (f *commonFlags) addTo(command *cobra.Command) {
 	set.StringArrayVar(&f.connect, "connect", nil, "add or replace a connection, as `NAME=URL`")
 	set.Func("var", "set a logic variable, as `NAME=VALUE`", f.setVariable)
 	set.Func("timeout", "the `TIME` that a task may take (default: the process's, else 180s)", f.setTimeout)
+	set.Func("memory", "the `SIZE` of memory past which a task is stopped (default 1GiB)", sizeSetter(&f.memory))
 	set.Func("max-payload", "the largest `SIZE` of a payload (default 16MiB)", sizeSetter(&f.maxPayload))
 	set.StringVar(&f.state, "state", "", "the `DIR` or URL of the state database, which run does not use")
 	set.Func("log-level", "the least `LEVEL` to show: trace, debug, info, warn or error (default info)", func(text string) error {

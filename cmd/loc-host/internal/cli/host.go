@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
+	"runtime/debug"
+	"time"
 
 	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
@@ -37,17 +40,34 @@ func load(ctx context.Context, flags *commonFlags, args []string) (*loadedProces
 	}
 	source.Timeout = cmp.Or(flags.timeout, source.Timeout)
 
+	tuneProcess(flags.memory, source.Timeout)
+
 	pools := connect.New(target.Connections(urls))
 	host := engine.New(engine.Options{
 		Agents:     append(agents.Core(), pools.Agents()...),
 		Variables:  variables,
 		MaxPayload: flags.maxPayload,
+		MaxMemory:  flags.memory,
 	})
 	process, err := host.Compile(ctx, source)
 	if err != nil {
 		return nil, inFolder(source.Dir, err)
 	}
 	return &loadedProcess{process, source.Dir, pools}, nil
+}
+
+// tuneProcess makes the process-wide settings, which the library leaves to its program.
+func tuneProcess(memory int64, timeout time.Duration) {
+	const longestMatch = 5 * time.Second
+	engine.LimitRegexps(min(cmp.Or(timeout, longestMatch), longestMatch))
+
+	// A task's memory is garbage as soon as it ends, so Go's default pace collects far too often.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memory + memory/2)
+	}
 }
 
 // inFolder gives the files of a build error the paths by which an editor can open them.

@@ -61,11 +61,14 @@ func isOwnLine(frame engine.Frame) bool {
 	return frame.Line > 0 && !strings.Contains(frame.File, "node_modules/")
 }
 
-// hint helps with the one mistake whose message points the wrong way.
+// hint helps with names that are missing on purpose, where the message points the wrong way.
 func hint(err *engine.Error) string {
-	name, ok := strings.CutSuffix(err.Message, " is not defined")
-	if ok && err.Name == "ReferenceError" && (strings.HasSuffix(name, "Agent") || name == "LogicVariable") {
+	switch name, ok := strings.CutSuffix(err.Message, " is not defined"); {
+	case !ok || err.Name != "ReferenceError":
+	case strings.HasSuffix(name, "Agent") || name == "LogicVariable":
 		return fmt.Sprintf("  Agents must be imported: import { %s } from \"@fstnetwork/loc-logic-sdk\";\n", escape(name))
+	case name == "process":
+		return "  Logic has no environment variables. Read settings with LogicVariable.get.\n"
 	}
 	return ""
 }

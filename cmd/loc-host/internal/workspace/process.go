@@ -117,7 +117,7 @@ func (t *Target) Source(overridden map[string]string) (source engine.Source, sha
 	p := t.process
 	source = engine.Source{
 		Dir: t.dir, Name: p.name, PermanentIdentity: p.permanent, Revision: p.revision,
-		Timeout: p.timeout, Variables: resolve(p.variables),
+		Timeout: p.timeout, Reuse: p.reuse, Variables: resolve(p.variables),
 	}
 	for _, l := range p.logics {
 		file, err := between(t.dir, l.file)

@@ -70,7 +70,7 @@ func (w *Workspace) readProcess(n node) (p process) {
 	}
 	keys["aggregator"] = func(n node) { aggregator = []logic{w.readLogic(n)} }
 	keys["timeout"] = func(n node) { p.timeout = w.expanded(n).Duration() }
-	keys["reuse"] = func(n node) { w.expanded(n).Bool() }
+	keys["reuse"] = func(n node) { p.reuse = w.expanded(n).Bool() }
 	keys["retries"] = func(n node) { w.expanded(n).Count(0) }
 	n.Mapping(keys)
 

@@ -33,6 +33,7 @@ type process struct {
 	identity
 	logics  []logic
 	timeout time.Duration
+	reuse   bool
 }
 
 type logic struct {

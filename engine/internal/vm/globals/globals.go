@@ -18,6 +18,8 @@ import (
 
 // A Host is the task that a runtime is running.
 type Host interface {
+	// FormatStack gives a stack as users read it.
+	FormatStack(name, message string, frames []goja.StackFrame) string
 	Log(level agent.Level, message string)
 	// StartTimer has the event loop call the callback, and gives the timer's id.
 	StartTimer(delay time.Duration, repeat bool, callback func()) int64
@@ -58,6 +60,7 @@ func modules() []*module {
 		decoderModule,
 		encoderModule,
 		timersModule,
+		weakRefModule,
 	}
 }
 

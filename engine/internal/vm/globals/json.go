@@ -9,13 +9,19 @@ import (
 var jsonPatch = patch{
 	mentions: []string{"JSON"},
 	apply: func(r *realm) {
-		values.DefineHidden(r.Global("JSON"), "parse", r.bind(parseJSON))
+		json := r.Global("JSON")
+		r.setMethod(json, "parse", 2, r.parseJSON)
+		r.setMethod(json, "stringify", 3, r.stringifyJSON)
 	},
 }
 
 var reviverModule = &module{script: "reviver.ts"}
 
-func parseJSON(r *realm, call goja.FunctionCall) goja.Value {
+func (r *realm) stringifyJSON(call goja.FunctionCall) goja.Value {
+	return r.Stringify(call.Argument(0), call.Argument(1), call.Argument(2))
+}
+
+func (r *realm) parseJSON(call goja.FunctionCall) goja.Value {
 	value := r.Parse(values.String(call.Argument(0).ToString()))
 	if _, ok := goja.AssertFunction(call.Argument(1)); ok {
 		return r.Call(r.load(reviverModule).Get("revive"), nil, value, call.Argument(1))

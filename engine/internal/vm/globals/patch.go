@@ -16,7 +16,13 @@ type patch struct {
 type Patches uint64
 
 var patches = []patch{
+	captureStackPatch,
+	disposePatch,
+	fromAsyncPatch,
 	jsonPatch,
+
+	delegationGuard, messageGuard,
+	concatGuard, fillGuard, flatGuard, fromGuard, joinGuard, padEndGuard, padStartGuard, repeatGuard,
 }
 
 // PatchesFor gives the patches that a script may need.

@@ -23,16 +23,25 @@ const (
 	Seen = "seen"
 	// Thrown gets the value of each throw statement.
 	Thrown = "thrown"
+	// Sized gets the length given to a constructor of arrays or buffers, and the size of an element.
+	Sized = "sized"
+	// Doubled gets the sum of a variable and itself.
+	Doubled = "doubled"
+	// Awaiting gets the value of every 4,096th await, to look at how many callers are waiting.
+	Awaiting = "awaiting"
 	// Name gets a function or a class, and the name that it is to have.
 	Name = "name"
 )
 
-// awaited gets the value of each await, only to give the await a position.
-const awaited = "__awaited"
+// awaited gets the value of each await, which gives the await a position.
+const (
+	awaited       = "__awaited"
+	awaitPrologue = "let __awaits = 0; const " + awaited + " = (value) => ++__awaits & 4095 ? value : __host." + Awaiting + "(value);"
+)
 
 // Wrap makes a bundle the body of a function of __host. The bundle starts on the second line.
 func Wrap(bundle string) string {
-	return "(function (__host) { " + modulePrologue + " const " + awaited + " = (value) => value;\n" + bundle + "\n})"
+	return "(function (__host) { " + modulePrologue + awaitPrologue + "\n" + bundle + "\n})"
 }
 
 // Program edits a wrapped and parsed bundle. It gives the original name of each function and class
@@ -95,6 +104,10 @@ func (r *rewriter) visit(node any) {
 		node.Body = positioned(node.Test, node.Body, node.Do)
 	case *ast.ForStatement:
 		node.Body = positioned(node.Test, node.Body, node.For)
+	case *ast.NewExpression:
+		checkLength(node.Callee, node.ArgumentList)
+	case *ast.CallExpression:
+		checkLength(node.Callee, node.ArgumentList)
 	case *ast.ClassLiteral:
 		r.nameClass(node)
 	}
@@ -105,6 +118,10 @@ func (r *rewriter) replace(expression ast.Expression) ast.Expression {
 	case *ast.AwaitExpression:
 		// A suspended function's position is that of the instruction after its await.
 		return call(awaited, node, node.Await)
+	case *ast.BinaryExpression:
+		return checkDoubling(node, node.Operator, node.Left, node.Right)
+	case *ast.AssignExpression:
+		return checkDoubling(node, node.Operator, node.Left, node.Right)
 	case *ast.CallExpression:
 		if load := r.modules.load(node); load != nil {
 			return load
@@ -118,7 +135,7 @@ func hostMethod(name unistring.String, at file.Idx) ast.Expression {
 	return &ast.DotExpression{Left: &ast.Identifier{Name: "__host", Idx: at}, Identifier: ast.Identifier{Name: name, Idx: at}}
 }
 
-func callHost(method unistring.String, argument ast.Expression, at file.Idx) ast.Expression {
+func callHost(method unistring.String, argument ast.Expression, at file.Idx) *ast.CallExpression {
 	called := call("", argument, at)
 	called.Callee = hostMethod(method, at)
 	return called

@@ -12,13 +12,6 @@ import (
 	"github.com/dop251/goja"
 )
 
-const (
-	// MaxDepth is how deeply a value may nest as JSON.
-	MaxDepth = 1000
-	// MaxSize is the most bytes that one call may put in a string, array or buffer.
-	MaxSize = 256 << 20
-)
-
 // A Bridge converts the values of one runtime.
 type Bridge struct {
 	*goja.Runtime

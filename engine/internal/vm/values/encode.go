@@ -18,6 +18,12 @@ type encoder struct {
 	json    []byte
 	parents []*goja.Object
 	path    []step
+
+	// These are for JSON.stringify itself, to which errors and collections are objects like any other.
+	standard bool
+	replacer goja.Callable
+	root     *goja.Object // holds the value, for the replacer
+	only     []string     // the keys to write, unless it is nil
 }
 
 // A policy decides what becomes of the values that JSON cannot hold.
@@ -50,24 +56,25 @@ func (s step) name() string {
 }
 
 // encode gives nil for a value that JSON leaves out.
-func (b *Bridge) encode(value goja.Value, policy policy) []byte {
-	e := encoder{Bridge: b, policy: policy, json: make([]byte, 0, 128)}
-	if !e.member(step{index: -1}, value) {
+func (e *encoder) encode(value goja.Value) []byte {
+	e.json = make([]byte, 0, 256)
+	if !e.member(e.root, step{index: -1}, value) {
 		return nil
 	}
 	return e.json
 }
 
 // member writes a value, and tells whether there was anything to write.
-func (e *encoder) member(at step, value goja.Value) bool {
-	if len(e.json) > MaxSize {
-		e.Throw("RangeError", "the value is larger as JSON than the limit of %d MiB", MaxSize>>20)
-	}
+func (e *encoder) member(holder *goja.Object, at step, value goja.Value) bool {
+	e.CheckSize("string", float64(len(e.json)))
 	e.path = append(e.path, at)
-	if object, ok := value.(*goja.Object); ok {
-		if toJSON, ok := goja.AssertFunction(object.Get("toJSON")); ok {
-			value = Must(toJSON(object, e.FromString(at.name())))
+	if _, ok := value.(*goja.Object); ok || goja.IsBigInt(value) {
+		if toJSON, ok := goja.AssertFunction(value.ToObject(e.Runtime).Get("toJSON")); ok {
+			value = Must(toJSON(value, e.FromString(at.name())))
 		}
+	}
+	if e.replacer != nil {
+		value = Must(e.replacer(holder, e.FromString(at.name()), value))
 	}
 	written := e.value(value)
 	e.path = e.path[:len(e.path)-1]
@@ -127,10 +134,17 @@ func (e *encoder) object(object *goja.Object) bool {
 	switch {
 	case class == Function:
 		return e.lose(object, lostMeaning, "")
+	case class == Boxed:
+		return e.value(e.unboxed(object))
+	case object.ClassName() == "RawJSON":
+		e.json = append(e.json, object.Get("rawJSON").String()...)
+		return true
+	case e.standard && class != Array:
+		class = Plain
 	case class == RegExp:
 		return e.lose(object, lostMeaning, "{}")
-	case class == Boxed:
-		return e.value(e.Call(object.Get("valueOf"), object))
+	}
+	switch {
 	case slices.Contains(e.parents, object):
 		return e.lose(object, lostCycle, "")
 	case len(e.parents) >= MaxDepth:
@@ -157,7 +171,7 @@ func (e *encoder) array(array *goja.Object) {
 		if i > 0 {
 			e.json = append(e.json, ',')
 		}
-		if !e.member(step{index: i}, OrUndefined(array.GetIdx(i))) {
+		if !e.member(array, step{index: i}, OrUndefined(array.GetIdx(i))) {
 			e.json = append(e.json, "null"...)
 		}
 	}
@@ -167,13 +181,17 @@ func (e *encoder) array(array *goja.Object) {
 func (e *encoder) fields(object *goja.Object) {
 	e.json = append(e.json, '{')
 	empty := len(e.json)
-	for _, key := range e.Keys(object) {
+	keys := e.only
+	if keys == nil {
+		keys = e.Keys(object)
+	}
+	for _, key := range keys {
 		before := len(e.json)
 		if before > empty {
 			e.json = append(e.json, ',')
 		}
 		e.json = append(appendQuoted(e.json, key), ':')
-		if !e.member(step{key, -1}, e.Property(object, key)) {
+		if !e.member(object, step{key, -1}, e.Property(object, key)) {
 			e.json = e.json[:before]
 		}
 	}

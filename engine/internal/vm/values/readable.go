@@ -58,7 +58,7 @@ func primitiveText(value goja.Value) string {
 
 // ReadableJSON gives any value as JSON, with a description for what JSON cannot hold. It never throws.
 func (b *Bridge) ReadableJSON(value goja.Value) (text json.RawMessage) {
-	if b.Try(func() { text = b.encode(value, readable{}) }) != nil {
+	if b.Try(func() { text = (&encoder{Bridge: b, policy: readable{}}).encode(value) }) != nil {
 		return appendQuoted(nil, unreadable)
 	}
 	if text == nil {

@@ -12,7 +12,7 @@ import (
 // Snapshot gives a value as JSON, or nil if JSON leaves it out. For a value that would lose data it
 // throws a TypeError that starts with the subject and gives the path.
 func (b *Bridge) Snapshot(value goja.Value, subject func() string) json.RawMessage {
-	return b.encode(value, strict(subject))
+	return (&encoder{Bridge: b, policy: strict(subject)}).encode(value)
 }
 
 type strict func() string

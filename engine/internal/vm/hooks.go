@@ -1,0 +1,68 @@
+package vm
+
+import (
+	"github.com/dop251/goja"
+
+	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
+	"github.com/loc-host/loc-host/engine/internal/vm/values"
+)
+
+// hostObject is the __host that [bundle.Bundle], the SDK and rewritten code call.
+type hostObject struct{ *Runtime }
+
+func (hostObject) Keys() []string { return nil }
+
+func (h hostObject) Make(key string) goja.Value {
+	switch key {
+	case "loaders":
+		return h.ToValue(h.setLoaders)
+	case "define":
+		return h.ToValue(h.define)
+	case rewrite.Seen:
+		return h.ToValue(h.seen)
+	case rewrite.Thrown:
+		return h.ToValue(h.thrown)
+	case rewrite.Sized:
+		return h.ToValue(h.sized)
+	case rewrite.Doubled:
+		return h.ToValue(h.doubled)
+	case rewrite.Awaiting:
+		return h.ToValue(h.awaiting)
+	case rewrite.Name:
+		return h.ToValue(setName)
+	case "agent":
+		return h.ToValue(func(call goja.FunctionCall) goja.Value { return h.agentObject(call.Argument(0).String()) })
+	}
+	return nil
+}
+
+func (r *Runtime) sized(call goja.FunctionCall) goja.Value {
+	if length := call.Argument(0); goja.IsNumber(length) {
+		r.CheckSize("array", length.ToFloat()*call.Argument(1).ToFloat())
+	}
+	return call.Argument(0)
+}
+
+func setName(call goja.FunctionCall) goja.Value {
+	function := call.Argument(0).(*goja.Object)
+	values.Check(function.DefineDataProperty("name", call.Argument(1), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	return function
+}
+
+func (r *Runtime) doubled(call goja.FunctionCall) goja.Value {
+	if text, ok := call.Argument(0).(goja.String); ok {
+		r.CheckSize("string", float64(text.Length()))
+	}
+	return call.Argument(0)
+}
+
+// maxAwaitDepth is far above the call depth, because a caller that waits costs only memory, and
+// logic may well page through an API by recursion.
+const maxAwaitDepth = 50_000
+
+func (r *Runtime) awaiting(call goja.FunctionCall) goja.Value {
+	if len(r.CaptureCallStack(0, nil)) > maxAwaitDepth {
+		r.Throw("RangeError", values.TooDeep)
+	}
+	return call.Argument(0)
+}

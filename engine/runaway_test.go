@@ -1,0 +1,153 @@
+//go:build linux && !race
+
+// The race detector needs more memory than the cap allows.
+
+package engine_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/loc-host/loc-host/agents"
+	"github.com/loc-host/loc-host/engine"
+)
+
+const tooDeep, tooBig = "RangeError: Maximum call stack size exceeded", "length: one call may make at most 256 MiB"
+
+var runaways = map[string]struct {
+	code   string
+	status engine.Status
+	error  string
+}{
+	"recursion":          {`const f = () => { try { f() } finally { f() } }; f()`, engine.CompleteWithError, tooDeep},
+	"getter":             {`({ get x() { return this.x } }).x`, engine.CompleteWithError, tooDeep},
+	"callback":           {`const f = () => [1].map(f); f()`, engine.CompleteWithError, tooDeep},
+	"await":              {`const f = async () => { await f() }; await f()`, engine.CompleteWithError, tooDeep},
+	"after-await":        {`const f = async () => { await null; await f() }; await f()`, engine.CompleteWithError, tooDeep},
+	"yield":              {`function* g() { yield* g() }; [...g()]`, engine.CompleteWithError, tooDeep},
+	"flat":               {`const a = []; a.push(a, a); a.flat(Infinity)`, engine.CompleteWithError, tooDeep},
+	"own-message":        {`const e = new Error(); e.message = e; String(e)`, engine.CompleteWithError, tooDeep},
+	"parse":              {`JSON.parse("[".repeat(5e6))`, engine.CompleteWithError, "limit of 1000 levels"},
+	"stringify":          {`let a = []; for (let i = 0; i < 5000; i++) a = [a]; JSON.stringify(a)`, engine.CompleteWithError, "limit of 1000 levels"},
+	"repeat":             {`"ab".repeat(2e9)`, engine.CompleteWithError, tooBig},
+	"padStart":           {`"".padStart(4e9)`, engine.CompleteWithError, tooBig},
+	"padEnd":             {`"".padEnd(4e9, "x")`, engine.CompleteWithError, tooBig},
+	"doubling":           {`let s = "x"; for (let i = 0; i < 33; i++) s += s; s.indexOf("y")`, engine.CompleteWithError, tooBig},
+	"array":              {`new Array(1e9).fill(0)`, engine.CompleteWithError, tooBig},
+	"fill":               {`const a = []; a.length = 1e9; a.fill(0)`, engine.CompleteWithError, tooBig},
+	"from":               {`Array.from({ length: 1e9 })`, engine.CompleteWithError, tooBig},
+	"concat":             {`const a = Array(1e5).fill(0); [].concat(...Array(1e4).fill(a))`, engine.CompleteWithError, tooBig},
+	"join":               {`Array(1e4).fill("x".repeat(1e6)).join("")`, engine.CompleteWithError, tooBig},
+	"ArrayBuffer":        {`new ArrayBuffer(8e9)`, engine.CompleteWithError, tooBig},
+	"typed-array":        {`new Float64Array(1e9)`, engine.CompleteWithError, tooBig},
+	"backtracking":       {`/^(a+)+$/.test("a".repeat(60) + "!")`, engine.CompleteWithError, "a regular expression was still backtracking"},
+	"growth":             {`const a = []; for (;;) a.push({ n: a.length })`, engine.SystemError, "memory limit of 128 MiB"},
+	"growth-with-awaits": {`for (let i = 0; ; i++) { await SessionStorageAgent.putString("k" + i, "x".repeat(1e6)); await new Promise(setImmediate) }`, engine.SystemError, "memory limit"},
+}
+
+// inChild tells whether this is the capped process that runs the test. If not, it starts that process.
+func inChild(t *testing.T) bool {
+	if os.Getenv("CAPPED_TEST") == t.Name() {
+		if err := syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: 2 << 30, Max: 2 << 30}); err != nil {
+			t.Fatal(err)
+		}
+		return true
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	child := exec.CommandContext(ctx, os.Args[0], "-test.v", "-test.run", "^"+t.Name()+"$")
+	child.Env = append(os.Environ(), "CAPPED_TEST="+t.Name())
+	output, err := child.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%.3000s", err, output)
+	}
+	wantContains(t, "the child's output", string(output), "--- PASS: "+t.Name())
+	return false
+}
+
+func compileGuarded(t *testing.T, f files) *engine.Process {
+	process, err := engine.New(engine.Options{Agents: agents.Core(), MaxMemory: 128 << 20}).Compile(t.Context(), f.source())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return process
+}
+
+func TestARunawayFailsOnlyItsOwnTask(t *testing.T) {
+	for name, test := range runaways {
+		t.Run(name, func(t *testing.T) {
+			if !inChild(t) {
+				return
+			}
+			engine.LimitRegexps(500 * time.Millisecond)
+			process := compileGuarded(t, files{"logic.js": station(`
+				if (LogicVariable.get("runaway")) { `+test.code+` }
+				await new Promise((done) => setTimeout(done, 20))`, `console.log("handled")`)})
+
+			ctx, ended := context.WithCancel(t.Context())
+			var beside sync.WaitGroup
+			for range 4 {
+				beside.Go(func() {
+					for more := true; more; more = ctx.Err() == nil {
+						if task, err := process.Run(t.Context(), engine.Input{}); err != nil || task.Status != engine.Complete {
+							t.Errorf("a task beside it gave %v, %v", err, task.Error)
+						}
+					}
+				})
+			}
+			task := runTask(t, process, engine.Input{Variables: map[string]string{"runaway": "yes"}})
+			ended()
+			beside.Wait()
+
+			wantStatus(t, task, test.status)
+			wantContains(t, "error", task.Error.Error(), test.error)
+			wantEqual(t, "logic", task.Error.LogicName, "logic")
+			wantContains(t, "stack", task.Error.Stack, "logic.js")
+			wantEqual(t, "the handler ran", logged(task) == "handled", test.status == engine.CompleteWithError)
+		})
+	}
+}
+
+func TestARegexpOnALongString(t *testing.T) {
+	if inChild(t) {
+		engine.LimitRegexps(time.Minute)
+		wantResult(t, logic(`return /^"(?:[^"\\]|\\.)*"$/.test('"' + "a".repeat(1e6) + '"')`).run(t), "true")
+	}
+}
+
+func TestGarbageIsNotPastTheMemoryLimit(t *testing.T) {
+	if inChild(t) {
+		process := compileGuarded(t, logic(`const kept = new Uint8Array(80e6); for (let i = 0; i < 300; i++) new Uint8Array(4e6).fill(1); return kept.length`))
+		wantResult(t, runTask(t, process, engine.Input{}), "80000000")
+	}
+}
+
+func TestManyTasksLeaveNothingBehind(t *testing.T) {
+	if !inChild(t) {
+		return
+	}
+	for _, reuse := range []bool{false, true} {
+		source := logic(`await SessionStorageAgent.putJson("k", ctx.task); await new Promise(setImmediate); console.log("x"); throw new Error()`).source()
+		source.Reuse = reuse
+		process := compile(t, source)
+		after := func(tasks int) (heap uint64, goroutines int) {
+			for range tasks {
+				runTask(t, process, engine.Input{})
+			}
+			runtime.GC()
+			var stats runtime.MemStats
+			runtime.ReadMemStats(&stats)
+			return stats.HeapAlloc, runtime.NumGoroutine()
+		}
+		heap, goroutines := after(100)
+		if laterHeap, laterGoroutines := after(10_000); laterHeap > heap+200<<10 || laterGoroutines > goroutines+1 {
+			t.Errorf("with reuse %v, %d bytes and %d goroutines became %d and %d", reuse, heap, goroutines, laterHeap, laterGoroutines)
+		}
+	}
+}
