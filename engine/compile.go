@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"go/token"
 	"io/fs"
 	"maps"
 	"path"
@@ -27,6 +29,11 @@ func (h *Host) Compile(ctx context.Context, source Source) (*Process, error) {
 }
 
 func (h *Host) compile(ctx context.Context, source Source) (_ *Process, err error) {
+	for name := range h.agents {
+		if !token.IsIdentifier(name) {
+			return nil, fmt.Errorf("logic cannot import an agent named %q: give it a name such as MailAgent", name)
+		}
+	}
 	f := folder{source.FS, path.Clean(source.Dir)}
 	if err := checkFolder(f); err != nil {
 		return nil, err

@@ -81,6 +81,16 @@ func TestWhichFilesMakeAProcess(t *testing.T) {
 	wantEqual(t, "route", route(task), "0:run 01-a:run 2-b:run 3:run 10-c:run Beta:run zeta:run aggregator-logic:run")
 }
 
+func TestWhatIsAHelper(t *testing.T) {
+	task := files{
+		"1.ts":     `import { Logic } from "@fstnetwork/logic"; export const KEY = 1;` + "\n@Logic() class A { run() {} }",
+		"2.ts":     `import { KEY } from "./1"; import type { A } from "./types.js"; import { B } from "./more"; export const run = (a: A & B) => KEY`,
+		"types.ts": "export interface A {}", "more.ts": "export type B = {}",
+	}.run(t)
+	wantStatus(t, task, engine.Complete)
+	wantEqual(t, "route", route(task), "1:run 2:run")
+}
+
 func TestConfigOfLOC(t *testing.T) {
 	show := station(`console.log(ctx.task.dataProcess.name, LogicVariable.get("A"), LogicVariable.get("B"))`, "")
 	process := files{

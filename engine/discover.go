@@ -36,7 +36,7 @@ func findLogics(ctx context.Context, f folder, bundler *bundle.Bundler) ([]Logic
 	var logics []Logic
 	var problems problem.List
 	for i, file := range files {
-		if isHelper := modules[i].Imported && !exportsRun(modules[i]); !isHelper {
+		if isHelper := modules[i].Imported && !exportsRun(modules[i]) && !f.matches(file, `(?m)^[^/*]*(globalThis\.run\s*=|@Logic\()`); !isHelper {
 			logics = append(logics, Logic{File: file})
 			problems = append(problems, checkForm(f, file, modules[i], " If it is no logic, start its name with _.")...)
 		}
@@ -128,15 +128,17 @@ func checkLogics(ctx context.Context, f folder, bundler *bundle.Bundler, files [
 
 func exportsRun(module bundle.Module) bool { return slices.Contains(module.Exports, "run") }
 
+// matches searches the text of a file that has just been bundled.
+func (f folder) matches(file, pattern string) bool {
+	data, _ := f.readFile(file)
+	text, _ := textfile.Decode(data)
+	return regexp.MustCompile(pattern).MatchString(text)
+}
+
 // checkForm reports a file that is written in none of the three forms of a logic. Two of them show
 // only when the file runs, so here their wording has to do.
 func checkForm(f folder, file string, module bundle.Module, otherFix string) problem.List {
-	if exportsRun(module) {
-		return nil
-	}
-	data, _ := f.readFile(file) // it has just been bundled
-	text, _ := textfile.Decode(data)
-	if regexp.MustCompile(`globalThis[^;]*\brun\b|@[\w.]*Logic\(`).MatchString(text) {
+	if exportsRun(module) || f.matches(file, `globalThis[^;]*\brun\b|@[\w.]*Logic\(`) {
 		return nil
 	}
 	found := problem.Problem{
@@ -149,7 +151,7 @@ func checkForm(f folder, file string, module bundle.Module, otherFix string) pro
 	}
 	if nearest, near := suggest.Nearest("run", module.Exports); near {
 		found.Fix = fmt.Sprintf("Rename %s to run.", nearest)
-	} else if strings.Contains(text, "extends GenericLogic") || strings.Contains(text, "extends AggregatorLogic") {
+	} else if f.matches(file, `extends (Generic|Aggregator)Logic`) {
 		found.Fix = "Put @Logic() before the class."
 	}
 	return problem.List{found}

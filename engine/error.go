@@ -55,7 +55,7 @@ type Frame struct {
 func (f Frame) String() string { return strings.TrimPrefix(trace.Frame(f).String(), trace.Prefix) }
 
 var framePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(async )?(?:(\S+|[gs]et \S+) \((.*?)(?::(\d+):(\d+))?\)|(.*?)(?::(\d+):(\d+))?)$`)
+	return regexp.MustCompile(`^(async )?(?:(\S+|(?:new|get|set) \S+) \((.*?)(?::(\d+):(\d+))?\)|(.*?)(?::(\d+):(\d+))?)$`)
 })
 
 // Frames reads the stack, innermost frame first.

@@ -33,6 +33,10 @@ func TestStacks(t *testing.T) {
 		files: files{"1.ts": "import { GenericLogic, Logic } from '@fstnetwork/logic';\n@Logic() export default class A extends GenericLogic {\n  run() { throw new Error('x') }\n}"},
 		stack: "Error: x\n    at run (1.ts:3:17)",
 	}, {
+		name:  "in a constructor",
+		files: files{"1.js": "class Repo { constructor() { throw new Error('x') } }\nexport const run = () => new Repo();"},
+		stack: "Error: x\n    at new Repo (1.js:1:36)\n    at run (1.js:2:26)",
+	}, {
 		name:  "a value that is no error",
 		files: files{"1.js": "export async function run() {\n  await null;\n  throw { code: 7 };\n}"},
 		stack: "CustomError: {\"code\":7}\n    at run (1.js:3:3)",
@@ -73,6 +77,8 @@ func TestEveryWayOfReadingAStack(t *testing.T) {
 		`try { null.x } catch (e) { return e.stack }`,
 		`try { null.x } catch (e) { return e?.stack }`,
 		`try { null.x } catch (e) { return { e }?.e?.stack }`,
+		`return (await Promise.allSettled([(async () => null.x)()]).then((all) => all[0]?.reason.stack))`,
+		`return (({ stack }) => stack)(new TypeError("Cannot read property 'x' of undefined"))`,
 		`try { null.x } catch (e) { return e["stack"] }`,
 		`try { null.x } catch ({ message, stack }) { return stack }`,
 		`try { null.x } catch (e) { const { stack: s } = e; return s }`,
@@ -100,8 +106,8 @@ func TestAPropertyNamedStackIsOrdinary(t *testing.T) {
 func TestWhatAHandlerGets(t *testing.T) {
 	tests := []struct{ name, run, read, want string }{
 		{"its class and fields", `throw new Http(404, { cause: "why" })`,
-			`error instanceof Error, error instanceof Http, error.constructor.name, error.name, error.status, error.code, error.cause`,
-			`[true,true,"Http","Http",404,"E_HTTP","why"]`},
+			`error instanceof Error, error instanceof Http, error.constructor.name, error.name, error.status, error.code, error.cause, error.isMissing()`,
+			`[true,true,"Http","Http",404,"E_HTTP","why",true]`},
 		{"the logic that threw", `LoggingAgent.debug("before"); Probe.note("a").then(() => console.log("after")); throw new Error()`,
 			`error.logicName, error.logicRevision, error.logicPermanentIdentity === ctx.task.executedLogics[0].permanentIdentity, error.lastLog`,
 			`["1",1,true,"before"]`},
@@ -125,6 +131,7 @@ func TestWhatAHandlerGets(t *testing.T) {
 				"http.js": `export class Http extends Error {
 					#status; code = "E_HTTP";
 					constructor(status, options) { super("http", options); Object.setPrototypeOf(this, Http.prototype); this.#status = status; this.name = new.target.name }
+					isMissing() { return this.#status === 404 }
 					get status() { return this.#status }
 				}`,
 				"1.js": imports + station(test.run, ""),

@@ -105,6 +105,7 @@ func TestWorkThatNobodyAwaited(t *testing.T) {
 		{"the first of several rejections", `Promise.reject(new Error("one")); Promise.reject(new Error("two"))`, "handler", "one"},
 		{"a throw in a timer", `setTimeout(() => { throw new Error("late") }); await new Promise((r) => setTimeout(r, 1e6))`, "handler", "late"},
 		{"a throw cancels timers and waits for calls", `setInterval(() => Probe.note("timer"), 1); Probe.note("call", 20).then(() => setTimeout(() => Probe.note("new"))); throw 1`, "call handler", "1"},
+		{"a branch that outlives a throw starts no call", `await Promise.all([Probe.note("first", 20).then(() => Probe.note("commit")), Promise.reject(1)])`, "first handler", "1"},
 		{"a promise that nothing can settle", `await new Promise(() => {})`, "handler", "nothing can settle"},
 		{"the rejection behind such a promise", `await new Promise(async () => { throw new Error("inner") })`, "handler", "inner"},
 		{"clients are released when the logic has finished", `(await Probe.acquire("a")).note("x", 5); Probe.acquire("b")`, "x release b release a next", ""},
@@ -163,15 +164,22 @@ func TestTimeoutInAHandlerKeepsTheOriginalError(t *testing.T) {
 	wantEqual(t, "handler's error", task.Logics[0].HandlerError.Name, "TimeoutError")
 }
 
+func TestTimeoutAfterAThrowKeepsTheError(t *testing.T) {
+	source := files{"1.js": withProbe + station(`Probe.hang(); throw new Error("first")`, "")}.source()
+	source.Timeout = 200 * time.Millisecond
+	task := runTask(t, compile(t, source, new(probe).agent()), engine.Input{})
+	wantStatus(t, task, engine.Timeout)
+	wantEqual(t, "error", task.Error.Message, "first")
+	wantContains(t, "later error", task.Logics[0].HandlerError.Message, "while waiting for Probe.hang")
+}
+
 func TestTimeoutDoesNotWaitForWhatCannotBeInterrupted(t *testing.T) {
 	free := make(chan struct{})
 	defer close(free)
-	stuck := agent.Stateless("Stuck", agent.Methods[agent.Task]{
-		"wait": {Mode: agent.Sync, Func: func(agent.Task, context.Context, *agent.Call) (any, error) { return <-free, nil }},
-	})
-	source := files{"1.js": `import { Stuck } from "@fstnetwork/logic"; export const run = () => Stuck.wait();`}.source()
+	source := logic(`console.log("blocks")`).source()
 	source.Timeout = 200 * time.Millisecond
-	task := runTask(t, compile(t, source, stuck), engine.Input{})
+	task := runTask(t, compile(t, source), engine.Input{OnLog: func(engine.LogEntry) { <-free }})
+	wantEqual(t, "stuck", task.Stuck(), true)
 	wantStatus(t, task, engine.Timeout)
 	wantContains(t, "message", task.Error.Message, "cannot be interrupted")
 }

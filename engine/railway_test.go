@@ -54,6 +54,10 @@ func TestRailway(t *testing.T) {
 		files:  files{"1.js": station("", tell), "2.js": station("", tell) + boom, "3.js": station("", tell)},
 		status: engine.CompleteWithError, route: "1:run 2: 3:handleError", logs: "boom", result: "null",
 	}, {
+		name:   "a file that failed to load leaves no handler behind",
+		files:  files{"1.js": `globalThis.run = globalThis.handleError = () => console.log("stale");` + boom, "2.js": empty},
+		status: engine.CompleteWithError, route: "1: 2:", result: "null",
+	}, {
 		name:   "a module loads only when its turn comes",
 		files:  files{"1.js": station(`console.log("run")`, ""), "2.js": station("", "") + `console.log("load")`},
 		status: engine.Complete, route: "1:run 2:run", logs: "run load", result: "null",
@@ -68,11 +72,11 @@ func TestRailway(t *testing.T) {
 	}, {
 		name: "each handler has its own copy, at any depth",
 		files: files{
-			"1.js": station(`throw globalThis.kept = Object.assign(new Error("boom", { cause: new Error("why") }), { data: { list: [1] } })`,
-				`error.message = error.cause.message = kept.message = "changed"; error.data.list.push(2); kept.data.list.push(3)`),
+			"1.js": station(`throw globalThis.kept = Object.assign(new Error("boom", { cause: new Error("why") }), { data: { list: [1], bytes: new Uint8Array(1), map: new Map([[1, []]]) } })`,
+				`error.message = error.cause.message = kept.message = "changed"; error.data.list.push(2); error.data.bytes[0]++; error.data.map.get(1).push(2); kept.data.list.push(3)`),
 			"2.js": station("", `console.log(error.message, error.cause.message, error.data)`),
 		},
-		status: engine.CompleteWithError, route: "1:run,handleError 2:handleError", logs: `boom why {"list":[1]}`, result: "null",
+		status: engine.CompleteWithError, route: "1:run,handleError 2:handleError", logs: `boom why {"list":[1],"bytes":{"0":0},"map":{"Map":[[1,[]]]}}`, result: "null",
 	}}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

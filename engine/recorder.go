@@ -22,6 +22,8 @@ type recorder struct {
 	taskID, executionID string
 	started             time.Time
 
+	logging sync.Mutex // apart from mu, so that an OnLog which blocks cannot hold up a timeout
+
 	// Agents write from their own goroutines, and a task that is stuck outlives its record.
 	mu      sync.Mutex
 	task    *Task
@@ -96,6 +98,9 @@ func (r *recorder) handlerThrew(thrown *vm.Exception) {
 // halted ends the task before the end of its railway.
 func (r *recorder) halted(halt *vm.Halt) {
 	r.write(func(task *Task) {
+		if halt.Thrown != nil && task.Error == nil {
+			task.Error = r.newError(halt.Thrown)
+		}
 		failure := &vm.Exception{Name: "SystemError", Message: halt.Error(), LastLog: r.log.last}
 		if task.Status = SystemError; errors.Is(halt.Cause, context.DeadlineExceeded) {
 			task.Status, failure.Name = Timeout, "TimeoutError"
@@ -169,13 +174,16 @@ func (r *recorder) Variable(name string) (value string, ok bool) {
 }
 
 func (r *recorder) Log(level agent.Level, message string) {
+	r.logging.Lock()
+	defer r.logging.Unlock()
+	var entry LogEntry
 	r.write(func(task *Task) {
-		entry := LogEntry{Time: time.Now().UTC(), Level: level, Logic: task.Logics[r.place].Name, Message: message}
+		entry = LogEntry{Time: time.Now().UTC(), Level: level, Logic: task.Logics[r.place].Name, Message: message}
 		r.log.add(entry)
-		if r.input.OnLog != nil {
-			r.input.OnLog(entry)
-		}
 	})
+	if r.input.OnLog != nil && !entry.Time.IsZero() {
+		r.input.OnLog(entry)
+	}
 }
 
 func (r *recorder) SetResult(result json.RawMessage) {

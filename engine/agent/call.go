@@ -7,7 +7,7 @@ import "encoding/json"
 // What the method returns reaches logic as a new, ordinary value:
 //
 //	nil                       null
-//	bool, string, numbers     the same
+//	bool, string, numbers     the same; an int or int64 beyond ±(2^53 − 1) is a string of its digits
 //	[]byte                    a Uint8Array
 //	time.Time                 a Date
 //	json.RawMessage           the parsed value
@@ -79,8 +79,8 @@ const (
 	// Text takes any value, as a string for a person to read.
 	Text
 	// List takes an array, as a []any of nil, bool, string, int64 (a safe integer), float64,
-	// *big.Int, time.Time, []byte, []any, and json.RawMessage for any other object. An undefined
-	// element or an invalid Date is refused.
+	// *big.Int, time.Time, []byte, []any, and json.RawMessage for any other object, unless its toJSON
+	// gives one of those. An undefined element or an invalid Date is refused.
 	List
 )
 

@@ -21,7 +21,13 @@ type Error struct {
 	Site Site
 }
 
-func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Error() string {
+	if e.Err == nil {
+		return e.Code
+	}
+	return e.Err.Error()
+}
+
 func (e *Error) Unwrap() error { return e.Err }
 
 // TypeError reports a wrong argument that its [Kind] let through. Name the argument in the

@@ -82,7 +82,7 @@ func (f *file) node(node ast.Node, path string) Node {
 			node = wrapper.Value
 		case *ast.AliasNode:
 			if node = f.anchors[wrapper.Value.String()]; node == nil {
-				f.fail(wrapper.Start, "no anchor is named "+wrapper.Value.String(), "Put a value that starts with * in quotes.")
+				f.fail(wrapper.Start, "this alias names no anchor", "Put a value that starts with * in quotes.")
 			}
 		default:
 			return Node{f, node, path}

@@ -17,6 +17,7 @@ import (
 type Bundler struct {
 	dir     string // the folder on disk that esbuild's paths are relative to
 	plugins []api.Plugin
+	read    func(file string) ([]byte, error)
 	close   func() error
 }
 

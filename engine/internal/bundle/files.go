@@ -45,7 +45,8 @@ func openFiles(fsys fs.FS, dir string) (*Bundler, error) {
 	default:
 		// No file is read from this folder, but esbuild needs one.
 		root, err := filepath.Abs(string(filepath.Separator))
-		return &Bundler{dir: root, plugins: []api.Plugin{memoryPlugin(fsys, dir)}}, err
+		read := func(file string) ([]byte, error) { return fs.ReadFile(fsys, path.Join(dir, file)) }
+		return &Bundler{dir: root, read: read, plugins: []api.Plugin{memoryPlugin(fsys, dir, read)}}, err
 	}
 }
 
@@ -66,7 +67,8 @@ func openDisk(dir, root string) (*Bundler, error) {
 			return load(args.Path, os.ReadFile)
 		})
 	}}
-	return &Bundler{dir: dir, plugins: []api.Plugin{plugin}}, nil
+	read := func(file string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, file)) }
+	return &Bundler{dir: dir, read: read, plugins: []api.Plugin{plugin}}, nil
 }
 
 var errOutside = errors.New("an import cannot leave the file system that holds the process")
@@ -109,7 +111,7 @@ func hasPackages(fsys fs.FS, dir string) bool {
 }
 
 // memoryPlugin resolves relative imports in fsys, and nothing else.
-func memoryPlugin(fsys fs.FS, dir string) api.Plugin {
+func memoryPlugin(fsys fs.FS, dir string, read func(string) ([]byte, error)) api.Plugin {
 	resolve := func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 		name := path.Clean(args.Path)
 		if args.Namespace == memorySpace {
@@ -127,8 +129,6 @@ func memoryPlugin(fsys fs.FS, dir string) api.Plugin {
 		}
 		return api.OnResolveResult{}, errors.New(unresolvedPrefix + quote(args.Path))
 	}
-	read := func(name string) ([]byte, error) { return fs.ReadFile(fsys, path.Join(dir, name)) }
-
 	return api.Plugin{Name: "memory", Setup: func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: "."}, resolve)
 		build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: memorySpace}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {

@@ -3,7 +3,10 @@ package bundle
 import (
 	"context"
 	"encoding/json"
+	"path"
+	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 )
@@ -43,10 +46,33 @@ func (b *Bundler) Inspect(ctx context.Context, files []string) ([]Module, error)
 			imported[dependency.Path] = imported[dependency.Path] || dependency.Path != importer
 		}
 	}
+	for importer := range meta.Inputs {
+		b.noteTypeImports(importer, imported)
+	}
 	modules := make([]Module, len(files))
 	for i := range files {
 		output := meta.Outputs["[out]/"+strconv.Itoa(i)+".js"]
-		modules[i] = Module{Exports: output.Exports, Imported: imported[output.EntryPoint]}
+		modules[i] = Module{Exports: output.Exports, Imported: imported[output.EntryPoint] || imported[withoutExtension(output.EntryPoint)]}
 	}
 	return modules, nil
+}
+
+// noteTypeImports finds the imports that esbuild drops without a trace because they name only types.
+func (b *Bundler) noteTypeImports(importer string, imported map[string]bool) {
+	file, ok := UserFile(importer)
+	if !ok || loaders[path.Ext(file)] != api.LoaderTS {
+		return
+	}
+	text, _ := b.read(file) // it has just been bundled
+	for _, match := range regexp.MustCompile(`(?:from\s*|import\()["'](\.\.?/[^"']+)["']`).FindAllSubmatch(text, -1) {
+		target := strings.TrimSuffix(importer, file) + path.Join(path.Dir(file), string(match[1]))
+		imported[withoutExtension(target)] = true
+	}
+}
+
+func withoutExtension(name string) string {
+	if _, ok := loaders[path.Ext(name)]; ok {
+		return strings.TrimSuffix(name, path.Ext(name))
+	}
+	return name
 }

@@ -106,7 +106,7 @@ func (t *Task) invoke(c *call, js goja.FunctionCall) goja.Value {
 	} else if c.signature.Mode == agent.Instant && !c.client.busy {
 		t.calls.run(t.ctx, c)
 		t.deliver(c)
-	} else {
+	} else if !t.hasThrown() { // else it never starts, so that a branch which is still running cannot commit
 		// An error that is made when the call has finished would have no frames.
 		c.Site, c.sequence = t.CaptureCallStack(0, nil), t.nextSequence()
 		t.calls.schedule(t.ctx, c)

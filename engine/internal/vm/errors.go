@@ -103,6 +103,8 @@ func (t *Task) stepFrame() string {
 // A Halt ends a task at once: its context ended, or Go code panicked.
 type Halt struct {
 	Cause error
+	// Thrown is what the step had thrown before, if it was waiting for its last calls.
+	Thrown *Exception
 	// Awaited names the agent call or timer that the task was waiting for, if it was.
 	Awaited string
 	// Stuck tells that the task did not stop, because it is in a built-in that cannot be interrupted.

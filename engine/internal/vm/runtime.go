@@ -54,6 +54,10 @@ func (r *Runtime) load(file int) goja.Value {
 	if r.loaders == nil {
 		r.start()
 	}
+	if r.spoiled { // a file that failed to load may have left its functions
+		r.takeGlobal("run")
+		r.takeGlobal("handleError")
+	}
 	r.loading = &r.logics[file]
 	if loading := r.Call(r.loaders[file], nil); values.AsPromise(loading) != nil {
 		return loading

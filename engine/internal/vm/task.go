@@ -35,6 +35,7 @@ type Task struct {
 	file     int    // the file and function of the step, for errors that have no frames
 	function string // empty while the file loads
 
+	promise   *goja.Promise // of the step
 	exception *Exception
 	halt      *Halt
 	lastThrow throwSite
@@ -127,6 +128,7 @@ func (t *Task) begin(step func() goja.Value) (promise *goja.Promise) {
 			promise = t.resolved(result)
 		}
 	})
+	t.promise = promise
 	return promise
 }
 
@@ -141,15 +143,21 @@ func (t *Task) finish(promise *goja.Promise) error {
 		t.releaseClients()
 	}
 	if t.halt != nil {
+		t.halt.Thrown = t.exception
 		return t.halt
 	}
 	exception := t.exception
-	t.exception, t.failing = nil, 0
+	t.promise, t.exception, t.failing = nil, nil, 0
 	clear(t.rejections)
 	if exception != nil {
 		return exception
 	}
 	return nil
+}
+
+// hasThrown is true a little earlier than failed: as soon as the step's promise is rejected.
+func (t *Task) hasThrown() bool {
+	return t.failed() || t.promise != nil && t.promise.State() == goja.PromiseStateRejected
 }
 
 func (t *Task) failed() bool {

@@ -61,9 +61,11 @@ func isOwnLine(frame engine.Frame) bool {
 	return frame.Line > 0 && !strings.Contains(frame.File, "node_modules/")
 }
 
-// hint helps with names that are missing on purpose, where the message points the wrong way.
+// hint helps where the message points the wrong way.
 func hint(err *engine.Error) string {
 	switch name, ok := strings.CutSuffix(err.Message, " is not defined"); {
+	case strings.HasPrefix(err.Message, "Cannot read property") && strings.HasSuffix(err.Message, " of undefined"):
+		return "  The value was undefined or null.\n"
 	case !ok || err.Name != "ReferenceError":
 	case strings.HasSuffix(name, "Agent") || name == "LogicVariable":
 		return fmt.Sprintf("  Agents must be imported: import { %s } from \"@fstnetwork/loc-logic-sdk\";\n", escape(name))

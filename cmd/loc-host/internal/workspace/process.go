@@ -42,8 +42,7 @@ func resolveFolder(dir string) (*Target, error) {
 		return nil, err
 	}
 	if name == "." {
-		absolute, _ := filepath.Abs(dir)
-		if name = filepath.Base(absolute); isDir(filepath.Join(dir, name)) {
+		if name = folderName(dir); isDir(filepath.Join(dir, name)) {
 			name = "" // an entry of that name is the sub-folder's
 		}
 	}

@@ -14,7 +14,7 @@ func (w *Workspace) readSettings(top node) {
 	top.Mapping(yamlfile.Keys{
 		"connections": func(n node) { w.connections = readMap(n, readConnection) },
 		"variables":   func(n node) { w.variables = readMap(n, readValue) },
-		"processes":   func(n node) { w.processes = readMap(n, w.readProcess) },
+		"processes":   w.readProcesses,
 		"routes":      func(n node) { n.Items() },
 		"schedules":   func(n node) { n.Items() },
 	})
@@ -58,6 +58,16 @@ func readChecked(n node, check func()) value {
 		check()
 	}
 	return v
+}
+
+func (w *Workspace) readProcesses(n node) {
+	w.processes = map[string]process{}
+	for key, entry := range n.Entries() {
+		w.processes[key] = w.readProcess(entry)
+		if len(w.processes[key].logics) == 0 && !isDir(filepath.Join(w.Dir, key)) && key != folderName(w.Dir) {
+			entry.Fail("lists no logics, and the workspace has no folder "+key, "")
+		}
+	}
 }
 
 func (w *Workspace) readProcess(n node) (p process) {

@@ -94,6 +94,11 @@ func isDir(name string) bool {
 	return err == nil && info.IsDir()
 }
 
+func folderName(dir string) string {
+	absolute, _ := filepath.Abs(dir)
+	return filepath.Base(absolute)
+}
+
 // relative shortens a path for messages.
 func relative(name string) string {
 	if short, err := between(".", name); err == nil {

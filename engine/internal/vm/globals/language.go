@@ -42,7 +42,7 @@ func (r *realm) captureStackTrace(call goja.FunctionCall) goja.Value {
 		// A frame has only its function's name, to which the bundler may have added.
 		name := above.Get("name").String()
 		frames = frames[1+slices.IndexFunc(frames, func(frame goja.StackFrame) bool {
-			return strings.Trim(frame.FuncName(), "_0123456789") == strings.Trim(name, "_0123456789")
+			return strings.Trim(strings.TrimPrefix(frame.FuncName(), "new "), "_0123456789") == strings.Trim(name, "_0123456789")
 		}):]
 	}
 	name, message := r.Header(target)

@@ -12,15 +12,15 @@ import (
 
 // esbuild defers each module with var init_x = __esm({"x.js"() {…}}), which makes four objects in
 // every task and was a third of a small task's time. Here the modules become branches of one
-// function, and init_x() becomes __load(n). A module with a top-level await stays as it is.
+// function, and init_x() becomes $host$load(n). A module with a top-level await stays as it is.
 
 // ModuleFunction is the name, in stacks, of the function that evaluates modules.
-const ModuleFunction = "__evaluate"
+const ModuleFunction = "$host$evaluate"
 
 // modulePrologue evaluates a module once, and throws its error again if it failed.
-const modulePrologue = `function ` + ModuleFunction + `(__module) {} const __loaded = [];` +
-	`function __load(n) { const state = __loaded[n]; if (state === true) return; if (state) throw state[0];` +
-	`__loaded[n] = true; try { ` + ModuleFunction + `(n); } catch (error) { __loaded[n] = [error]; throw error; } }`
+const modulePrologue = `function ` + ModuleFunction + `($host$module) {} const $host$loaded = [];` +
+	`function $host$load(n) { const state = $host$loaded[n]; if (state === true) return; if (state) throw state[0];` +
+	`$host$loaded[n] = true; try { ` + ModuleFunction + `(n); } catch (error) { $host$loaded[n] = [error]; throw error; } }`
 
 // modules are the deferred modules of a bundle.
 type modules struct {
@@ -55,11 +55,11 @@ func declaration(statement ast.Statement) (name unistring.String, value ast.Expr
 	return "", nil
 }
 
-// load gives __load(n) for init_x(), or nil for any other call.
+// load gives $host$load(n) for init_x(), or nil for any other call.
 func (m modules) load(init *ast.CallExpression) ast.Expression {
 	if callee, ok := init.Callee.(*ast.Identifier); ok {
 		if n, ok := m.numbers[callee.Name]; ok {
-			return call("__load", number(n, callee.Idx), callee.Idx)
+			return call("$host$load", number(n, callee.Idx), callee.Idx)
 		}
 	}
 	return nil
@@ -87,7 +87,7 @@ func (m modules) branches(from, to int, at file.Idx) ast.Statement {
 		return m.bodies[from].Body
 	}
 	middle := (from + to) / 2
-	test := &ast.BinaryExpression{Operator: token.LESS, Comparison: true, Left: &ast.Identifier{Name: "__module", Idx: at}, Right: number(middle, at)}
+	test := &ast.BinaryExpression{Operator: token.LESS, Comparison: true, Left: &ast.Identifier{Name: "$host$module", Idx: at}, Right: number(middle, at)}
 	return &ast.IfStatement{If: at, Test: test, Consequent: m.branches(from, middle, at), Alternate: m.branches(middle, to, at)}
 }
 

@@ -70,15 +70,20 @@ func withoutName(target, value ast.Expression) ast.Expression {
 	return value
 }
 
-// nameClass notes the name that the static block of a renamed class restores.
-func (r *rewriter) nameClass(class *ast.ClassLiteral) {
-	if class.Name == nil || len(class.Body) == 0 {
-		return
-	}
-	if static, ok := class.Body[0].(*ast.ClassStaticBlock); ok && len(static.Block.List) > 0 {
-		if statement, ok := static.Block.List[0].(*ast.ExpressionStatement); ok {
-			if _, name, ok := nameCall(statement.Expression); ok {
-				r.names[class.Name.Name.String()] = name.Value.String()
+// nameClass gives a constructor's frames the name that the class's static block restores.
+func nameClass(class *ast.ClassLiteral) {
+	var name *ast.StringLiteral
+	for _, element := range class.Body {
+		switch element := element.(type) {
+		case *ast.ClassStaticBlock:
+			if name == nil && len(element.Block.List) > 0 {
+				if statement, ok := element.Block.List[0].(*ast.ExpressionStatement); ok {
+					_, name, _ = nameCall(statement.Expression)
+				}
+			}
+		case *ast.MethodDefinition:
+			if key, ok := element.Key.(*ast.StringLiteral); ok && name != nil && key.Value == "constructor" && !element.Static && !element.Computed {
+				element.Body.Name = &ast.Identifier{Name: unistring.NewFromString("new " + name.Value.String()), Idx: element.Idx}
 			}
 		}
 	}

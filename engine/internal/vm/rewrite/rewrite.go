@@ -8,7 +8,6 @@ package rewrite
 
 import (
 	"reflect"
-	"regexp"
 	"strings"
 
 	"github.com/dop251/goja/ast"
@@ -35,8 +34,8 @@ const (
 
 // awaited gets the value of each await, which gives the await a position.
 const (
-	awaited       = "__awaited"
-	awaitPrologue = "let __awaits = 0; const " + awaited + " = (value) => ++__awaits & 4095 ? value : __host." + Awaiting + "(value);"
+	awaited       = "$host$awaited"
+	awaitPrologue = "let $host$awaits = 0; const " + awaited + " = (value) => ++$host$awaits & 4095 ? value : __host." + Awaiting + "(value);"
 )
 
 // Wrap makes a bundle the body of a function of __host. The bundle starts on the second line.
@@ -44,8 +43,8 @@ func Wrap(bundle string) string {
 	return "(function (__host) { " + modulePrologue + awaitPrologue + "\n" + bundle + "\n})"
 }
 
-// Program edits a wrapped and parsed bundle. It gives the original name of each function and class
-// that esbuild renamed.
+// Program edits a wrapped and parsed bundle. It gives the original name of each function that
+// esbuild renamed.
 func Program(program *ast.Program) (names map[string]string) {
 	// What comes before the comment on the first module is esbuild's own.
 	source := program.File.Source()
@@ -59,13 +58,6 @@ func Program(program *ast.Program) (names map[string]string) {
 	}
 	r.modules.merge(body)
 	return r.names
-}
-
-// readsStackIndirectly tells whether code may read a stack other than as x.stack. Only then must
-// every error's stack be mapped when it is thrown or caught, whether or not it is ever read.
-func readsStackIndirectly(code string) bool {
-	return strings.Contains(code, "getOwnProperty") || strings.Contains(code, "ownKeys") ||
-		strings.Contains(code, "stack") && regexp.MustCompile(`stack["'\x60,:]|[^.]stack }`).MatchString(code)
 }
 
 type rewriter struct {
@@ -109,7 +101,7 @@ func (r *rewriter) visit(node any) {
 	case *ast.CallExpression:
 		checkLength(node.Callee, node.ArgumentList)
 	case *ast.ClassLiteral:
-		r.nameClass(node)
+		nameClass(node)
 	}
 }
 
@@ -118,6 +110,12 @@ func (r *rewriter) replace(expression ast.Expression) ast.Expression {
 	case *ast.AwaitExpression:
 		// A suspended function's position is that of the instruction after its await.
 		return call(awaited, node, node.Await)
+	case *ast.OptionalChain:
+		return seenInChain(node)
+	case *ast.NewExpression:
+		if class, ok := node.Callee.(*ast.Identifier); ok && r.indirect && strings.Contains(class.Name.String(), "Error") {
+			return callHost(Seen, node, node.New)
+		}
 	case *ast.BinaryExpression:
 		return checkDoubling(node, node.Operator, node.Left, node.Right)
 	case *ast.AssignExpression:
@@ -147,62 +145,6 @@ func call(function unistring.String, argument ast.Expression, at file.Idx) *ast.
 		ArgumentList:    []ast.Expression{argument},
 		LeftParenthesis: at, RightParenthesis: at,
 	}
-}
-
-// seenReceiver wraps the x of x.stack, if it can without breaking an optional chain.
-func seenReceiver(receiver ast.Expression) ast.Expression {
-	if optional, ok := receiver.(*ast.Optional); ok {
-		return &ast.Optional{Expression: callHost(Seen, &ast.OptionalChain{Expression: optional.Expression}, receiver.Idx0())}
-	}
-	for link := receiver; ; {
-		switch node := link.(type) {
-		case *ast.DotExpression:
-			link = node.Left
-		case *ast.PrivateDotExpression:
-			link = node.Left
-		case *ast.BracketExpression:
-			link = node.Left
-		case *ast.CallExpression:
-			link = node.Callee
-		case *ast.Optional, *ast.SuperExpression:
-			return receiver
-		default:
-			return callHost(Seen, receiver, receiver.Idx0())
-		}
-	}
-}
-
-func bindsStack(target ast.BindingTarget) bool {
-	pattern, ok := target.(*ast.ObjectPattern)
-	if !ok {
-		return false
-	}
-	for _, property := range pattern.Properties {
-		switch property := property.(type) {
-		case *ast.PropertyShort:
-			ok = property.Name.Name == "stack"
-		case *ast.PropertyKeyed:
-			key, isString := property.Key.(*ast.StringLiteral)
-			ok = isString && key.Value == "stack"
-		}
-		if ok {
-			return true
-		}
-	}
-	return false
-}
-
-// seeCaught passes what a clause caught to the host, before a pattern can take it apart.
-func seeCaught(clause *ast.CatchStatement) {
-	at := clause.Catch
-	if name, ok := clause.Parameter.(*ast.Identifier); ok {
-		clause.Body = block(at, &ast.ExpressionStatement{Expression: callHost(Seen, name, at)}, clause.Body)
-		return
-	}
-	caught := &ast.Identifier{Name: "__caught", Idx: at}
-	binding := &ast.Binding{Target: clause.Parameter, Initializer: callHost(Seen, caught, at)}
-	clause.Parameter = caught
-	clause.Body = block(at, &ast.LexicalDeclaration{Idx: at, Token: token.LET, List: []*ast.Binding{binding}}, clause.Body)
 }
 
 // positioned gives an endless loop a position of its own, for a timeout to name even if it is empty.

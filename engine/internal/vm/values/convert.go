@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"strconv"
 	"time"
 
 	"github.com/dop251/goja"
@@ -16,7 +17,14 @@ import (
 // FromGo makes a new JavaScript value, by the table of [agent.Call]. It shares no memory with Go.
 func (b *Bridge) FromGo(value any) goja.Value {
 	switch value := value.(type) {
-	case nil, bool, int, int64, float64, *big.Int:
+	case nil, bool, float64, *big.Int:
+		return b.ToValue(value)
+	case int:
+		return b.FromGo(int64(value))
+	case int64:
+		if !IsSafeInteger(float64(value)) {
+			return b.ToValue(strconv.FormatInt(value, 10))
+		}
 		return b.ToValue(value)
 	case string:
 		return b.FromString(value)
@@ -169,5 +177,9 @@ func (b *Bridge) element(value goja.Value, subject func() string, depth int) any
 	if data, ok := b.View(value); ok {
 		return append([]byte{}, data...)
 	}
-	return b.Argument(value, agent.JSON, subject)
+	text := b.Argument(value, agent.JSON, subject).(json.RawMessage)
+	if text[0] != '{' && text[0] != '[' { // from the toJSON of a decimal, a URL or the like
+		return b.element(b.Parse(string(text)), subject, depth)
+	}
+	return text
 }

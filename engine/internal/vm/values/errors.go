@@ -2,6 +2,7 @@ package values
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/dop251/goja"
 )
@@ -78,8 +79,14 @@ func (c copier) copy(value goja.Value, depth int) goja.Value {
 		copied = c.NewArray()
 	case class == Plain && c.IsLiteral(object):
 		copied = c.CreateObject(object.Prototype())
-	case class == Date || class == Map || class == Set:
-		return c.Construct(string(class), object)
+	case class == Date:
+		return c.Construct("Date", object)
+	case class == Map || class == Set:
+		c.copies[object] = object // for a cycle
+		c.copies[object] = c.Construct(string(class), c.copy(c.Call(c.Global("Array").Get("from"), nil, object), depth+1))
+		return c.copies[object]
+	case class == TypedArray:
+		return c.Call(c.Global("Uint8Array").Get("prototype").ToObject(c.Runtime).Get("slice"), object)
 	default:
 		return object
 	}
@@ -114,7 +121,16 @@ func (c copier) copyHidden(err, copied *goja.Object, depth int) {
 				continue
 			}
 			seen[key] = true
-			_ = c.Try(func() { DefineHidden(copied, key, c.copy(OrUndefined(err.Get(key)), depth+1)) })
+			_ = c.Try(func() { DefineHidden(copied, key, c.copy(c.member(err, key), depth+1)) })
 		}
 	}
+}
+
+// member reads a property. A method that may use private fields stays bound to the error that has them.
+func (c copier) member(err *goja.Object, key string) goja.Value {
+	value := OrUndefined(err.Get(key))
+	if method, ok := value.(*goja.Object); ok && c.ClassOf(method) == Function && strings.Contains(method.String(), ".#") {
+		return c.Call(method.Get("bind"), method, err)
+	}
+	return value
 }
