@@ -54,6 +54,18 @@ type Frame struct {
 // String gives the frame as it follows "at" in a stack.
 func (f Frame) String() string { return strings.TrimPrefix(trace.Frame(f).String(), trace.Prefix) }
 
+// IsOwn tells whether the frame is a line of the process's own files, rather than of a package.
+func (f Frame) IsOwn() bool { return f.Line > 0 && !strings.Contains(f.File, "node_modules/") }
+
+// Origin gives the innermost frame that [Frame.IsOwn]: the line to show a person.
+func (e *Error) Origin() (Frame, bool) {
+	frames := e.Frames()
+	if i := slices.IndexFunc(frames, Frame.IsOwn); i >= 0 {
+		return frames[i], true
+	}
+	return Frame{}, false
+}
+
 var framePattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(async )?(?:(\S+|(?:new|get|set) \S+) \((.*?)(?::(\d+):(\d+))?\)|(.*?)(?::(\d+):(\d+))?)$`)
 })

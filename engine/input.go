@@ -2,7 +2,9 @@ package engine
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
+	"math/big"
 	"net/http"
 	"slices"
 	"strings"
@@ -24,11 +26,29 @@ type Input struct {
 
 	// ExecutionID is shared by tasks that belong together. It defaults to a new one.
 	ExecutionID string
+	// Item is the task's place in a batch, if it has one.
+	Item *Item
 	// Variables override those of the logics, the process and the host.
 	Variables map[string]string
 	// OnLog gets each message as it is logged, also those that the record has no room for. Its
 	// calls do not overlap, and the task waits for them.
 	OnLog func(LogEntry)
+}
+
+// An Item is ctx.task.input.
+type Item struct {
+	// Index counts from 1.
+	Index int64
+	// Key is JSON, or nil. An integer that JavaScript would round is given as a string of its digits.
+	Key json.RawMessage
+}
+
+func (i *Item) fields() agent.Fields {
+	var key any = i.Key
+	if integer, ok := new(big.Int).SetString(string(i.Key), 10); ok && integer.BitLen() > 53 {
+		key = integer.String()
+	}
+	return fields("index", i.Index, "key", key)
 }
 
 // Payload gives what ctx.payload() resolves to.
@@ -78,7 +98,7 @@ func (r *recorder) TaskField(place int) agent.Fields {
 	for i := range executed {
 		executed[i] = identityFields(r.process.logics[i].identity)
 	}
-	return fields(
+	task := fields(
 		"taskKey", fields("taskId", r.taskID, "executionId", r.executionID),
 		"taskId", fields("id", r.taskID, "executionId", r.executionID),
 		"startTimestamp", r.started, "startAt", r.started,
@@ -86,6 +106,10 @@ func (r *recorder) TaskField(place int) agent.Fields {
 		"currentLogic", identityFields(r.process.logics[place].identity),
 		"executedLogics", executed,
 	)
+	if item := r.input.Item; item != nil {
+		task = append(task, agent.Field{Key: "input", Value: item.fields()})
+	}
+	return task
 }
 
 func identityFields(id agent.Identity) agent.Fields {

@@ -19,6 +19,8 @@ export interface Task {
   currentLogic: Identity;
   /** The logics before this one, in order. */
   executedLogics: Identity[];
+  /** In a batch: the input's place, from 1, and the value of the field that `--key` names, else `null`. */
+  input?: { index: number; key: unknown };
 }
 
 /** The request that started a task. */

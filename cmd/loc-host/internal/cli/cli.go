@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
@@ -19,6 +20,9 @@ func Main(args []string) int {
 
 	flags := newCommonFlags()
 	root := newRoot(flags)
+	if _, ok := supervisor.Current(); ok {
+		root.SetErr(os.Stdout) // which leads to the supervisor's standard error
+	}
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 
@@ -29,7 +33,7 @@ func Main(args []string) int {
 		return int(code)
 	}
 	if err != nil {
-		flags.printer(os.Stderr).Error(err)
+		flags.printer(root.ErrOrStderr()).Error(err)
 		return int(exitNothingRan)
 	}
 	return 0
@@ -49,7 +53,7 @@ handleError with the original error, and shows where and why it was thrown.`,
 	}
 	root.SetFlagErrorFunc(usageError)
 	flags.addTo(root)
-	root.AddCommand(newRunCommand(flags))
+	root.AddCommand(newRunCommand(flags), newBatchCommand(flags))
 	return root
 }
 

@@ -18,6 +18,7 @@ const (
 	exitNothingRan  exitCode = 2
 	exitSystemError exitCode = 3
 	exitTimeout     exitCode = 4
+	exitAssessment  exitCode = 32
 )
 
 func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
@@ -62,4 +63,16 @@ func watchSignals(ctx context.Context) (_ context.Context, stop func()) {
 		}
 	}()
 	return ctx, func() { cancel(nil) }
+}
+
+// interruptibly lets Ctrl-C end a wait for input.
+func interruptibly(ctx context.Context, read func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- read() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }

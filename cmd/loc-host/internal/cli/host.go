@@ -20,8 +20,9 @@ import (
 // A loadedProcess is a compiled process, with the connections that its agents may open.
 type loadedProcess struct {
 	*engine.Process
-	dir   string
-	pools *connect.Pools
+	source engine.Source
+	host   *engine.Host
+	pools  *connect.Pools
 }
 
 // load joins a workspace's settings, the flags and the agents, and compiles what the arguments name.
@@ -49,11 +50,23 @@ func load(ctx context.Context, flags *commonFlags, args []string) (*loadedProces
 		MaxPayload: flags.maxPayload,
 		MaxMemory:  flags.memory,
 	})
+	return compile(ctx, host, pools, source)
+}
+
+// sibling compiles one more logic, with the process's connections, variables and time limit.
+func (p *loadedProcess) sibling(ctx context.Context, file string) (*loadedProcess, error) {
+	return compile(ctx, p.host, p.pools, engine.Source{
+		Dir: filepath.Dir(file), Logics: []engine.Logic{{File: filepath.Base(file)}},
+		Name: p.Identity().Name, Timeout: p.source.Timeout, Variables: p.source.Variables,
+	})
+}
+
+func compile(ctx context.Context, host *engine.Host, pools *connect.Pools, source engine.Source) (*loadedProcess, error) {
 	process, err := host.Compile(ctx, source)
 	if err != nil {
 		return nil, inFolder(source.Dir, err)
 	}
-	return &loadedProcess{process, source.Dir, pools}, nil
+	return &loadedProcess{process, source, host, pools}, nil
 }
 
 // tuneProcess makes the process-wide settings, which the library leaves to its program.
@@ -87,5 +100,5 @@ func inFolder(dir string, err error) error {
 }
 
 func (p *loadedProcess) sources() report.Sources {
-	return report.Sources{Dir: p.dir, Line: p.SourceLine}
+	return report.Sources{Dir: p.source.Dir, Line: p.SourceLine}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -83,21 +84,10 @@ func readData(ctx context.Context, data string, stdin io.Reader, limit int64) ([
 	return readAll(ctx, io.LimitReader(file, limit))
 }
 
-// readAll is io.ReadAll, except that Ctrl-C ends a wait for input.
-func readAll(ctx context.Context, source io.Reader) (data []byte, err error) {
-	type outcome struct {
-		data []byte
-		err  error
+func readAll(ctx context.Context, source io.Reader) ([]byte, error) {
+	var data bytes.Buffer
+	if err := interruptibly(ctx, func() error { _, err := data.ReadFrom(source); return err }); err != nil {
+		return nil, err
 	}
-	read := make(chan outcome, 1)
-	go func() {
-		data, err := io.ReadAll(source)
-		read <- outcome{data, err}
-	}()
-	select {
-	case got := <-read:
-		return got.data, got.err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+	return data.Bytes(), nil
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 
@@ -29,12 +28,7 @@ Exit codes: 0 Complete, 1 Complete with Error, 2 nothing ran, 3 System Error, 4 
 		Example: `  loc-host run ./hello --data '{"name": "Ada"}'
   loc-host run ./order --data @order.json --connect shop=sqlite:test.db
   loc-host run parse.js answer.js --query 'id=7' --json`,
-		Args: func(command *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return usageError(command, errors.New("run needs a folder of logic files"))
-			}
-			return nil
-		},
+		Args: needsProcess,
 		RunE: run.run,
 	}
 	run.payload.addTo(command)

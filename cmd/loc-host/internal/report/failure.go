@@ -46,19 +46,13 @@ func (p *Printer) Failure(task *engine.Task, sources Sources) {
 // thrown shows one error: what it says, where it was thrown, and what else it holds.
 func (p *Printer) thrown(err *engine.Error, sources Sources) string {
 	blocks := []string{p.paint(bold, indent(clip(err.Error()), "  ")) + "\n" + hint(err)}
-	frames := err.Frames()
-	if i := slices.IndexFunc(frames, isOwnLine); i >= 0 {
-		frame := frames[i]
+	if frame, ok := err.Origin(); ok {
 		code := p.excerpt(frame.Line, frame.Column, func(line int) (string, bool) { return sources.Line(frame.File, line) })
 		place := fmt.Sprintf("%s:%d:%d", filepath.Join(sources.Dir, frame.File), frame.Line, frame.Column)
 		blocks = append(blocks, "  "+escape(place)+"\n"+code)
 	}
-	blocks = append(blocks, p.stack(frames), p.details(err))
+	blocks = append(blocks, p.stack(err.Frames()), p.details(err))
 	return strings.Join(slices.DeleteFunc(blocks, func(block string) bool { return block == "" }), "\n")
-}
-
-func isOwnLine(frame engine.Frame) bool {
-	return frame.Line > 0 && !strings.Contains(frame.File, "node_modules/")
 }
 
 // hint helps where the message points the wrong way.
@@ -85,7 +79,7 @@ func (p *Printer) stack(frames []engine.Frame) string {
 			continue
 		}
 		line, look := "    at "+escape(frame.String()), dim
-		if isOwnLine(frame) {
+		if frame.IsOwn() {
 			look = plain
 		}
 		text.WriteString(p.paint(look, line) + "\n")

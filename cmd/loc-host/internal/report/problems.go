@@ -19,6 +19,15 @@ type event struct {
 
 func errorEvent(message string) event { return event{time.Now().UTC(), agent.LevelError, message} }
 
+// Note writes something that the host has to say, and that is no error.
+func (p *Printer) Note(message string) {
+	if p.JSON {
+		p.writeJSON(event{time.Now().UTC(), agent.LevelWarn, message})
+	} else {
+		p.write(p.paint(yellow, "loc-host:") + " " + indent(message, "  ") + "\n")
+	}
+}
+
 // Error writes why a command could not do its work. A [problem.List] is shown with its source lines.
 func (p *Printer) Error(err error) {
 	problems, ok := errors.AsType[problem.List](err)

@@ -1,0 +1,168 @@
+// Package inputs reads the inputs of a batch from files, as people really save them.
+package inputs
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// An Input is one record of a file.
+type Input struct {
+	// Body is the record as JSON.
+	Body []byte
+	// Raw is the record as it stands in the file, with its line end if it has one.
+	Raw []byte
+	// Key is the value of the key field as JSON, or nil.
+	Key json.RawMessage
+	// Malformed says what is wrong with the record, and on which line. It then has only Raw.
+	Malformed string
+}
+
+// A Format is a kind of file.
+type Format string
+
+// The formats, by the names that --format takes.
+const (
+	JSONLines Format = "jsonl"
+	JSON      Format = "json"
+	CSV       Format = "csv"
+	TSV       Format = "tsv"
+	Lines     Format = "lines"
+)
+
+// FormatOf gives the format that a file's extension stands for.
+func FormatOf(name string) (Format, bool) {
+	format, ok := map[string]Format{
+		".jsonl": JSONLines, ".ndjson": JSONLines, ".json": JSON, ".csv": CSV, ".tsv": TSV, ".tab": TSV, ".txt": Lines,
+	}[strings.ToLower(filepath.Ext(name))]
+	return format, ok
+}
+
+// Options say how to read a file.
+type Options struct {
+	Format Format
+	// Encoding is a name such as windows-1252. A byte order mark comes before it, and UTF-8 after.
+	Encoding string
+	// Delimiter separates the fields of a table. If it is 0, it is found from the first rows.
+	Delimiter byte
+	// Skip is how many lines come before the header or the first input. If it is nil, a table's title
+	// is found from the first rows.
+	Skip *int
+	// Key names the field whose value is an input's key.
+	Key string
+}
+
+// A Frame is what makes some of a file's raw records a file of the same kind again.
+type Frame struct {
+	Extension           string
+	Head, Between, Tail string
+}
+
+// A Reader streams the inputs of a file.
+type Reader struct {
+	Frame Frame
+	// Note says what was taken for granted about the file, if a person should know.
+	Note string
+
+	file *os.File
+	hash hash.Hash
+	next func() (Input, error)
+}
+
+// Open reads as far as the first input. An error means that the file cannot be read as a whole
+// without a guess.
+func Open(name string, options Options) (_ *Reader, err error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{file: file, hash: sha256.New(), Frame: Frame{Extension: "." + string(options.Format)}}
+	if err := r.start(options); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return r, nil
+}
+
+func (r *Reader) start(options Options) error {
+	text, isPlain, err := decode(bufio.NewReader(io.TeeReader(r.file, r.hash)), options.Encoding)
+	if err != nil {
+		return err
+	}
+	if !isPlain {
+		r.Frame.Head = byteOrderMark // the records are now UTF-8, whatever --encoding says next time
+	}
+	if options.Format == JSON {
+		return r.startArray(text, options.Key)
+	}
+	lines := newLineReader(text)
+	if options.Skip != nil {
+		r.Frame.Head += string(lines.take(*options.Skip))
+	}
+	switch options.Format {
+	case CSV, TSV:
+		return r.startTable(lines, options)
+	case Spooled:
+		r.next = func() (Input, error) { return nextSpooled(lines, options.Key) }
+	case Lines:
+		r.Frame.Extension = ".txt"
+		r.next = func() (Input, error) { return nextText(lines) }
+	default:
+		if first, _ := lines.peek(0); string(bytes.TrimSpace(first.raw)) == "[" {
+			return errors.New("the file is a JSON array, not one value on each line: say --format json")
+		}
+		r.next = func() (Input, error) { return nextJSONLine(lines, options.Key) }
+	}
+	return nil
+}
+
+// Next gives the next input, or io.EOF.
+func (r *Reader) Next() (Input, error) { return r.next() }
+
+// Digest identifies the file's bytes, once Next has given io.EOF.
+func (r *Reader) Digest() string { return hex.EncodeToString(r.hash.Sum(nil)) }
+
+// Close closes the file.
+func (r *Reader) Close() error { return r.file.Close() }
+
+// A Survey is what reading a whole file showed.
+type Survey struct {
+	Count  int64
+	Digest string
+	Frame  Frame
+}
+
+// Scan reads a file through, so that one which cannot be read is refused before any input runs.
+func Scan(ctx context.Context, name string, options Options) (survey Survey, err error) {
+	r, err := Open(name, options)
+	if err != nil {
+		return survey, err
+	}
+	defer r.Close()
+	wellFormed, keyed := false, false
+	for ctx.Err() == nil {
+		input, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return survey, err
+		}
+		survey.Count++
+		wellFormed, keyed = wellFormed || input.Malformed == "", keyed || input.Key != nil
+	}
+	if options.Key != "" && wellFormed && !keyed {
+		return survey, fmt.Errorf("no input has the field %q that --key names", options.Key)
+	}
+	survey.Digest, survey.Frame = r.Digest(), r.Frame
+	return survey, context.Cause(ctx)
+}

@@ -1,0 +1,124 @@
+package inputs
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+)
+
+func nextText(lines *lineReader) (Input, error) {
+	next, err := lines.nextFilled()
+	return Input{Body: appendString(nil, next.text()), Raw: next.raw}, err
+}
+
+// appendString appends valid UTF-8 as a JSON string.
+func appendString(body, text []byte) []byte {
+	if bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
+		quoted, _ := json.Marshal(string(text))
+		return append(body, quoted...)
+	}
+	return append(append(append(body, '"'), text...), '"')
+}
+
+func nextJSONLine(lines *lineReader, key string) (Input, error) {
+	next, err := lines.nextFilled()
+	if err != nil {
+		return Input{}, err
+	}
+	if !json.Valid(next.text()) {
+		why := json.Unmarshal(next.text(), new(any))
+		return Input{Raw: next.raw, Malformed: fmt.Sprintf("line %d is not JSON: %v", next.number, why)}, nil
+	}
+	return Input{Body: next.text(), Raw: next.raw, Key: field(next.text(), key)}, nil
+}
+
+// field gives the value of a key of a JSON object, or nil if there is none or it is null.
+func field(body []byte, key string) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if key == "" || json.Unmarshal(body, &fields) != nil || string(fields[key]) == "null" {
+		return nil
+	}
+	return fields[key]
+}
+
+// An arrayReader streams a JSON array. After a mistake in one there is no telling where the next
+// element starts, so any is an error of the whole file.
+type arrayReader struct {
+	decoder *json.Decoder
+	lines   *lineCounter
+	key     string
+}
+
+func (r *Reader) startArray(text io.Reader, key string) error {
+	a := &arrayReader{lines: &lineCounter{Reader: text}, key: key}
+	a.decoder = json.NewDecoder(a.lines)
+	r.next = a.next
+	r.Frame.Head, r.Frame.Between, r.Frame.Tail = r.Frame.Head+"[\n", ",\n", "\n]\n"
+
+	switch first, err := a.decoder.Token(); {
+	case errors.Is(err, io.EOF):
+		r.next = func() (Input, error) { return Input{}, io.EOF }
+	case err != nil:
+		return a.syntaxError(err)
+	case first != json.Delim('['):
+		return errors.New("the file is not a JSON array: for one value on each line, say --format jsonl")
+	}
+	return nil
+}
+
+func (a *arrayReader) next() (Input, error) {
+	if !a.decoder.More() {
+		return Input{}, a.end()
+	}
+	var element json.RawMessage
+	if err := a.decoder.Decode(&element); err != nil {
+		return Input{}, a.syntaxError(err)
+	}
+	if !utf8.Valid(element) {
+		return Input{}, notUTF8(a.line() - bytes.Count(element[bytes.IndexRune(element, utf8.RuneError):], []byte("\n")))
+	}
+	return Input{Body: element, Raw: element, Key: field(element, a.key)}, nil
+}
+
+func (a *arrayReader) end() error {
+	if _, err := a.decoder.Token(); err != nil {
+		return a.syntaxError(err)
+	}
+	if _, err := a.decoder.Token(); !errors.Is(err, io.EOF) {
+		return fmt.Errorf("line %d: there is more after the array: for one value on each line, say --format jsonl", a.line())
+	}
+	return io.EOF
+}
+
+func (a *arrayReader) syntaxError(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the file ends before its array does")
+	}
+	// The decoder stands before the element, so look for the mistake again in what it holds.
+	unread, _ := io.ReadAll(a.decoder.Buffered())
+	line := a.line()
+	if again, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(unread, new(any))); ok {
+		line += bytes.Count(unread[:max(again.Offset-1, 0)], []byte("\n"))
+	}
+	return fmt.Errorf("line %d is not JSON: %w", line, err)
+}
+
+// line gives the line at which the decoder stands.
+func (a *arrayReader) line() int {
+	unread, _ := io.ReadAll(a.decoder.Buffered())
+	return 1 + a.lines.count - bytes.Count(unread, []byte("\n"))
+}
+
+type lineCounter struct {
+	io.Reader
+	count int
+}
+
+func (c *lineCounter) Read(data []byte) (int, error) {
+	read, err := c.Reader.Read(data)
+	c.count += bytes.Count(data[:read], []byte("\n"))
+	return read, err
+}

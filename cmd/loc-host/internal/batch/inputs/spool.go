@@ -1,0 +1,66 @@
+package inputs
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"iter"
+	"os"
+)
+
+// Spooled is the format of a file that [Spool] wrote: on each line a row's position, a tab, and the row.
+const Spooled Format = "spooled"
+
+// A Row is one row of a query. Both fields are JSON on one line.
+type Row struct {
+	// Position is what the query needs to go on after this row.
+	Position []byte
+	Body     []byte
+}
+
+// Spool copies the rows of a query to a file, so that a batch holds no connection while its tasks
+// run. It keeps the first rows that the file has, and selects those after them.
+func Spool(name string, keep int64, rows func(after []byte) iter.Seq2[Row, error]) (err error) {
+	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+
+	var last []byte
+	var size int64
+	for kept := bufio.NewReader(file); keep > 0; keep-- {
+		if last, err = kept.ReadBytes('\n'); errors.Is(err, io.EOF) {
+			return errors.New(name + " has lost rows that were already run")
+		} else if err != nil {
+			return err
+		}
+		size += int64(len(last))
+	}
+	if err := os.Truncate(name, size); err != nil {
+		return err
+	}
+
+	after, _, _ := bytes.Cut(last, []byte{'\t'})
+	out := bufio.NewWriterSize(file, 1<<16)
+	for row, err := range rows(after) {
+		if err != nil {
+			return err
+		}
+		line := append(append(append(out.AvailableBuffer(), row.Position...), '\t'), row.Body...)
+		if _, err := out.Write(append(line, '\n')); err != nil {
+			return err
+		}
+	}
+	return errors.Join(out.Flush(), file.Sync())
+}
+
+func nextSpooled(lines *lineReader, key string) (Input, error) {
+	next, err := lines.nextFilled()
+	_, body, _ := bytes.Cut(next.text(), []byte{'\t'})
+	return Input{Body: body, Raw: body, Key: field(body, key)}, err
+}
+
+// FrameOfSpool is the frame of every spooled file: its failed rows are JSON Lines.
+var FrameOfSpool = Frame{Extension: ".jsonl"}

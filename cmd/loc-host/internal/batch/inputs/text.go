@@ -1,0 +1,131 @@
+package inputs
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// decode gives a file as UTF-8 with no byte order mark, and tells whether it was that already.
+func decode(file *bufio.Reader, encoding string) (text io.Reader, isPlain bool, err error) {
+	var unmarked transform.Transformer = transform.Nop
+	if encoding != "" {
+		named, err := htmlindex.Get(encoding)
+		if err != nil {
+			return nil, false, fmt.Errorf("--encoding: %q is not known: use a name such as windows-1252, utf-16 or shift_jis", encoding)
+		}
+		if named != unicode.UTF8 { // whose decoder would hide bad bytes
+			unmarked = named.NewDecoder()
+		}
+	}
+	start, _ := file.Peek(2)
+	isPlain = encoding == "" && !slices.Contains([]string{"\xEF\xBB", "\xFF\xFE", "\xFE\xFF"}, string(start))
+	if isPlain && bytes.IndexByte(start, 0) >= 0 {
+		return nil, false, fmt.Errorf("the file is not UTF-8, and has no byte order mark: if it is UTF-16, say --encoding utf-16le or utf-16be")
+	}
+	return transform.NewReader(file, unicode.BOMOverride(unmarked)), isPlain, nil
+}
+
+func notUTF8(line int) error {
+	return fmt.Errorf("line %d is not UTF-8: save the file as UTF-8, or name its encoding, as in --encoding windows-1252", line)
+}
+
+// A line has its end, which is LF, CRLF or CR, unless it is the file's last.
+type line struct {
+	raw    []byte
+	number int
+}
+
+func (l line) text() []byte  { return bytes.TrimRight(l.raw, "\r\n") }
+func (l line) isBlank() bool { return len(bytes.TrimSpace(l.raw)) == 0 }
+
+// longestLine is far above any payload, and keeps a file with no line ends from taking all memory.
+const longestLine = 256 << 20
+
+// A lineReader can look ahead.
+type lineReader struct {
+	scanner *bufio.Scanner
+	ahead   []line
+	count   int
+	err     error // why there is nothing beyond ahead
+}
+
+func newLineReader(text io.Reader) *lineReader {
+	scanner := bufio.NewScanner(text)
+	scanner.Buffer(make([]byte, 64<<10), longestLine)
+	scanner.Split(splitLine)
+	return &lineReader{scanner: scanner}
+}
+
+func splitLine(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n") + 1
+	switch {
+	case end > 0 && data[end-1] == '\r' && end < len(data) && data[end] == '\n':
+		end++
+	case atEOF && end == 0:
+		end = len(data)
+	case !atEOF && end == len(data) && end > 0 && data[end-1] == '\r':
+		end = 0 // an LF may follow
+	}
+	if end == 0 {
+		return 0, nil, nil
+	}
+	return end, data[:end], nil
+}
+
+// peek gives the line that is i lines ahead.
+func (r *lineReader) peek(i int) (line, bool) {
+	for len(r.ahead) <= i && r.err == nil {
+		switch r.count++; {
+		case !r.scanner.Scan():
+			if r.err = io.EOF; r.scanner.Err() != nil {
+				r.err = fmt.Errorf("line %d: %w", r.count, r.scanner.Err())
+			}
+		case !utf8.Valid(r.scanner.Bytes()):
+			r.err = notUTF8(r.count)
+		default:
+			r.ahead = append(r.ahead, line{bytes.Clone(r.scanner.Bytes()), r.count})
+		}
+	}
+	if i >= len(r.ahead) {
+		return line{}, false
+	}
+	return r.ahead[i], true
+}
+
+// take moves past up to count lines, and gives them.
+func (r *lineReader) take(count int) (raw []byte) {
+	r.peek(max(count-1, 0))
+	count = min(count, len(r.ahead))
+	for _, taken := range r.ahead[:count] {
+		raw = append(raw, taken.raw...)
+	}
+	if clear(r.ahead[:count]); count == len(r.ahead) {
+		r.ahead = r.ahead[:0]
+	} else {
+		r.ahead = r.ahead[count:]
+	}
+	return raw
+}
+
+// nextFilled takes the next line that is not blank.
+func (r *lineReader) nextFilled() (line, error) {
+	for {
+		next, ok := r.peek(0)
+		if !ok {
+			return line{}, r.err
+		}
+		if r.take(1); !next.isBlank() {
+			return next, nil
+		}
+	}
+}

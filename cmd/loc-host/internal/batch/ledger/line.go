@@ -1,0 +1,54 @@
+package ledger
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"github.com/loc-host/loc-host/engine"
+)
+
+// A Line is the outcome of one input, as results.jsonl has it.
+type Line struct {
+	Index  int64  `json:"index"`
+	Status string `json:"status"`
+	// TaskStatus is nil for an input that no task ran on.
+	TaskStatus *engine.Status    `json:"taskStatus"`
+	Result     json.RawMessage   `json:"result"`
+	Error      *engine.Error     `json:"error"`
+	Logs       []engine.LogEntry `json:"logs"`
+}
+
+// TaskLine gives the line of an input that a task ran on.
+func TaskLine(index int64, task *engine.Task) Line {
+	return Line{Index: index, TaskStatus: &task.Status, Result: task.Result, Error: task.Error, Logs: task.Logs}
+}
+
+// HostLine gives the line of an input that failed with no logic to blame. status may be nil.
+func HostLine(index int64, status *engine.Status, name, message string) Line {
+	err := &engine.Error{Name: name, Message: message}
+	err.Stack = err.Error()
+	return Line{Index: index, TaskStatus: status, Error: err, Logs: []engine.LogEntry{}}
+}
+
+func (l Line) encode() ([]byte, error) {
+	if l.Error == nil {
+		return fmt.Appendf(nil, `{"index":%d,"status":"OK","result":%s}`+"\n", l.Index, []byte(l.Result)), nil
+	}
+	l.Status = "ERROR"
+	return encode(l, "")
+}
+
+func encode(value any, indent string) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	err := encoder.Encode(value)
+	return text.Bytes(), err
+}
+
+func decodeLine(text []byte) (*Line, error) {
+	var line Line
+	return &line, json.Unmarshal(text, &line)
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/inputs"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
+	"github.com/loc-host/loc-host/engine"
+)
+
+// work runs the batch, or the rest of it, under a supervisor.
+func (b *batchCommand) work(command *cobra.Command, args []string, child supervisor.Child) error {
+	scratch := os.Getenv(scratchVariable)
+	ctx := child.Listen(func() { _ = os.RemoveAll(scratch) })
+	printer := b.flags.printer(command.ErrOrStderr())
+	display := &report.BatchPrinter{Printer: printer, Terminal: isTerminal(printer.Out), Quiet: child.Restarted}
+	defer context.AfterFunc(ctx, func() {
+		display.Note("stopping when the inputs that are running have finished; Ctrl-C again stops at once")
+	})()
+
+	process, err := load(ctx, b.flags, args)
+	if err != nil {
+		return err
+	}
+	defer process.pools.Close() // every transaction has ended, so nothing can be lost
+	run := &batch.Batch{
+		Process: process.Process, Task: engine.Input{Variables: b.flags.variables, OnLog: display.Log},
+		Source: b.inputSource(process, scratch, child),
+		Dir:    b.outDir(scratch), Resume: b.resume || child.Restarted, Crash: child.Crash,
+		Parallel: b.parallel, Retries: b.retries, Threshold: b.threshold, Observer: display,
+	}
+	var assessorSources report.Sources
+	if b.assess != "" {
+		assessor, err := process.sibling(ctx, b.assess)
+		if err != nil {
+			return err
+		}
+		run.Assessor, assessorSources = assessor.Process, assessor.sources()
+	}
+
+	verdict, err := run.Run(ctx)
+	display.End()
+	if err != nil {
+		return b.cutOff(printer, err)
+	}
+	if printer.Verdict(verdict, assessorSources); !verdict.Summary.Passed {
+		return exitAssessment
+	}
+	return nil
+}
+
+func (b *batchCommand) inputSource(process *loadedProcess, scratch string, child supervisor.Child) batch.Source {
+	if b.source == "" {
+		file := &batch.File{Path: b.input, Name: b.input, Options: b.reading}
+		if _, err := os.Stat(spooledInput(scratch)); err == nil {
+			file.Path = spooledInput(scratch)
+		}
+		if b.input == "-" {
+			file.Name = "standard input"
+		}
+		return file
+	}
+	rows := func(ctx context.Context, after []byte) iter.Seq2[inputs.Row, error] {
+		return nil // ROWS
+	}
+	return &batch.Query{Connection: b.source, SQL: b.query, Key: b.reading.Key, Rows: rows, Selected: child.Restarted}
+}
+
+// cutOff says why a batch has no verdict, and gives the exit code.
+func (b *batchCommand) cutOff(printer *report.Printer, err error) error {
+	advice := "."
+	if b.out != "" {
+		advice = ". Its progress is saved: run the same command with --resume to go on."
+	}
+	switch {
+	case errors.Is(err, batch.ErrStuck):
+		return exitCode(supervisor.ExitReplace)
+	case errors.Is(err, supervisor.ErrStop):
+		printer.Note("the batch was stopped" + advice)
+	case errors.As(err, new(batch.StartError)):
+		return err
+	default:
+		printer.Error(fmt.Errorf("the batch was cut off: %w%s", err, advice))
+	}
+	return exitSystemError
+}

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
+)
+
+// scratchVariable tells the child of a folder that lasts as long as the command.
+const scratchVariable = "LOC_HOST_SCRATCH"
+
+// spooledInput is where an input that cannot be read twice is kept.
+func spooledInput(scratch string) string { return filepath.Join(scratch, "input") }
+
+// outDir gives the output folder. Without --out there is one all the same, to survive a crash.
+func (b *batchCommand) outDir(scratch string) string {
+	return cmp.Or(b.out, filepath.Join(scratch, "out"))
+}
+
+// supervise has a child run the batch, and another go on with it after each crash.
+func (b *batchCommand) supervise(command *cobra.Command) error {
+	scratch, err := os.MkdirTemp("", "loc-host-batch-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+
+	ctx, stop := context.WithCancelCause(command.Context())
+	defer stop(nil)
+	if err := b.spoolStream(ctx, command.InOrStdin(), spooledInput(scratch)); err != nil {
+		return err
+	}
+	finish := func() error { return nil }
+	if b.out == "" {
+		finish = follow(ledger.ResultsFile(b.outDir(scratch)), command.OutOrStdout(), stop)
+	}
+
+	code, err := supervisor.Run(ctx, supervisor.Options{
+		Args: os.Args[1:], Env: []string{scratchVariable + "=" + scratch}, Crashed: b.crashPolicy(command, b.outDir(scratch)),
+	})
+	if err = cmp.Or(finish(), err); err != nil && command.Context().Err() == nil {
+		b.flags.printer(command.ErrOrStderr()).Error(err)
+		return exitSystemError
+	}
+	if err == nil && code != 0 {
+		return exitCode(code)
+	}
+	return err
+}
+
+// crashPolicy goes on after a crash as long as the run gets further.
+func (b *batchCommand) crashPolicy(command *cobra.Command, dir string) func(string) error {
+	journalSize := func() int64 {
+		if info, err := os.Stat(ledger.JournalFile(dir)); err == nil {
+			return info.Size()
+		}
+		return 0
+	}
+	before := journalSize()
+	return func(cause string) error {
+		now := journalSize()
+		if now == before {
+			return fmt.Errorf("the host crashed before it ran an input (%s)", cause)
+		}
+		before = now
+		b.flags.printer(command.ErrOrStderr()).Note(fmt.Sprintf("the host crashed (%s); going on in a new process", cause))
+		return nil
+	}
+}
+
+// spoolStream copies standard input or a pipe to a file.
+func (b *batchCommand) spoolStream(ctx context.Context, stdin io.Reader, name string) error {
+	if b.input == "" {
+		return nil
+	}
+	if b.input != "-" {
+		info, err := os.Stat(b.input)
+		if err != nil {
+			return fmt.Errorf("--input: %w", err)
+		} else if info.IsDir() {
+			return fmt.Errorf("--input: %s is a folder", b.input)
+		} else if info.Mode().IsRegular() && !strings.HasPrefix(b.input, "/dev/") { // the child has other descriptors
+			return nil
+		}
+	}
+	return interruptibly(ctx, func() error {
+		if b.input != "-" {
+			pipe, err := os.Open(b.input)
+			if err != nil {
+				return err
+			}
+			defer pipe.Close()
+			stdin = pipe
+		}
+		file, err := os.Create(name)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(file, stdin)
+		return errors.Join(err, file.Close())
+	})
+}
+
+// follow copies a file as it grows, until finish is called. A restarted child writes the file anew
+// with the same bytes, so no line is copied twice. If out fails, it stops the batch.
+func follow(name string, out io.Writer, stop context.CancelCauseFunc) (finish func() error) {
+	finishing, done := make(chan struct{}), make(chan error, 1)
+	signal.Ignore(syscall.SIGPIPE) // so that a reader who leaves is an error, after which all is cleaned up
+	go func() {
+		var offset int64
+		var err error
+		for last := false; !last && err == nil; {
+			select {
+			case <-finishing:
+				last = true
+			case <-time.After(20 * time.Millisecond):
+			}
+			offset, err = copyFrom(name, offset, out)
+		}
+		if err != nil {
+			err = fmt.Errorf("the batch was stopped, because its results cannot be written: %w", err)
+			stop(err)
+		}
+		done <- err
+	}()
+	return func() error {
+		close(finishing)
+		return <-done
+	}
+}
+
+func copyFrom(name string, offset int64, out io.Writer) (end int64, err error) {
+	file, err := os.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return offset, nil
+	} else if err != nil {
+		return offset, err
+	}
+	defer file.Close()
+	copied, err := io.Copy(out, io.NewSectionReader(file, offset, math.MaxInt64-offset))
+	return offset + copied, err
+}
