@@ -71,7 +71,14 @@ func (b *Bridge) View(value goja.Value) (data []byte, ok bool) {
 			return nil, false
 		}
 	}
+	if isDetached(object.Get("buffer")) {
+		return nil, true // goja would panic
+	}
 	return data, b.ExportTo(object, &data) == nil
+}
+
+func isDetached(buffer goja.Value) bool {
+	return buffer != nil && exportClasses[buffer.ExportType()] == ArrayBuffer && buffer.Export().(goja.ArrayBuffer).Detached()
 }
 
 // Argument copies a value as [agent.Kind] describes, or throws a TypeError that starts with the subject.
