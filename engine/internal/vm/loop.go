@@ -17,7 +17,7 @@ func (t *Task) await(promise *goja.Promise) {
 			return
 		case promise.State() == goja.PromiseStateRejected:
 			t.failOnRejection(promise)
-		case t.busy():
+		case t.busy() || t.timers.next() != nil: // an unref'd timer may yet settle it
 			t.turn()
 		default:
 			t.failOnUnhandledRejection() // the likelier cause
@@ -26,9 +26,9 @@ func (t *Task) await(promise *goja.Promise) {
 	}
 }
 
-// busy tells whether there is a timer or an agent call to wait for.
+// busy tells whether there is a timer or an agent call that keeps the logic from finishing.
 func (t *Task) busy() bool {
-	return t.halt == nil && (len(t.calls.running) > 0 || t.timers.next() != nil)
+	return t.halt == nil && (len(t.calls.running) > 0 || t.timers.refs > 0)
 }
 
 // turn waits for one timer or agent call, and runs the JavaScript that follows from it.

@@ -8,21 +8,55 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/vm/globals"
 )
 
+// A timer is a [globals.Timer].
 type timer struct {
+	owner    *Task
 	id       int64
 	due      time.Time
-	interval time.Duration // zero if it fires once
+	delay    time.Duration
+	repeat   bool
+	unref    bool
+	stopped  bool
 	callback func()
 	frames   []goja.StackFrame
 	index    int
+}
+
+func (t *timer) ID() int64    { return t.id }
+func (t *timer) HasRef() bool { return !t.unref }
+
+func (t *timer) SetRef(ref bool) {
+	pending := t.owner.timers.remove(t.id)
+	t.unref = !ref
+	if pending {
+		t.owner.timers.add(t)
+	}
+}
+
+func (t *timer) Stop() {
+	t.owner.timers.remove(t.id)
+	t.stopped = true
+}
+
+func (t *timer) Refresh() {
+	t.owner.timers.remove(t.id)
+	if running := t.owner.task; running != t.owner { // a reused runtime kept the handle
+		t.owner, t.id = running, running.nextSequence()
+	}
+	if !t.stopped && !t.owner.failed() { // a logic that has thrown has no timers
+		t.due = time.Now().Add(t.delay)
+		t.owner.timers.add(t)
+	}
 }
 
 // timers holds a task's pending timers, with the next one due first.
 type timers struct {
 	queue timerQueue
 	byID  map[int64]*timer
+	refs  int // how many of them keep the logic from finishing
 }
 
 func (t *timers) next() *timer {
@@ -38,21 +72,31 @@ func (t *timers) add(added *timer) {
 	}
 	t.byID[added.id] = added
 	heap.Push(&t.queue, added)
+	if !added.unref {
+		t.refs++
+	}
 }
 
-func (t *timers) remove(id int64) {
-	if removed := t.byID[id]; removed != nil {
-		delete(t.byID, id)
-		heap.Remove(&t.queue, removed.index)
+// remove tells whether the timer was pending.
+func (t *timers) remove(id int64) bool {
+	removed := t.byID[id]
+	if removed == nil {
+		return false
 	}
+	delete(t.byID, id)
+	heap.Remove(&t.queue, removed.index)
+	if !removed.unref {
+		t.refs--
+	}
+	return true
 }
 
 func (t *timers) fired(fired *timer) {
-	if fired.interval == 0 {
+	if !fired.repeat {
 		t.remove(fired.id)
 		return
 	}
-	fired.due = time.Now().Add(fired.interval)
+	fired.due = time.Now().Add(fired.delay)
 	heap.Fix(&t.queue, fired.index)
 }
 
@@ -86,16 +130,16 @@ func (q *timerQueue) Pop() any {
 type globalsHost struct{ *Runtime }
 
 func (h globalsHost) Log(level agent.Level, message string) { h.task.host.Log(level, message) }
-func (h globalsHost) StopTimer(id int64)                    { h.task.timers.remove(id) }
 
-func (h globalsHost) StartTimer(delay time.Duration, repeat bool, callback func()) int64 {
+func (h globalsHost) StopTimer(id int64) {
+	if found := h.task.timers.byID[id]; found != nil {
+		found.Stop()
+	}
+}
+
+func (h globalsHost) StartTimer(delay time.Duration, repeat bool, callback func()) globals.Timer {
 	t := h.task
-	added := &timer{id: t.nextSequence(), due: time.Now().Add(delay), callback: callback, frames: t.CaptureCallStack(0, nil)}
-	if repeat {
-		added.interval = delay
-	}
-	if !t.failed() { // a logic that has thrown has no timers
-		t.timers.add(added)
-	}
-	return added.id
+	added := &timer{owner: t, id: t.nextSequence(), delay: delay, repeat: repeat, callback: callback, frames: t.CaptureCallStack(0, nil)}
+	added.Refresh()
+	return added
 }

@@ -19,9 +19,20 @@ import (
 // A Host is the task that a runtime is running.
 type Host interface {
 	Log(level agent.Level, message string)
-	// StartTimer has the event loop call the callback, and gives the timer's id.
-	StartTimer(delay time.Duration, repeat bool, callback func()) int64
+	// StartTimer has the event loop call the callback.
+	StartTimer(delay time.Duration, repeat bool, callback func()) Timer
 	StopTimer(id int64)
+}
+
+// A Timer is a callback that the event loop calls after a delay.
+type Timer interface {
+	ID() int64
+	// SetRef says whether the logic must wait for the timer before it finishes, as at first it must.
+	SetRef(ref bool)
+	HasRef() bool
+	// Refresh starts the delay again, even if the timer has fired, unless it was stopped.
+	Refresh()
+	Stop()
 }
 
 // A realm is the globals of one runtime.
@@ -54,10 +65,25 @@ var providers = sync.OnceValue(func() map[string]*module {
 
 func modules() []*module {
 	return []*module{
+		abortModule,
+		blobModule,
+		cloneModule,
 		consoleModule,
 		decoderModule,
+		domExceptionModule,
 		encoderModule,
+		eventModule,
+		eventTargetModule,
+		fileReaderModule,
+		formDataModule,
+		headersModule,
+		performanceModule,
+		requestModule,
+		responseModule,
+		scopeModule,
+		searchParamsModule,
 		timersModule,
+		urlModule,
 	}
 }
 

@@ -90,6 +90,11 @@ func (n natives) Make(name string) goja.Value {
 	return nil
 }
 
+// exportsOf lets a script reach those exports of another module that are not globals.
+func exportsOf(m *module) native {
+	return func(r *realm, _ goja.FunctionCall) goja.Value { return r.load(m) }
+}
+
 func (r *realm) bind(function native) goja.Value {
 	return r.ToValue(func(call goja.FunctionCall) goja.Value { return function(r, call) })
 }

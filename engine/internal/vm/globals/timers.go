@@ -43,10 +43,18 @@ func (r *realm) startTimer(call goja.FunctionCall, delay time.Duration, repeat b
 		r.Throw("TypeError", "a timer's callback must be a function, but is %s", r.Describe(call.Argument(0)))
 	}
 	extra := slices.Clone(call.Arguments[min(firstExtra, len(call.Arguments)):])
-	return r.ToValue(r.host.StartTimer(delay, repeat, func() { values.Must(callback(nil, extra...)) }))
+	handle := &timerHandle{realm: r}
+	handle.object = r.Lazy(handle)
+	handle.timer = r.host.StartTimer(delay, repeat, func() { values.Must(callback(handle.object, extra...)) })
+	return handle.object
 }
 
+// stopTimer takes a timer's handle or its number.
 func stopTimer(r *realm, call goja.FunctionCall) goja.Value {
-	r.host.StopTimer(call.Argument(0).ToInteger())
+	if handle, ok := call.Argument(0).(*goja.Object); !ok {
+		r.host.StopTimer(call.Argument(0).ToInteger())
+	} else if stop, ok := goja.AssertFunction(handle.Get(stopKey)); ok {
+		values.Must(stop(handle))
+	}
 	return goja.Undefined()
 }
