@@ -97,7 +97,7 @@ export default function (native: Native) {
     }
 
     clone(): Request {
-      return new Request(this, { body: contentOf(this, false) });
+      return new Request(this, { method: this.#method, body: contentOf(this, false) });
     }
   }
 
