@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -105,7 +106,7 @@ func (t *Task) invoke(c *call, js goja.FunctionCall) goja.Value {
 	} else if c.signature.Mode == agent.Instant && !c.client.busy {
 		t.calls.run(t.ctx, c)
 		t.deliver(c)
-	} else {
+	} else if !t.hasThrown() { // else it never starts, so that a branch which is still running cannot commit
 		// An error that is made when the call has finished would have no frames.
 		c.Site, c.sequence = t.CaptureCallStack(0, nil), t.nextSequence()
 		t.calls.schedule(t.ctx, c)
@@ -171,14 +172,9 @@ func (t *Task) agentError(c *call) *goja.Object {
 		panic(cause)
 	}
 
-	name, message, operation := details.Name, c.err.Error(), details.Operation
-	if name == "" {
-		name = "Error"
-	} else if name == "TypeError" {
+	name, message, operation := cmp.Or(details.Name, "Error"), c.err.Error(), cmp.Or(details.Operation, c.Method)
+	if name == "TypeError" {
 		message = c.name() + ": " + message
-	}
-	if operation == "" {
-		operation = c.Method
 	}
 	err := t.newError(name, message, frames)
 	kind := strings.ToLower(c.client.agent[:1]) + strings.TrimSuffix(c.client.agent[1:], "Agent")

@@ -9,9 +9,6 @@ import (
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
 
-// maxCallDepth is low enough that unwinding an endless recursion is quick.
-const maxCallDepth = 2000
-
 // A Runtime is one JavaScript world, with a program's modules in it. It runs one task at a time.
 type Runtime struct {
 	*values.Bridge
@@ -22,6 +19,7 @@ type Runtime struct {
 	loaders []goja.Value // one for each of the program's files, once the program has run
 	logics  []logic
 	loading *logic
+	spoiled bool // code was cut off in a way that may have left a module half done
 }
 
 // A logic is the functions of a loaded file.
@@ -33,7 +31,7 @@ type logic struct {
 // NewRuntime makes a runtime, in which nothing runs until a task needs it.
 func NewRuntime(program *Program, agents map[string]agent.Agent) *Runtime {
 	rt := goja.New()
-	rt.SetMaxCallStackSize(maxCallDepth)
+	rt.SetMaxCallStackSize(values.MaxCallDepth)
 	rt.SetParserOptions(parser.WithDisableSourceMaps) // or eval would read files
 
 	r := &Runtime{program: program, agents: agents, logics: make([]logic, len(program.files))}
@@ -48,7 +46,7 @@ func NewRuntime(program *Program, agents map[string]agent.Agent) *Runtime {
 func (r *Runtime) start() {
 	globals.Install(r.Bridge, globalsHost{r}, r.program.patches)
 	main := values.Must(r.RunProgram(r.program.code))
-	r.Call(main, nil, r.Lazy(hostObject{r}), r.ToValue(r.seen), r.ToValue(r.thrown))
+	r.Call(main, nil, r.Lazy(hostObject{r}))
 }
 
 // load evaluates a file, and gives a promise if that has to wait.
@@ -56,25 +54,15 @@ func (r *Runtime) load(file int) goja.Value {
 	if r.loaders == nil {
 		r.start()
 	}
-	r.loading = &r.logics[file]
-	return r.Call(r.loaders[file], nil)
-}
-
-// hostObject is the __host that [bundle.Bundle] and the SDK call.
-type hostObject struct{ *Runtime }
-
-func (hostObject) Keys() []string { return nil }
-
-func (h hostObject) Make(key string) goja.Value {
-	switch key {
-	case "loaders":
-		return h.ToValue(h.setLoaders)
-	case "define":
-		return h.ToValue(h.define)
-	case "agent":
-		return h.ToValue(func(call goja.FunctionCall) goja.Value { return h.agentObject(call.Argument(0).String()) })
+	if r.spoiled { // a file that failed to load may have left its functions
+		r.takeGlobal("run")
+		r.takeGlobal("handleError")
 	}
-	return nil
+	r.loading = &r.logics[file]
+	if loading := r.Call(r.loaders[file], nil); values.AsPromise(loading) != nil {
+		return loading
+	}
+	return goja.Undefined()
 }
 
 func (r *Runtime) setLoaders(call goja.FunctionCall) goja.Value {

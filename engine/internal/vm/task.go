@@ -3,6 +3,7 @@ package vm
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"github.com/dop251/goja"
 
@@ -21,7 +22,7 @@ type Host interface {
 	Payload() agent.Fields
 }
 
-// A Task is one task's use of a runtime. Only Interrupt and Close may be called from another
+// A Task is one task's use of a runtime. Only Executing, Interrupt and Close may be called from another
 // goroutine than the one that runs it.
 //
 // Its steps give nil, an [*Exception] after which the railway goes on, or a [*Halt] after which
@@ -34,10 +35,12 @@ type Task struct {
 	file     int    // the file and function of the step, for errors that have no frames
 	function string // empty while the file loads
 
+	promise   *goja.Promise // of the step
 	exception *Exception
 	halt      *Halt
 	lastThrow throwSite
 	failing   int
+	executing atomic.Int32
 
 	rejections map[*goja.Promise]rejection // those that nothing handles yet
 	sequence   int64                       // orders rejections, timers and calls
@@ -49,6 +52,18 @@ type Task struct {
 func (r *Runtime) Begin(ctx context.Context, host Host) *Task {
 	r.task = &Task{Runtime: r, ctx: ctx, host: host}
 	return r.task
+}
+
+// Executing tells whether the task is running JavaScript, rather than waiting.
+func (t *Task) Executing() bool { return t.executing.Load() > 0 }
+
+// Leftover gives the runtime of a task that has ended uninterrupted, or nil if it is unfit for another.
+func (t *Task) Leftover() *Runtime {
+	if t.spoiled || t.halt != nil {
+		return nil
+	}
+	t.Runtime.task = nil
+	return t.Runtime
 }
 
 // Interrupt stops the JavaScript that is running. Call it once the task's context has ended.
@@ -66,6 +81,7 @@ func (t *Task) Load(file int) error {
 	promise := t.begin(func() goja.Value { return t.load(file) })
 	t.await(promise)
 	if t.failed() {
+		t.spoiled = true
 		return t.finish(promise)
 	}
 	return nil
@@ -112,6 +128,7 @@ func (t *Task) begin(step func() goja.Value) (promise *goja.Promise) {
 			promise = t.resolved(result)
 		}
 	})
+	t.promise = promise
 	return promise
 }
 
@@ -126,15 +143,21 @@ func (t *Task) finish(promise *goja.Promise) error {
 		t.releaseClients()
 	}
 	if t.halt != nil {
+		t.halt.Thrown = t.exception
 		return t.halt
 	}
 	exception := t.exception
-	t.exception, t.failing = nil, 0
+	t.promise, t.exception, t.failing = nil, nil, 0
 	clear(t.rejections)
 	if exception != nil {
 		return exception
 	}
 	return nil
+}
+
+// hasThrown is true a little earlier than failed: as soon as the step's promise is rejected.
+func (t *Task) hasThrown() bool {
+	return t.failed() || t.promise != nil && t.promise.State() == goja.PromiseStateRejected
 }
 
 func (t *Task) failed() bool {
@@ -143,13 +166,16 @@ func (t *Task) failed() bool {
 
 // enter runs code that touches JavaScript, and notes any way in which that fails.
 func (t *Task) enter(code func()) {
+	t.executing.Add(1)
 	defer func() {
+		t.executing.Add(-1)
 		switch cause := recover().(type) {
 		case nil:
 		case *goja.InterruptedError:
 			t.stop(context.Cause(t.ctx), "", cause.Stack())
 		case *goja.StackOverflowError:
-			t.failWith("RangeError", "Maximum call stack size exceeded", cause.Stack())
+			t.spoiled = true
+			t.failWith("RangeError", values.TooDeep, cause.Stack())
 		default:
 			t.stop(newPanic(cause), "", nil)
 		}
