@@ -62,7 +62,7 @@ func (t *Task) Leftover() *Runtime {
 	if t.spoiled || t.halt != nil {
 		return nil
 	}
-	t.Runtime.task = nil
+	t.task = nil
 	return t.Runtime
 }
 
