@@ -54,9 +54,14 @@ var providers = sync.OnceValue(func() map[string]*module {
 
 func modules() []*module {
 	return []*module{
+		base64Module,
+		bufferModule,
 		consoleModule,
+		cryptoModule,
 		decoderModule,
+		denoModule,
 		encoderModule,
+		subtleModule,
 		timersModule,
 	}
 }

@@ -1,0 +1,118 @@
+package webcrypto
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+)
+
+// uncompressed starts a point that has both its coordinates (SEC 1).
+const uncompressed = 4
+
+type ecdsaAlgorithm struct{}
+
+func (ecdsaAlgorithm) name() string { return "ECDSA" }
+
+func (ecdsaAlgorithm) jwkAlgorithm(k *Key) string {
+	return fmt.Sprint("ES", min(k.curve.Params().BitSize, 512)) // P-521 goes with SHA-512
+}
+
+func curveNamed(name string) (elliptic.Curve, error) {
+	switch name {
+	case "":
+		return nil, missing("namedCurve")
+	case "P-256":
+		return elliptic.P256(), nil
+	case "P-384":
+		return elliptic.P384(), nil
+	case "P-521":
+		return elliptic.P521(), nil
+	}
+	return nil, notSupportedError.errorf("the curve %q is not supported (P-256, P-384 and P-521 are)", name)
+}
+
+func (ecdsaAlgorithm) generate(k *Key, _ Params) (any, error) {
+	return ecdsa.GenerateKey(k.curve, rand.Reader)
+}
+
+func (ecdsaAlgorithm) accept(k *Key, _ Params) error {
+	if key, ok := k.publicMaterial().(*ecdsa.PublicKey); !ok || key.Curve != k.curve {
+		return fmt.Errorf("it is not a key on the curve %s", k.curve.Params().Name)
+	}
+	return nil
+}
+
+func (ecdsaAlgorithm) sign(k *Key, params Params, data []byte) ([]byte, error) {
+	digest, err := Digest(params.Hash, data)
+	if err != nil {
+		return nil, err
+	}
+	r, s, err := ecdsa.Sign(rand.Reader, k.material.(*ecdsa.PrivateKey), digest)
+	if err != nil {
+		return nil, err
+	}
+	return joinPair(k.curve, r, s), nil
+}
+
+func (ecdsaAlgorithm) verify(k *Key, params Params, signature, data []byte) (bool, error) {
+	digest, err := Digest(params.Hash, data)
+	size := curveSize(k.curve)
+	if err != nil || len(signature) != 2*size {
+		return false, err
+	}
+	return ecdsa.Verify(k.material.(*ecdsa.PublicKey), digest, integer(signature[:size]), integer(signature[size:])), nil
+}
+
+func curveSize(curve elliptic.Curve) int {
+	return (curve.Params().BitSize + 7) / 8
+}
+
+// joinPair writes two numbers, each as wide as the curve.
+func joinPair(curve elliptic.Curve, first, second *big.Int) []byte {
+	size := curveSize(curve)
+	return append(first.FillBytes(make([]byte, size, 2*size)), second.FillBytes(make([]byte, size))...)
+}
+
+func parsePoint(curve elliptic.Curve, data []byte) (*ecdsa.PublicKey, error) {
+	if x, y := elliptic.UnmarshalCompressed(curve, data); x != nil {
+		data = append([]byte{uncompressed}, joinPair(curve, x, y)...)
+	}
+	return ecdsa.ParseUncompressedPublicKey(curve, data)
+}
+
+func (j *jwk) ecdsaKey() (any, error) {
+	curve, err := curveNamed(j.Curve)
+	if err != nil {
+		return nil, fmt.Errorf("its crv is %q", j.Curve)
+	}
+	// Some issuers leave leading zeros out.
+	widen := func(number []byte) []byte {
+		return append(make([]byte, max(curveSize(curve)-len(number), 0)), number...)
+	}
+	publicKey, err := parsePoint(curve, slices.Concat([]byte{uncompressed}, widen(j.X), widen(j.Y)))
+	if err != nil || j.D == nil {
+		return publicKey, err
+	}
+	key, err := ecdsa.ParseRawPrivateKey(curve, widen(j.D))
+	if err == nil && !key.PublicKey.Equal(publicKey) {
+		err = errors.New("its d does not go with its x and y")
+	}
+	return key, err
+}
+
+func (j *jwk) setECDSA(k *Key, publicKey *ecdsa.PublicKey) error {
+	point, err := publicKey.Bytes()
+	if err != nil {
+		return err
+	}
+	size := curveSize(k.curve)
+	j.Type, j.Curve, j.X, j.Y = "EC", k.curve.Params().Name, point[1:1+size], point[1+size:]
+	if key, ok := k.material.(*ecdsa.PrivateKey); ok {
+		j.D, err = key.Bytes()
+	}
+	return err
+}

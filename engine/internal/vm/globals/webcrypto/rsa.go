@@ -1,0 +1,132 @@
+package webcrypto
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"errors"
+	"math"
+	"math/big"
+)
+
+const (
+	leastRSABits = 1024 // crypto/rsa refuses fewer
+	// Larger keys would hold a task for too long, since the arithmetic cannot be interrupted.
+	mostGeneratedRSABits = 4096
+	mostRSABits          = 16384
+	usualExponent        = 65537
+)
+
+// rsaKeys is what the two RSA algorithms share.
+type rsaKeys struct{}
+
+func (rsaKeys) generate(_ *Key, params Params) (any, error) {
+	switch exponent := integer(params.PublicExponent); {
+	case params.ModulusLength == nil:
+		return nil, missing("modulusLength")
+	case params.PublicExponent == nil:
+		return nil, missing("publicExponent")
+	case exponent.Cmp(big.NewInt(usualExponent)) != 0:
+		return nil, notSupportedError.errorf("a publicExponent other than %d is not supported", usualExponent)
+	}
+	if err := checkRSALength(*params.ModulusLength, mostGeneratedRSABits); err != nil {
+		return nil, err
+	}
+	return rsa.GenerateKey(rand.Reader, *params.ModulusLength)
+}
+
+func (rsaKeys) accept(k *Key, _ Params) error {
+	key, ok := k.publicMaterial().(*rsa.PublicKey)
+	if !ok {
+		return errors.New("it is not an RSA key")
+	}
+	if key, ok := k.material.(*rsa.PrivateKey); ok && len(key.Primes) > 2 {
+		return notSupportedError.errorf("an RSA key with more than two primes is not supported")
+	}
+	return checkRSALength(key.N.BitLen(), mostRSABits)
+}
+
+func checkRSALength(bits, most int) error {
+	if bits < leastRSABits || bits > most {
+		return notSupportedError.errorf("a modulusLength of %d is not supported (%d to %d are)", bits, leastRSABits, most)
+	}
+	return nil
+}
+
+type rsaPKCS1 struct{ rsaKeys }
+
+func (rsaPKCS1) name() string               { return "RSASSA-PKCS1-v1_5" }
+func (rsaPKCS1) jwkAlgorithm(k *Key) string { return "RS" + jwkHash(k.hash) }
+
+func (rsaPKCS1) sign(k *Key, _ Params, data []byte) ([]byte, error) {
+	return rsa.SignPKCS1v15(nil, k.material.(*rsa.PrivateKey), k.hash, sum(k.hash, data))
+}
+
+func (rsaPKCS1) verify(k *Key, _ Params, signature, data []byte) (bool, error) {
+	return rsa.VerifyPKCS1v15(k.material.(*rsa.PublicKey), k.hash, sum(k.hash, data), signature) == nil, nil
+}
+
+type rsaPSS struct{ rsaKeys }
+
+func (rsaPSS) name() string               { return "RSA-PSS" }
+func (rsaPSS) jwkAlgorithm(k *Key) string { return "PS" + jwkHash(k.hash) }
+
+func (rsaPSS) sign(k *Key, params Params, data []byte) ([]byte, error) {
+	options, err := pssOptions(k, params)
+	if err != nil {
+		return nil, err
+	}
+	return rsa.SignPSS(rand.Reader, k.material.(*rsa.PrivateKey), k.hash, sum(k.hash, data), options)
+}
+
+func (rsaPSS) verify(k *Key, params Params, signature, data []byte) (bool, error) {
+	options, err := pssOptions(k, params)
+	if err != nil {
+		return false, err
+	}
+	return rsa.VerifyPSS(k.material.(*rsa.PublicKey), k.hash, sum(k.hash, data), signature, options) == nil, nil
+}
+
+func pssOptions(k *Key, params Params) (*rsa.PSSOptions, error) {
+	switch {
+	case params.SaltLength == nil:
+		return nil, missing("saltLength")
+	case *params.SaltLength == rsa.PSSSaltLengthAuto: // to crypto/rsa, 0 means any length
+		return nil, notSupportedError.errorf("a saltLength of 0 is not supported")
+	case *params.SaltLength > k.publicMaterial().(*rsa.PublicKey).Size():
+		return nil, errors.New("the saltLength is too long for the key")
+	}
+	return &rsa.PSSOptions{SaltLength: *params.SaltLength}, nil
+}
+
+func (j *jwk) rsaKey() (any, error) {
+	n, e := integer(j.N), integer(j.E)
+	if n.Sign() == 0 || e.Sign() == 0 || e.Cmp(big.NewInt(math.MaxInt32)) > 0 {
+		return nil, errors.New("its n or e is missing or out of range")
+	}
+	publicKey := rsa.PublicKey{N: n, E: int(e.Int64())}
+	if j.D == nil {
+		return &publicKey, nil
+	}
+	if err := checkRSALength(n.BitLen(), mostRSABits); err != nil {
+		return nil, err
+	}
+	if len(j.P) == 0 || len(j.Q) == 0 || max(len(j.D), len(j.P), len(j.Q)) > len(j.N)+1 {
+		return nil, errors.New("its d, p or q is missing or out of range")
+	}
+	key := &rsa.PrivateKey{PublicKey: publicKey, D: integer(j.D), Primes: []*big.Int{integer(j.P), integer(j.Q)}}
+	key.Precompute()
+	return key, key.Validate()
+}
+
+func (j *jwk) setRSA(k *Key, publicKey *rsa.PublicKey) {
+	j.Type, j.Algorithm = "RSA", k.algorithm.jwkAlgorithm(k)
+	j.N, j.E = publicKey.N.Bytes(), big.NewInt(int64(publicKey.E)).Bytes()
+	if key, ok := k.material.(*rsa.PrivateKey); ok {
+		j.D, j.P, j.Q = key.D.Bytes(), key.Primes[0].Bytes(), key.Primes[1].Bytes()
+		j.DP, j.DQ, j.QI = key.Precomputed.Dp.Bytes(), key.Precomputed.Dq.Bytes(), key.Precomputed.Qinv.Bytes()
+	}
+}
+
+func integer(bigEndian []byte) *big.Int {
+	return new(big.Int).SetBytes(bigEndian)
+}
