@@ -61,7 +61,7 @@ func subtleImportKey(r *realm, call goja.FunctionCall) goja.Value {
 func subtleExportKey(r *realm, call goja.FunctionCall) goja.Value {
 	c := subtleCall{r, call, "crypto.subtle.exportKey"}
 	format := webcrypto.Format(c.call.Argument(0).String())
-	data, err := c.key(1).Export(format)
+	data, err := c.key().Export(format)
 	if err == nil && format == webcrypto.JWK {
 		return r.FromGo(json.RawMessage(data))
 	}
@@ -70,12 +70,12 @@ func subtleExportKey(r *realm, call goja.FunctionCall) goja.Value {
 
 func subtleSign(r *realm, call goja.FunctionCall) goja.Value {
 	c := subtleCall{r, call, "crypto.subtle.sign"}
-	return c.result(c.key(1).Sign(c.params(0), c.data(2)))
+	return c.result(c.key().Sign(c.params(0), c.data(2)))
 }
 
 func subtleVerify(r *realm, call goja.FunctionCall) goja.Value {
 	c := subtleCall{r, call, "crypto.subtle.verify"}
-	valid, err := c.key(1).Verify(c.params(0), r.view(c.call.Argument(2), c.method+": the signature"), c.data(3))
+	valid, err := c.key().Verify(c.params(0), r.view(c.call.Argument(2), c.method+": the signature"), c.data(3))
 	c.check(err)
 	return r.ToValue(valid)
 }
@@ -84,12 +84,12 @@ func subtleEncrypt(r *realm, call goja.FunctionCall) goja.Value {
 	c := subtleCall{r, call, "crypto.subtle.encrypt"}
 	data := c.data(2)
 	r.checkByteCount(float64(len(data) + webcrypto.TagSize))
-	return c.result(c.key(1).Encrypt(c.params(0), data))
+	return c.result(c.key().Encrypt(c.params(0), data))
 }
 
 func subtleDecrypt(r *realm, call goja.FunctionCall) goja.Value {
 	c := subtleCall{r, call, "crypto.subtle.decrypt"}
-	return c.result(c.key(1).Decrypt(c.params(0), c.data(2)))
+	return c.result(c.key().Decrypt(c.params(0), c.data(2)))
 }
 
 func describeCryptoKey(r *realm, call goja.FunctionCall) goja.Value {
@@ -115,8 +115,9 @@ func (c subtleCall) check(err error) {
 	c.throwNamed(string(name), c.method+": "+err.Error())
 }
 
-func (c subtleCall) key(argument int) *webcrypto.Key {
-	return c.call.Argument(argument).Export().(*webcrypto.Key)
+// key gives the second argument, which is where every method takes its key.
+func (c subtleCall) key() *webcrypto.Key {
+	return c.call.Argument(1).Export().(*webcrypto.Key)
 }
 
 func (c subtleCall) data(argument int) []byte {

@@ -23,6 +23,14 @@ type sealer interface {
 	decrypt(k *Key, params Params, data []byte) ([]byte, error)
 }
 
+var (
+	_ signer = hmacAlgorithm{}
+	_ signer = rsaPKCS1{}
+	_ signer = rsaPSS{}
+	_ signer = ecdsaAlgorithm{}
+	_ sealer = aesGCM{}
+)
+
 func algorithmNamed(name string) (algorithm, error) {
 	for _, a := range []algorithm{hmacAlgorithm{}, aesGCM{}, rsaPKCS1{}, rsaPSS{}, ecdsaAlgorithm{}} {
 		if strings.EqualFold(name, a.name()) {
