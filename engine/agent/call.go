@@ -7,7 +7,7 @@ import "encoding/json"
 // What the method returns reaches logic as a new, ordinary value:
 //
 //	nil                       null
-//	bool, string, numbers     the same
+//	bool, string, numbers     the same; an int or int64 beyond ±(2^53 − 1) is a string of its digits
 //	[]byte                    a Uint8Array
 //	time.Time                 a Date
 //	json.RawMessage           the parsed value
@@ -22,6 +22,10 @@ type Call struct {
 	Args []any
 	// Site is where logic made an Ordered or Concurrent call. See [Error.Site].
 	Site Site
+	// Stalled, in an Ordered or Concurrent call, tells whether the task can go on only when a call
+	// to this agent or its clients returns: no JavaScript is running, and it waits for no timer and
+	// no other agent. An agent whose calls can block one another finds a deadlock with it.
+	Stalled func() bool
 }
 
 // String gives a [String] or [Text] argument.
@@ -75,8 +79,8 @@ const (
 	// Text takes any value, as a string for a person to read.
 	Text
 	// List takes an array, as a []any of nil, bool, string, int64 (a safe integer), float64,
-	// *big.Int, time.Time, []byte, []any, and json.RawMessage for any other object. An undefined
-	// element or an invalid Date is refused.
+	// *big.Int, time.Time, []byte, []any, and json.RawMessage for any other object, unless its toJSON
+	// gives one of those. An undefined element or an invalid Date is refused.
 	List
 )
 

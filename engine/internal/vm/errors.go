@@ -36,6 +36,7 @@ func (t *Task) newException(value goja.Value, lastLog *string) *Exception {
 	if !ok {
 		err = t.customError(value)
 	}
+	t.rewordRegexpTimeout(err)
 	e := &Exception{LastLog: lastLog, original: t.CopyError(err)}
 	e.Name, e.Message = t.Header(e.original)
 	if e.Stack = t.stack(e.original); !strings.Contains(strings.TrimPrefix(e.Stack, e.Error()), trace.Prefix) {
@@ -90,7 +91,7 @@ func (r *Runtime) newError(name, message string, frames []goja.StackFrame) *goja
 	if name != class {
 		values.DefineHidden(err, "name", r.ToValue(name))
 	}
-	values.DefineHidden(err, "stack", r.ToValue(r.program.trace.Stack(name, message, frames)))
+	values.DefineHidden(err, "stack", r.ToValue(r.FormatStack(name, message, frames)))
 	return err
 }
 
@@ -102,6 +103,8 @@ func (t *Task) stepFrame() string {
 // A Halt ends a task at once: its context ended, or Go code panicked.
 type Halt struct {
 	Cause error
+	// Thrown is what the step had thrown before, if it was waiting for its last calls.
+	Thrown *Exception
 	// Awaited names the agent call or timer that the task was waiting for, if it was.
 	Awaited string
 	// Stuck tells that the task did not stop, because it is in a built-in that cannot be interrupted.
@@ -113,7 +116,7 @@ type Halt struct {
 func (h *Halt) Error() string {
 	switch {
 	case h.Stuck:
-		return h.Cause.Error() + " in a built-in function that cannot be interrupted"
+		return h.Cause.Error() + " in a call that cannot be interrupted"
 	case h.Awaited != "":
 		return h.Cause.Error() + " while waiting for " + h.Awaited
 	}
@@ -124,7 +127,7 @@ func (t *Task) stop(cause error, awaited string, frames []goja.StackFrame) {
 	if t.halt != nil {
 		return
 	}
-	t.halt = &Halt{Cause: cause, Awaited: awaited, Frames: t.program.trace.Stack("", "", frames)}
+	t.halt = &Halt{Cause: cause, Awaited: awaited, Frames: t.FormatStack("", "", frames)}
 	if t.halt.Frames == "" {
 		t.halt.Frames = t.stepFrame()
 	}

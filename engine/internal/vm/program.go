@@ -22,15 +22,9 @@ type Program struct {
 	patches globals.Patches
 }
 
-// The bundle is the body of a function, which takes one line before it.
-const (
-	prologue = "(function (__host, " + rewrite.Seen + ", " + rewrite.Thrown + ") { const " + rewrite.Awaited + " = (value) => value;\n"
-	epilogue = "\n})"
-)
-
 // Compile compiles the bundle of the logic files. What goja refuses is a [problem.List].
 func Compile(b bundle.Bundle, files []string) (*Program, error) {
-	script := prologue + b.Code + epilogue
+	script := rewrite.Wrap(b.Code)
 	program := &Program{files: files, patches: globals.PatchesFor(b.Code)}
 
 	var names map[string]string
@@ -62,9 +56,5 @@ func (p *Program) problem(err error) error {
 
 // Line gives a line, counted from 1, of one of the user's files as it was compiled.
 func (p *Program) Line(file string, line int) (string, bool) {
-	source, _ := p.trace.Source(file)
-	if lines := trace.Lines(source); source != "" && line >= 1 && line <= len(lines) {
-		return lines[line-1], true
-	}
-	return "", false
+	return p.trace.Line(file, line)
 }

@@ -42,8 +42,7 @@ func resolveFolder(dir string) (*Target, error) {
 		return nil, err
 	}
 	if name == "." {
-		absolute, _ := filepath.Abs(dir)
-		if name = filepath.Base(absolute); isDir(filepath.Join(dir, name)) {
+		if name = folderName(dir); isDir(filepath.Join(dir, name)) {
 			name = "" // an entry of that name is the sub-folder's
 		}
 	}
@@ -117,7 +116,7 @@ func (t *Target) Source(overridden map[string]string) (source engine.Source, sha
 	p := t.process
 	source = engine.Source{
 		Dir: t.dir, Name: p.name, PermanentIdentity: p.permanent, Revision: p.revision,
-		Timeout: p.timeout, Variables: resolve(p.variables),
+		Timeout: p.timeout, Reuse: p.reuse, Variables: resolve(p.variables),
 	}
 	for _, l := range p.logics {
 		file, err := between(t.dir, l.file)

@@ -14,7 +14,7 @@ func (w *Workspace) readSettings(top node) {
 	top.Mapping(yamlfile.Keys{
 		"connections": func(n node) { w.connections = readMap(n, readConnection) },
 		"variables":   func(n node) { w.variables = readMap(n, readValue) },
-		"processes":   func(n node) { w.processes = readMap(n, w.readProcess) },
+		"processes":   w.readProcesses,
 		"routes":      func(n node) { n.Items() },
 		"schedules":   func(n node) { n.Items() },
 	})
@@ -60,6 +60,16 @@ func readChecked(n node, check func()) value {
 	return v
 }
 
+func (w *Workspace) readProcesses(n node) {
+	w.processes = map[string]process{}
+	for key, entry := range n.Entries() {
+		w.processes[key] = w.readProcess(entry)
+		if len(w.processes[key].logics) == 0 && !isDir(filepath.Join(w.Dir, key)) && key != folderName(w.Dir) {
+			entry.Fail("lists no logics, and the workspace has no folder "+key, "")
+		}
+	}
+}
+
 func (w *Workspace) readProcess(n node) (p process) {
 	var aggregator []logic
 	keys := w.identityKeys(&p.identity)
@@ -70,7 +80,7 @@ func (w *Workspace) readProcess(n node) (p process) {
 	}
 	keys["aggregator"] = func(n node) { aggregator = []logic{w.readLogic(n)} }
 	keys["timeout"] = func(n node) { p.timeout = w.expanded(n).Duration() }
-	keys["reuse"] = func(n node) { w.expanded(n).Bool() }
+	keys["reuse"] = func(n node) { p.reuse = w.expanded(n).Bool() }
 	keys["retries"] = func(n node) { w.expanded(n).Count(0) }
 	n.Mapping(keys)
 

@@ -33,6 +33,7 @@ type process struct {
 	identity
 	logics  []logic
 	timeout time.Duration
+	reuse   bool
 }
 
 type logic struct {
@@ -91,6 +92,11 @@ func exists(name string) bool {
 func isDir(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.IsDir()
+}
+
+func folderName(dir string) string {
+	absolute, _ := filepath.Abs(dir)
+	return filepath.Base(absolute)
 }
 
 // relative shortens a path for messages.

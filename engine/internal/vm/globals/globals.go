@@ -18,6 +18,8 @@ import (
 
 // A Host is the task that a runtime is running.
 type Host interface {
+	// FormatStack gives a stack as users read it.
+	FormatStack(name, message string, frames []goja.StackFrame) string
 	Log(level agent.Level, message string)
 	// StartTimer has the event loop call the callback.
 	StartTimer(delay time.Duration, repeat bool, callback func()) Timer
@@ -89,6 +91,7 @@ func modules() []*module {
 		subtleModule,
 		timersModule,
 		urlModule,
+		weakRefModule,
 	}
 }
 

@@ -8,10 +8,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/loc-host/loc-host/engine/internal/vm/globals/form"
+	"github.com/loc-host/loc-host/internal/testenv"
 )
 
 func TestEscapedTextReadsBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "text")
 		escaped := string(form.AppendEscaped(nil, text))
 		if got := form.EscapedLen(text); got != len(escaped) {
