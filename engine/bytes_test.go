@@ -31,7 +31,11 @@ func TestBufferRefusesHugeSizes(t *testing.T) {
 		`Buffer.alloc(2 ** 27 + 1).toString("hex")`,
 		`Buffer.alloc(2 ** 24 + 1).toJSON()`,
 	} {
-		t.Run(code, func(t *testing.T) { wantError(t, logic(code).run(t), "RangeError: the result would take") })
+		t.Run(code, func(t *testing.T) {
+			task := logic(code).run(t)
+			wantError(t, task, "RangeError: Invalid ")
+			wantError(t, task, "one call may make at most 256 MiB")
+		})
 	}
 }
 

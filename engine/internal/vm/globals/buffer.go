@@ -27,7 +27,7 @@ var bufferModule = &module{
 func allocateBuffer(r *realm, call goja.FunctionCall) goja.Value {
 	size := r.numberArgument(call.Argument(0), "size")
 	if size >= 0 {
-		r.checkByteCount(size)
+		r.CheckSize("buffer", size)
 		return r.Uint8Array(make([]byte, int(size)))
 	}
 	r.throwCoded("RangeError", "ERR_OUT_OF_RANGE", "Buffer: size must be 0 or more, but is %v", size)
@@ -57,7 +57,7 @@ func concatBuffers(r *realm, call goja.FunctionCall) goja.Value {
 	if len(parts) > 0 {
 		size = r.indexArgument(call.Argument(1), "length", size, anyIndex)
 	}
-	r.checkByteCount(float64(size))
+	r.CheckSize("buffer", float64(size))
 	joined := make([]byte, size)
 	room := joined
 	for _, part := range parts {

@@ -71,9 +71,8 @@ func bufferToString(r *realm, call goja.FunctionCall) goja.Value {
 }
 
 func bufferToJSON(r *realm, call goja.FunctionCall) goja.Value {
-	const bytesPerItem = 16
 	data := r.thisBytes(call)
-	r.checkByteCount(float64(len(data)) * bytesPerItem)
+	r.CheckSize("array", float64(len(data))*values.ElementSize)
 	items := make([]any, len(data))
 	for i, b := range data {
 		items[i] = int64(b)

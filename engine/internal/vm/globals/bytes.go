@@ -71,24 +71,18 @@ func denoDecode(r *realm, call goja.FunctionCall) goja.Value {
 func (r *realm) textToBytes(text goja.String, encoding bytetext.Encoding) []byte {
 	const mostBytesPerUnit = 3
 	if text.Length() > values.MaxSize/mostBytesPerUnit {
-		r.checkByteCount(float64(encoding.ByteLength(text)))
+		r.CheckSize("buffer", float64(encoding.ByteLength(text)))
 	}
 	return encoding.Bytes(text)
 }
 
 func (r *realm) bytesToText(data []byte, encoding bytetext.Encoding) goja.Value {
-	r.checkByteCount(float64(encoding.TextLength(len(data))))
+	r.CheckSize("string", float64(encoding.TextLength(len(data))))
 	text, units := encoding.Text(data)
 	if units != nil {
 		return goja.StringFromUTF16(units)
 	}
 	return r.ToValue(text)
-}
-
-func (r *realm) checkByteCount(size float64) {
-	if size > values.MaxSize {
-		r.Throw("RangeError", "the result would take %.0f bytes, and the limit is %d MiB", size, values.MaxSize>>20)
-	}
 }
 
 // throwNamed throws a DOMException.

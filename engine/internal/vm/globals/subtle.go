@@ -83,7 +83,7 @@ func subtleVerify(r *realm, call goja.FunctionCall) goja.Value {
 func subtleEncrypt(r *realm, call goja.FunctionCall) goja.Value {
 	c := subtleCall{r, call, "crypto.subtle.encrypt"}
 	data := c.data(2)
-	r.checkByteCount(float64(len(data) + webcrypto.TagSize))
+	r.CheckSize("buffer", float64(len(data)+webcrypto.TagSize))
 	return c.result(c.key().Encrypt(c.params(0), data))
 }
 
