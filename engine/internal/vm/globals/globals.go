@@ -68,10 +68,14 @@ var providers = sync.OnceValue(func() map[string]*module {
 func modules() []*module {
 	return []*module{
 		abortModule,
+		base64Module,
 		blobModule,
+		bufferModule,
 		cloneModule,
 		consoleModule,
+		cryptoModule,
 		decoderModule,
+		denoModule,
 		domExceptionModule,
 		encoderModule,
 		eventModule,
@@ -84,6 +88,7 @@ func modules() []*module {
 		responseModule,
 		scopeModule,
 		searchParamsModule,
+		subtleModule,
 		timersModule,
 		urlModule,
 		weakRefModule,
