@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -14,6 +15,15 @@ import (
 // print the same here as in Node.js.
 func TestPrintsTheSameAsNode(t *testing.T) {
 	testParity(t, "testdata/parity")
+}
+
+// The same holds for scripts that call popular packages from npm.
+func TestPackagesAnswerAsInNode(t *testing.T) {
+	const dir = "testdata/packages"
+	if _, err := os.Stat(dir + "/node_modules"); err != nil {
+		testenv.Missing(t, "`npm ci` in engine/"+dir)
+	}
+	testParity(t, dir)
 }
 
 func testParity(t *testing.T, dir string) {
