@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"strings"
+
 	"github.com/dop251/goja"
 
 	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
@@ -28,6 +30,10 @@ func (h hostObject) Make(key string) goja.Value {
 		return h.ToValue(h.doubled)
 	case rewrite.Awaiting:
 		return h.ToValue(h.awaiting)
+	case rewrite.Pattern:
+		return h.ToValue(h.pattern)
+	case rewrite.Flags:
+		return h.ToValue(func(goja.FunctionCall) goja.Value { return h.regexpFlags })
 	case rewrite.Name:
 		return h.ToValue(setName)
 	case "agent":
@@ -41,6 +47,17 @@ func (r *Runtime) sized(call goja.FunctionCall) goja.Value {
 		r.CheckSize("array", length.ToFloat()*call.Argument(1).ToFloat())
 	}
 	return call.Argument(0)
+}
+
+func (r *Runtime) pattern(call goja.FunctionCall) goja.Value {
+	pattern, flags := call.Argument(0), call.Argument(1)
+	if r.regexpFlags = flags; goja.IsString(pattern) && (goja.IsString(flags) || goja.IsUndefined(flags)) {
+		text, letters := values.EscapeHalves(values.String(pattern)), strings.TrimPrefix(flags.String(), "undefined")
+		if mended := rewrite.MendPattern(text, letters); mended != text {
+			return r.FromString(mended)
+		}
+	}
+	return pattern
 }
 
 func setName(call goja.FunctionCall) goja.Value {

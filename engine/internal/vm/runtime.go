@@ -16,10 +16,11 @@ type Runtime struct {
 	agents  map[string]agent.Agent
 	task    *Task
 
-	loaders []goja.Value // one for each of the program's files, once the program has run
-	logics  []logic
-	loading *logic
-	spoiled bool // code was cut off in a way that may have left a module half done
+	loaders     []goja.Value // one for each of the program's files, once the program has run
+	logics      []logic
+	loading     *logic
+	regexpFlags goja.Value // between the two halves of a rewritten call of RegExp
+	spoiled     bool       // code was cut off in a way that may have left a module half done
 }
 
 // A logic is the functions of a loaded file.

@@ -16,7 +16,7 @@ import (
 	"github.com/dop251/goja/unistring"
 )
 
-// The methods of __host that the edited code calls. Each returns its first argument.
+// The methods of __host that the edited code calls. Unless it says otherwise, each returns its first argument.
 const (
 	// Seen gets each value whose stack may be about to be read.
 	Seen = "seen"
@@ -28,6 +28,8 @@ const (
 	Doubled = "doubled"
 	// Awaiting gets the value of every 4,096th await, to look at how many callers are waiting.
 	Awaiting = "awaiting"
+	// Pattern gets the arguments of RegExp, and gives the first after [MendPattern]. Flags then gives the second.
+	Pattern, Flags = "pattern", "flags"
 	// Name gets a function or a class, and the name that it is to have.
 	Name = "name"
 )
@@ -98,8 +100,12 @@ func (r *rewriter) visit(node any) {
 		node.Body = positioned(node.Test, node.Body, node.For)
 	case *ast.NewExpression:
 		checkLength(node.Callee, node.ArgumentList)
+		mendArguments(node.Callee, node.ArgumentList)
 	case *ast.CallExpression:
 		checkLength(node.Callee, node.ArgumentList)
+		mendArguments(node.Callee, node.ArgumentList)
+	case *ast.RegExpLiteral:
+		node.Pattern = MendPattern(node.Pattern, node.Flags)
 	case *ast.ClassLiteral:
 		nameClass(node)
 	}

@@ -50,6 +50,24 @@ func (b *Bridge) FromString(text string) goja.Value {
 	return goja.StringFromUTF16(units)
 }
 
+// EscapeHalves writes each half of a surrogate pair as \uXXXX.
+func EscapeHalves(text string) string {
+	if !hasSurrogate(text) {
+		return text
+	}
+	var escaped []byte
+	for len(text) > 0 {
+		r, size := decodeRune(text)
+		if utf16.IsSurrogate(r) {
+			escaped = appendEscape(escaped, r)
+		} else {
+			escaped = append(escaped, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return string(escaped)
+}
+
 const surrogateLead = 0xED
 
 func hasSurrogate(text string) bool {
