@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/loc-host/loc-host/internal/suggest"
 )
 
@@ -63,7 +65,7 @@ func (t *table) input(r row, raw []byte) Input {
 	case r.broken:
 		input.Malformed = fmt.Sprintf("line %d has a quote that is not closed at the end of its field", r.line)
 	case len(r.fields) < len(t.keys) || r.width() > len(t.keys):
-		input.Malformed = fmt.Sprintf("line %d has %d fields, but the header has %d", r.line, len(r.fields), len(t.keys))
+		input.Malformed = fmt.Sprintf("line %d has %s, but the header has %d", r.line, english.Plural(len(r.fields), "field", ""), len(t.keys))
 	default:
 		body := make([]byte, 0, len(raw)+24*len(t.keys))
 		for i, key := range t.keys {
