@@ -57,6 +57,7 @@ func modules() []*module {
 		consoleModule,
 		decoderModule,
 		encoderModule,
+		intlModule,
 		timersModule,
 	}
 }

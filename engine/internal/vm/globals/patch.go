@@ -17,6 +17,10 @@ type Patches uint64
 
 var patches = []patch{
 	jsonPatch,
+	localeCasePatch,
+	localeComparePatch,
+	localeDatePatch,
+	localeStringPatch,
 }
 
 // PatchesFor gives the patches that a script may need.

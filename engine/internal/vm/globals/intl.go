@@ -1,0 +1,120 @@
+package globals
+
+import (
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/vm/globals/intl"
+)
+
+var intlModule = &module{
+	globals: []string{"Intl"},
+	script:  "intl.ts",
+	natives: map[string]native{
+		"Collator":       newCollator,
+		"DateTimeFormat": newDateTimeFormat,
+		"NumberFormat":   newNumberFormat,
+		"canonicalLocales": func(r *realm, call goja.FunctionCall) goja.Value {
+			return r.localeArray(intl.CanonicalLocales(r.locales(call.Argument(0))))
+		},
+		"supportedLocales": func(r *realm, call goja.FunctionCall) goja.Value {
+			return r.localeArray(intl.SupportedLocales(r.intlArguments(call, 0)))
+		},
+	},
+}
+
+// service gives the methods of one formatter or collator, each made when it is first used.
+func (r *realm) service(resolved func() agent.Fields, methods map[string]native) goja.Value {
+	methods["resolvedOptions"] = func(r *realm, _ goja.FunctionCall) goja.Value { return r.FromGo(resolved()) }
+	return r.Lazy(natives{r, &module{natives: methods}})
+}
+
+func newCollator(r *realm, call goja.FunctionCall) goja.Value {
+	collator, err := intl.NewCollator(r.intlArguments(call, 0))
+	r.checkIntl(err)
+	return r.service(collator.Resolved, map[string]native{
+		"compare": func(r *realm, call goja.FunctionCall) goja.Value {
+			return r.collate(collator, r.intlString(call.Argument(0)), r.intlString(call.Argument(1)))
+		},
+	})
+}
+
+func (r *realm) collate(collator *intl.Collator, a, b string) goja.Value {
+	order, err := collator.Compare(a, b)
+	r.checkIntl(err)
+	return r.ToValue(order)
+}
+
+func newDateTimeFormat(r *realm, call goja.FunctionCall) goja.Value {
+	format := r.dateTimeFormat(call, intl.AnyScope)
+	return r.service(format.Resolved, map[string]native{
+		"format": func(r *realm, call goja.FunctionCall) goja.Value {
+			return r.formatDate(format, timeOrNow(call.Argument(0)))
+		},
+		"formatToParts": func(r *realm, call goja.FunctionCall) goja.Value {
+			parts, err := format.Parts(timeOrNow(call.Argument(0)))
+			r.checkIntl(err)
+			return r.partsArray(parts)
+		},
+	})
+}
+
+func (r *realm) dateTimeFormat(call goja.FunctionCall, scope intl.Scope) *intl.DateTimeFormat {
+	locales, options := r.intlArguments(call, 0)
+	format, err := intl.NewDateTimeFormat(locales, options, scope)
+	r.checkIntl(err)
+	return format
+}
+
+func (r *realm) formatDate(format *intl.DateTimeFormat, milliseconds float64) goja.Value {
+	text, err := format.Format(milliseconds)
+	r.checkIntl(err)
+	return r.ToValue(text)
+}
+
+func timeOrNow(value goja.Value) float64 {
+	if goja.IsUndefined(value) {
+		return float64(time.Now().UnixMilli())
+	}
+	return value.ToNumber().ToFloat()
+}
+
+func newNumberFormat(r *realm, call goja.FunctionCall) goja.Value {
+	format := r.numberFormat(call)
+	return r.service(format.Resolved, map[string]native{
+		"format": func(r *realm, call goja.FunctionCall) goja.Value {
+			return r.ToValue(intl.Join(format.Parts(r.decimal(call.Argument(0)))))
+		},
+		"formatToParts": func(r *realm, call goja.FunctionCall) goja.Value {
+			return r.partsArray(format.Parts(r.decimal(call.Argument(0))))
+		},
+	})
+}
+
+func (r *realm) numberFormat(call goja.FunctionCall) *intl.NumberFormat {
+	format, err := intl.NewNumberFormat(r.intlArguments(call, 0))
+	r.checkIntl(err)
+	return format
+}
+
+func (r *realm) partsArray(parts []intl.Part) goja.Value {
+	items := make([]any, len(parts))
+	for i, part := range parts {
+		object := r.NewObject()
+		r.Define(object, "type", r.ToValue(part.Type))
+		r.Define(object, "value", r.ToValue(part.Value))
+		items[i] = object
+	}
+	return r.NewArray(items...)
+}
+
+func (r *realm) localeArray(tags []string, err error) goja.Value {
+	r.checkIntl(err)
+	items := make([]any, len(tags))
+	for i, tag := range tags {
+		items[i] = tag
+	}
+	return r.NewArray(items...)
+}
