@@ -20,6 +20,10 @@ var patches = []patch{
 	disposePatch,
 	fromAsyncPatch,
 	jsonPatch,
+	localeCasePatch,
+	localeComparePatch,
+	localeDatePatch,
+	localeStringPatch,
 
 	delegationGuard, messageGuard,
 	concatGuard, fillGuard, flatGuard, fromGuard, joinGuard, padEndGuard, padStartGuard, repeatGuard,
