@@ -57,3 +57,47 @@ func BenchmarkCompile(b *testing.B) {
 		compile(b, engine.Source{Dir: "testdata/bench/order"})
 	}
 }
+
+// BenchmarkGlobal times each global in a task that uses it once, and for each turn of a loop.
+func BenchmarkGlobal(b *testing.B) {
+	for _, global := range [][2]string{
+		{"none", `0`},
+		{"console", `console.log("a")`},
+		{"setTimeout", `clearTimeout(setTimeout(() => {}))`},
+		{"queueMicrotask", `await new Promise(queueMicrotask)`},
+		{"structuredClone", `structuredClone({ a: [1, 2], b: { c: "d" } })`},
+		{"performance", `performance.now()`},
+		{"TextEncoder", `new TextEncoder().encode("hello")`},
+		{"TextDecoder", `new TextDecoder().decode(new Uint8Array(8))`},
+		{"btoa", `atob(btoa("hello"))`},
+		{"Buffer", `Buffer.from("hello").toString("base64")`},
+		{"Deno", `Deno.core.encode("hello")`},
+		{"URL", `new URL("https://shop.example/a?b=1").pathname`},
+		{"URLSearchParams", `new URLSearchParams("a=1&b=2").get("b")`},
+		{"Blob", `new Blob(["a"]).size`},
+		{"File", `new File(["a"], "a").name`},
+		{"FileReader", `new FileReader().readyState`},
+		{"FormData", `new FormData().append("a", "b")`},
+		{"Headers", `new Headers({ a: "b" }).get("a")`},
+		{"Request", `new Request("https://shop.example").url`},
+		{"Response", `await new Response("1").json()`},
+		{"AbortController", `new AbortController().abort()`},
+		{"EventTarget", `new EventTarget().dispatchEvent(new Event("a"))`},
+		{"fromAsync", `await Array.fromAsync([1, 2])`},
+		{"captureStackTrace", `Error.captureStackTrace({})`},
+		{"randomUUID", `crypto.randomUUID()`},
+		{"digest", `await crypto.subtle.digest("SHA-256", new Uint8Array(16))`},
+		{"DateTimeFormat", `new Intl.DateTimeFormat("en-US", { timeZone: "Asia/Tokyo", dateStyle: "full" }).format(0)`},
+		{"NumberFormat", `new Intl.NumberFormat("de-DE", { style: "currency", currency: "EUR" }).format(1234.5)`},
+		{"Collator", `new Intl.Collator("en").compare("a", "b")`},
+		{"toLocaleString", `(1234.5).toLocaleString()`},
+		{"localeCompare", `"a".localeCompare("b")`},
+	} {
+		process := compile(b, logic(`for (let turns = Number(LogicVariable.get("turns") ?? 1); turns > 0; turns--) globalThis.kept = `+global[1]).source())
+		b.Run(global[0]+"/task", func(b *testing.B) { benchmarkTask(b, process, "", engine.Complete) })
+		b.Run(global[0]+"/loop", func(b *testing.B) {
+			b.ReportAllocs()
+			wantStatus(b, runTask(b, process, engine.Input{Variables: map[string]string{"turns": fmt.Sprint(b.N)}}), engine.Complete)
+		})
+	}
+}

@@ -19,8 +19,20 @@ var intlModule = &module{
 		"canonicalLocales": func(r *realm, call goja.FunctionCall) goja.Value {
 			return r.localeArray(intl.CanonicalLocales(r.locales(call.Argument(0))))
 		},
+		"Locale": func(r *realm, _ goja.FunctionCall) goja.Value { return r.load(localeModule).Get("Locale") },
 		"supportedLocales": func(r *realm, call goja.FunctionCall) goja.Value {
 			return r.localeArray(intl.SupportedLocales(r.intlArguments(call, 0)))
+		},
+	},
+}
+
+var localeModule = &module{
+	script: "intl-locale.ts",
+	natives: map[string]native{
+		"week": func(r *realm, call goja.FunctionCall) goja.Value {
+			week, err := intl.Week(call.Argument(0).String())
+			r.checkIntl(err)
+			return r.FromGo(week)
 		},
 	},
 }

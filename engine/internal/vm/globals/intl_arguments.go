@@ -44,6 +44,9 @@ func (r *realm) locales(value goja.Value) (tags []string) {
 		return []string{value.String()}
 	}
 	list := value.ToObject(r.Runtime)
+	if tag := list.GetSymbol(goja.SymToStringTag); tag != nil && tag.String() == "Intl.Locale" {
+		return []string{list.String()}
+	}
 	length := values.OrUndefined(list.Get("length")).ToInteger()
 	if length > maxLocales {
 		r.Throw("RangeError", "Intl: more than %d locales are not supported", maxLocales)

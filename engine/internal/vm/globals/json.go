@@ -6,14 +6,13 @@ import (
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
 
-var jsonPatch = patch{
-	mentions: []string{"JSON"},
-	apply: func(r *realm) {
-		json := r.Global("JSON")
-		r.setMethod(json, "parse", 2, r.parseJSON)
-		r.setMethod(json, "stringify", 3, r.stringifyJSON)
-	},
-}
+var parsePatch = patch{mentions: []string{"JSON"}, apply: func(r *realm) {
+	r.setMethod(r.Global("JSON"), "parse", 2, r.parseJSON)
+}}
+
+var stringifyPatch = patch{mentions: []string{"stringify"}, apply: func(r *realm) {
+	r.setMethod(r.Global("JSON"), "stringify", 3, r.stringifyJSON)
+}}
 
 var reviverModule = &module{script: "reviver.ts"}
 

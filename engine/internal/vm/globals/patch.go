@@ -19,11 +19,12 @@ var patches = []patch{
 	captureStackPatch,
 	disposePatch,
 	fromAsyncPatch,
-	jsonPatch,
 	localeCasePatch,
 	localeComparePatch,
 	localeDatePatch,
 	localeStringPatch,
+	parsePatch,
+	stringifyPatch,
 
 	delegationGuard, messageGuard,
 	concatGuard, fillGuard, flatGuard, fromGuard, joinGuard, padEndGuard, padStartGuard, repeatGuard,

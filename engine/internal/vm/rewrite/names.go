@@ -27,6 +27,7 @@ func isIdentifier(expression ast.Expression, name unistring.String) bool {
 func (r *rewriter) keepName(call *ast.CallExpression) ast.Expression {
 	target, name, ok := nameCall(call)
 	if !ok {
+		r.callsName = r.callsName || isIdentifier(call.Callee, "__name")
 		return call
 	}
 	switch target := target.(type) {
@@ -36,6 +37,7 @@ func (r *rewriter) keepName(call *ast.CallExpression) ast.Expression {
 		}
 		r.names[target.Name.String()] = name.Value.String()
 	case *ast.ThisExpression: // nameClass looks for it
+		r.callsName = true
 		return call
 	case *ast.ArrowFunctionLiteral:
 		return named(target, name)

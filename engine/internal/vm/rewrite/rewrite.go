@@ -8,6 +8,7 @@ package rewrite
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/dop251/goja/ast"
@@ -53,19 +54,25 @@ func Program(program *ast.Program) (names map[string]string) {
 	start := strings.Index(source, "\n// ")
 	body := program.Body[0].(*ast.ExpressionStatement).Expression.(*ast.FunctionLiteral).Body
 	r := rewriter{names: map[string]string{}, modules: findModules(body.List), indirect: readsStackIndirectly(source[start+1:])}
+	r.callsName = strings.Contains(source[:start+1], "__name(")
 	for i, statement := range body.List {
 		if int(statement.Idx0()) > start {
 			walk(reflect.ValueOf(&body.List[i]).Elem(), r.visit, r.replace)
 		}
 	}
 	r.modules.merge(body)
+	body.List = slices.DeleteFunc(body.List, func(statement ast.Statement) bool {
+		name, _ := declaration(statement)
+		return name == "__name" && !r.callsName
+	})
 	return r.names
 }
 
 type rewriter struct {
-	names    map[string]string
-	modules  modules
-	indirect bool
+	names     map[string]string
+	modules   modules
+	indirect  bool
+	callsName bool // some code still calls esbuild's __name
 }
 
 func (r *rewriter) visit(node any) {

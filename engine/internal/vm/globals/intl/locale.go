@@ -1,6 +1,7 @@
 package intl
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,6 +17,9 @@ type locale struct {
 	// These are the tags that each kind of formatter resolves the locale to.
 	Dates, Numbers, Collation string
 
+	// Week is what Intl.Locale gives as weekInfo.
+	Week json.RawMessage
+
 	keywords []string // of the tag's Unicode extension, such as "nu-latn"
 }
 
@@ -23,6 +27,10 @@ type locale struct {
 // would have used the first.
 func (r *reader) locale(requested []string) locale {
 	r.choice("localeMatcher", "lookup", "best fit")
+	return r.find(requested)
+}
+
+func (r *reader) find(requested []string) locale {
 	locales := load[index]("index").Locales
 	if len(requested) == 0 {
 		return locales[defaultLocale]
@@ -61,6 +69,13 @@ const (
 // tag adds to a resolved tag those of the locale's keywords that are relevant to a formatter.
 func (l locale) tag(base string, relevant ...string) string {
 	return withKeywords(base, slices.DeleteFunc(relevant, func(keyword string) bool { return !slices.Contains(l.keywords, keyword) }))
+}
+
+// Week gives the day on which a locale's week starts, its weekend, and the least days of a year's first week.
+func Week(tag string) (json.RawMessage, error) {
+	var r reader
+	found := r.find([]string{tag})
+	return found.Week, r.err
 }
 
 // SupportedLocales gives those of the requested locales that this package implements.

@@ -2,6 +2,7 @@ type Name = "Collator" | "DateTimeFormat" | "NumberFormat";
 type Methods = Record<string, (...args: unknown[]) => unknown>;
 
 interface Native extends Record<Name, (locales: unknown, options: unknown) => Methods> {
+  Locale(): unknown;
   canonicalLocales(locales: unknown): string[];
   supportedLocales(locales: unknown, options: unknown): string[];
 }
@@ -41,6 +42,7 @@ export default function (native: Native) {
   const Intl = Object.defineProperties({}, {
     Collator: hidden(service("Collator", "compare")),
     DateTimeFormat: hidden(service("DateTimeFormat", "format")),
+    Locale: { get: () => native.Locale(), configurable: true },
     NumberFormat: hidden(service("NumberFormat", "format")),
     getCanonicalLocales: hidden(native.canonicalLocales),
     [Symbol.toStringTag]: { value: "Intl", configurable: true },

@@ -23,7 +23,8 @@ function write(name, value) {
 
 function describeTag(tag, file) {
   const resolved = (Service) => new Service(tag).resolvedOptions().locale;
-  return { file, dates: resolved(Intl.DateTimeFormat), numbers: resolved(Intl.NumberFormat), collation: resolved(Intl.Collator) };
+  const week = new Intl.Locale(tag).weekInfo;
+  return { file, dates: resolved(Intl.DateTimeFormat), numbers: resolved(Intl.NumberFormat), collation: resolved(Intl.Collator), week };
 }
 
 function spellings(alphabet, length) {
