@@ -83,6 +83,7 @@ func modules() []*module {
 		fileReaderModule,
 		formDataModule,
 		headersModule,
+		intlModule,
 		performanceModule,
 		requestModule,
 		responseModule,
