@@ -15,8 +15,6 @@ import (
 	"time"
 )
 
-var errNotInstalled = errors.New("not installed")
-
 // adminPassword keeps the machine's other users from being the server's superuser.
 var adminPassword = rand.Text()
 
@@ -86,7 +84,7 @@ func (s *server) command(args []string) (*exec.Cmd, error) {
 	if usual, _ := filepath.Glob(args[0]); len(usual) > 0 {
 		path = usual[len(usual)-1]
 	} else if err != nil {
-		return nil, fmt.Errorf("%s is %w (on Debian: apt-get install %s)", program, errNotInstalled, s.debianPackage)
+		return nil, err
 	}
 	cmd := exec.CommandContext(context.Background(), path, args[1:]...)
 	cmd.Dir = s.dir

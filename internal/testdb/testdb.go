@@ -14,8 +14,11 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"os/exec"
 	"sync/atomic"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testenv"
 )
 
 // A Database is an empty database, and a user who owns it and has no other privilege.
@@ -61,8 +64,8 @@ func create(t testing.TB, s *server, statements ...string) Database {
 		t.Fatal("testdb: call testdb.Main from TestMain, or nothing would stop the server")
 	}
 	err := s.start()
-	if errors.Is(err, errNotInstalled) && os.Getenv("CI") == "" {
-		t.Skip(err)
+	if errors.Is(err, exec.ErrNotFound) {
+		testenv.Missing(t, "a database server (on Debian: apt-get install "+s.debianPackage+")")
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/loc-host/loc-host/internal/testenv"
 )
 
 // TestMain fixes the seed, so that a failure repeats. -rapid.seed=0 picks one at random.
@@ -43,7 +45,7 @@ func hidingPlaces(flavor Flavor) []func(string) string {
 
 func TestOnlyBareMarksArePlaceholders(t *testing.T) {
 	awkward := rapid.StringOf(rapid.RuneFrom([]rune("?$1;'\"`\\[]()/*-#\n Eé")))
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		syntax := rapid.SampledFrom([]Syntax{sqlite, postgres, mysql}).Draw(t, "syntax")
 		sql, want, count := "SELECT", "SELECT", 0
 		for _, isMark := range rapid.SliceOf(rapid.Bool()).Draw(t, "parts") {
