@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/loc-host/loc-host/agents/database/internal/stall"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
@@ -13,7 +14,8 @@ var errReleased = errors.New("this client has been released, by release() or bec
 
 // A client is what logic holds: a session, until it is released.
 type client struct {
-	name string
+	name  string
+	calls *stall.Task
 
 	// mu is for a client that a reused runtime carries into another task.
 	mu      sync.Mutex
@@ -32,15 +34,26 @@ var clientMethods = agent.Methods[*client]{
 	"execute":             {Params: statementParams, Func: held(execute)},
 	"beginTransaction":    {Func: held(beginTransaction)},
 	"commitTransaction":   {Func: held(commitTransaction)},
-	"rollbackTransaction": {Func: (*client).rollbackTransaction},
-	"release":             {Func: (*client).release},
+	"rollbackTransaction": {Func: followed((*client).rollbackTransaction)},
+	"release":             {Func: followed((*client).release)},
 }
 
 // An operation is a client's method that needs its session.
 type operation func(context.Context, *session, *agent.Call) (any, error)
 
-func held(op operation) func(*client, context.Context, *agent.Call) (any, error) {
+type method = func(*client, context.Context, *agent.Call) (any, error)
+
+// followed counts a method among the calls that may yet make its task go on.
+func followed(m method) method {
 	return func(c *client, ctx context.Context, call *agent.Call) (any, error) {
+		c.calls.Enter(call.Stalled)
+		defer c.calls.Leave()
+		return m(c, ctx, call)
+	}
+}
+
+func held(op operation) method {
+	return followed(func(c *client, ctx context.Context, call *agent.Call) (any, error) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		s := c.session
@@ -55,7 +68,7 @@ func held(op operation) func(*client, context.Context, *agent.Call) (any, error)
 			return nil, failure(c.name, err)
 		}
 		return value, nil
-	}
+	})
 }
 
 func query(ctx context.Context, s *session, call *agent.Call) (any, error) {

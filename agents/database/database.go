@@ -12,6 +12,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/loc-host/loc-host/agents/database/internal/stall"
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/internal/suggest"
 )
@@ -49,7 +50,7 @@ func New(connections map[string]Connection) agent.Agent {
 		}
 		pools[name], shared[connection.DB] = p, p
 	}
-	return agent.New("DatabaseAgent", func(agent.Task) *task { return &task{pools} }, agent.Methods[*task]{
+	return agent.New("DatabaseAgent", func(agent.Task) *task { return &task{pools: pools} }, agent.Methods[*task]{
 		"acquire": {
 			Params: []agent.Param{{Name: "name", Kind: agent.String}},
 			Mode:   agent.Concurrent,
@@ -58,22 +59,25 @@ func New(connections map[string]Connection) agent.Agent {
 	})
 }
 
-// A task is the agent within one task. Its address tells a pool which sessions belong together.
+// A task is the agent within one task.
 type task struct {
 	pools map[string]*pool
+	calls stall.Task
 }
 
 func (t *task) acquire(ctx context.Context, call *agent.Call) (any, error) {
+	t.calls.Enter(call.Stalled)
+	defer t.calls.Leave()
 	name := call.String(0)
 	p, ok := t.pools[name]
 	if !ok {
 		return nil, failure(name, t.unknown(name))
 	}
-	s, err := p.acquire(ctx, t)
+	s, err := p.acquire(ctx, &t.calls)
 	if err != nil {
 		return nil, failure(name, fmt.Errorf("connection %q: %w", name, withoutDSN(err)))
 	}
-	return clientMethods.Bind(&client{name: name, session: s}), nil
+	return clientMethods.Bind(&client{name: name, calls: &t.calls, session: s}), nil
 }
 
 func (t *task) unknown(name string) error {

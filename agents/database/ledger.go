@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
-)
 
-// patience is how long a client must have been idle before a wait for it counts as endless. Logic
-// that uses several clients at once leaves each of them idle for a moment.
-const patience = 2 * time.Second
+	"github.com/loc-host/loc-host/agents/database/internal/stall"
+)
 
 // A ledger knows which task holds which of a pool's connections, and which waits for one.
 // database/sql would let a task wait for itself until its deadline.
@@ -19,12 +16,11 @@ type ledger struct {
 	slots chan struct{}
 
 	mu       sync.Mutex
-	sessions map[*task][]*session
-	waiting  map[*session]bool
+	sessions map[*stall.Task][]*session
 }
 
 func newLedger(limit int) *ledger {
-	l := &ledger{sessions: map[*task][]*session{}, waiting: map[*session]bool{}}
+	l := &ledger{sessions: map[*stall.Task][]*session{}}
 	if limit > 0 {
 		l.slots = make(chan struct{}, limit)
 	}
@@ -74,12 +70,13 @@ func (l *ledger) siblings(s *session) []*session {
 }
 
 func (l *ledger) wait(ctx context.Context, s *session) error {
-	l.setWaiting(s, true)
-	defer l.setWaiting(s, false)
+	wait := s.owner.Wait()
+	wait.For(stall.Connection)
+	defer wait.End()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stop := watch(func() bool {
-		err := l.deadlock(s)
+	stop := stall.Watch(func() bool {
+		err := l.deadlock(s, wait)
 		if err != nil {
 			cancel(err)
 		}
@@ -94,27 +91,17 @@ func (l *ledger) wait(ctx context.Context, s *session) error {
 	}
 }
 
-func (l *ledger) setWaiting(s *session, waiting bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if waiting {
-		l.waiting[s] = true
-	} else {
-		delete(l.waiting, s)
-	}
-}
-
-// deadlock gives an error if every connection lies idle with a task that waits for another, and
-// this session's task is one of those.
-func (l *ledger) deadlock(s *session) error {
+// deadlock gives an error if every connection is with a task that can go no further, and this
+// session's task is one of those.
+func (l *ledger) deadlock(s *session, wait *stall.Wait) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	held, limit := len(l.sessions[s.owner]), cap(l.slots)
-	if held == 0 || l.stuck() < limit {
+	if held == 0 || !wait.Lasts(l.standstill()) {
 		return nil
 	}
 	// One task giving up frees the rest, so they must not see this wait any more.
-	delete(l.waiting, s)
+	wait.End()
 	if held == limit {
 		return fmt.Errorf("this task would wait on itself: it holds every connection (the pool has %d); "+
 			"use the client that it has, release one first, or raise the pool's size", limit)
@@ -123,39 +110,18 @@ func (l *ledger) deadlock(s *session) error {
 		"(the pool has %d); use one client at a time, or raise the pool's size", limit)
 }
 
-// stuck counts the idle sessions of the tasks that are waiting.
-func (l *ledger) stuck() int {
-	count, seen := 0, map[*task]bool{}
-	for waiter := range l.waiting {
-		for _, s := range l.sessions[waiter.owner] {
-			if !seen[waiter.owner] && s.idle() {
-				count++
-			}
+// standstill gives a mark if the pool is used up by tasks that all stand still.
+func (l *ledger) standstill() (all stall.Mark) {
+	held := 0
+	for task, sessions := range l.sessions {
+		mark := task.Standstill(stall.Connection, stall.OwnLock)
+		if mark == 0 {
+			return 0
 		}
-		seen[waiter.owner] = true
+		all, held = all+mark, held+len(sessions)
 	}
-	return count
-}
-
-// watch calls check now and then, until it returns true or stop is called. Stop waits for a call
-// that is under way.
-func watch(check func() bool) (stop func()) {
-	quit, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		ticker := time.NewTicker(patience / 8)
-		defer ticker.Stop()
-		for finished := false; !finished; {
-			select {
-			case <-ticker.C:
-				finished = check()
-			case <-quit:
-				return
-			}
-		}
-	}()
-	return func() {
-		close(quit)
-		<-done
+	if held < cap(l.slots) {
+		return 0
 	}
+	return all
 }

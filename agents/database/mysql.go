@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 )
@@ -19,6 +20,9 @@ const (
 	mysqlLockWaitTimeout = "1205"
 	mysqlNoSuchSavepoint = "1305"
 )
+
+// mysqlLockStep is the shortest wait for a lock that MySQL can be told.
+const mysqlLockStep = time.Second
 
 const mysqlInspect = "SELECT CONNECTION_ID(), @@autocommit = 0, @@sql_mode, " +
 	"IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone) LIMIT 1"
@@ -104,34 +108,55 @@ func (*mysql) bind(value any) (any, error) {
 
 // send prepares a query even if it has no parameters, as MySQL would otherwise round its FLOATs.
 func (b *mysql) send(ctx context.Context, s *session, r *request) error {
-	holder := slices.ContainsFunc(s.pool.ledger.siblings(s), func(o *session) bool { return o.mayHoldLocks.Load() })
-	var err error
-	if holder && r.Verb != "SET" && r.Kind != sqltext.Begin && r.Kind != sqltext.Commit {
-		err = b.sendImpatiently(ctx, s, r)
-	} else {
-		err = s.tryPrepared(ctx, r)
-	}
+	err := b.sendWatched(ctx, s, r)
 	if r.Verb == "SET" || r.Kind == sqltext.Other {
 		return cmp.Or(err, b.inspect(ctx, s))
 	}
 	return err
 }
 
-// sendImpatiently limits the wait for locks. Asking who holds one takes the PROCESS privilege, which
-// an application seldom has.
-func (*mysql) sendImpatiently(ctx context.Context, s *session, r *request) error {
-	seconds := int(patience.Seconds())
-	if err := s.exec(ctx, fmt.Sprintf(mysqlLimitWaits, seconds)); err != nil {
+// sendWatched cuts a wait for locks into steps while another client of the task may hold them.
+// Asking who does takes the PROCESS privilege, which an application seldom has.
+func (b *mysql) sendWatched(ctx context.Context, s *session, r *request) error {
+	// A procedure or a setting that ran out of time may be half done, and so cannot be tried again.
+	if !r.Plain() && r.Kind != sqltext.Schema && r.Verb != "LOCK" {
+		return s.tryPrepared(ctx, r)
+	}
+	wait := s.owner.Wait()
+	defer wait.End()
+	for slices.ContainsFunc(s.pool.ledger.siblings(s), func(o *session) bool { return o.mayHoldLocks.Load() }) {
+		start := time.Now()
+		err := b.tryImpatiently(ctx, s, r)
+		// NOWAIT gives the same error at once.
+		if serverCode(err) != mysqlLockWaitTimeout || time.Since(start) < mysqlLockStep/2 || !b.transactionSurvived(ctx, s) {
+			return err
+		}
+		if wait.Endless(true) {
+			return fmt.Errorf("%w (judged by the wait alone, as MySQL does not say who holds a lock: %w)", errSelfLock, err)
+		}
+	}
+	wait.End()
+	return s.tryPrepared(ctx, r)
+}
+
+func (*mysql) tryImpatiently(ctx context.Context, s *session, r *request) error {
+	if err := s.exec(ctx, fmt.Sprintf(mysqlLimitWaits, mysqlLockStep/time.Second)); err != nil {
 		return err
 	}
 	err := s.tryPrepared(ctx, r)
 	if s.exec(ctx, mysqlRestoreWaits) != nil {
 		s.dirty = true
 	}
-	if serverCode(err) == mysqlLockWaitTimeout {
-		return fmt.Errorf("%w (judged by a wait of %d s while that client was holding locks: %w)", errSelfLock, seconds, err)
-	}
 	return err
+}
+
+// transactionSurvived is false after a timeout on a server with innodb_rollback_on_timeout.
+func (b *mysql) transactionSurvived(ctx context.Context, s *session) bool {
+	if s.tx == nil {
+		return true
+	}
+	state, err := b.transactionState(ctx, s)
+	return err == nil && state == inTransaction
 }
 
 // transactionState sets a savepoint, which lasts only within a transaction. MariaDB has a variable

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
+
+	"github.com/loc-host/loc-host/agents/database/internal/stall"
 )
 
 // A pool hands out sessions on one sql.DB.
@@ -43,7 +45,7 @@ func (p *pool) open() (err error) {
 	return nil
 }
 
-func (p *pool) acquire(ctx context.Context, owner *task) (*session, error) {
+func (p *pool) acquire(ctx context.Context, owner *stall.Task) (*session, error) {
 	if err := p.open(); err != nil {
 		return nil, err
 	}

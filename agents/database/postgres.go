@@ -3,9 +3,11 @@ package database
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/agents/database/internal/stall"
 )
 
 // PostgreSQL's SQLSTATEs.
@@ -60,17 +62,22 @@ func (b *postgres) try(ctx context.Context, s *session, r *request) error {
 	return r.try(ctx, direct{s.conn, sql})
 }
 
-// sendWatched has the task's idle clients cancel a statement that is waiting for them.
+// sendWatched has the task's idle clients cancel a statement that would wait for them without end.
 func (b *postgres) sendWatched(ctx context.Context, s *session, r *request) error {
 	siblings := s.pool.ledger.siblings(s)
 	if len(siblings) == 0 || r.Verb == "SET" || r.Kind == sqltext.Begin || !b.learnID(ctx, s) {
 		return b.try(ctx, s, r)
 	}
+	wait := s.owner.Wait()
+	defer wait.End()
+	blocks := func(then string) bool {
+		return slices.ContainsFunc(s.pool.ledger.siblings(s), func(holder *session) bool {
+			return ifBlocking(ctx, holder, s.serverID, then)
+		})
+	}
 	var cancelled bool
-	stop := watch(func() bool {
-		for _, sibling := range siblings {
-			cancelled = cancelled || sibling.idle() && cancelIfBlocking(ctx, sibling, s.serverID)
-		}
+	stop := stall.Watch(func() bool {
+		cancelled = wait.Endless(s.owner.Stalled() && blocks("1")) && blocks(fmt.Sprintf("pg_cancel_backend(%d)", s.serverID))
 		return cancelled
 	})
 	err := b.try(ctx, s, r)
@@ -86,14 +93,15 @@ func (*postgres) learnID(ctx context.Context, s *session) bool {
 	return s.serverID != 0 || s.conn.QueryRowContext(ctx, "SELECT pg_backend_pid()").Scan(&s.serverID) == nil
 }
 
-// postgresCancelWaiter follows the chain of waits from a process, since another task may be queued
+// postgresIfBlocking follows the chain of waits from a process, since another task may be queued
 // between it and this one.
-const postgresCancelWaiter = `WITH RECURSIVE blockers (pid) AS (
+const postgresIfBlocking = `WITH RECURSIVE blockers (pid) AS (
 	SELECT unnest(pg_blocking_pids(%[1]d)) UNION SELECT unnest(pg_blocking_pids(pid)) FROM blockers
-) SELECT pg_cancel_backend(%[1]d) FROM blockers WHERE pid = pg_backend_pid()`
+) SELECT %[2]s FROM blockers WHERE pid = pg_backend_pid()`
 
-// cancelIfBlocking borrows the holder's connection, as the pool may have no other.
-func cancelIfBlocking(ctx context.Context, holder *session, waiter int64) bool {
+// ifBlocking reports whether the waiter waits for the holder, and if so has the server evaluate
+// then. It borrows the holder's connection, as the pool may have no other.
+func ifBlocking(ctx context.Context, holder *session, waiter int64, then string) bool {
 	if !holder.mu.TryLock() {
 		return false
 	}
@@ -104,7 +112,7 @@ func cancelIfBlocking(ctx context.Context, holder *session, waiter int64) bool {
 	}
 	ctx, cancel := outlast(ctx)
 	defer cancel()
-	result, err := holder.conn.ExecContext(ctx, fmt.Sprintf(postgresCancelWaiter, waiter))
+	result, err := holder.conn.ExecContext(ctx, fmt.Sprintf(postgresIfBlocking, waiter, then))
 	if err != nil {
 		// That has aborted the holder's transaction, whose commit must not pass for a success.
 		if holder.tx != nil && holder.tx.failed == nil {

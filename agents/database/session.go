@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/loc-host/loc-host/agents/database/internal/stall"
 )
 
 // cleanupTimeout bounds the agent's own statements that must run although a task has ended.
@@ -16,11 +18,9 @@ const cleanupTimeout = 5 * time.Second
 // say otherwise.
 type session struct {
 	pool  *pool
-	owner *task
+	owner *stall.Task
 
 	mu sync.Mutex
-	// idleSince is nil while the session is in use.
-	idleSince atomic.Pointer[time.Time]
 	// inTransaction and mayHoldLocks tell other sessions whether they could be waiting for this one.
 	inTransaction, mayHoldLocks atomic.Bool
 
@@ -36,22 +36,12 @@ type session struct {
 	lost error
 }
 
-func (s *session) lock() {
-	s.mu.Lock()
-	s.idleSince.Store(nil)
-}
+func (s *session) lock() { s.mu.Lock() }
 
 func (s *session) unlock() {
 	s.inTransaction.Store(s.lost == nil && s.tx != nil)
 	s.mayHoldLocks.Store(s.lost == nil && (s.tx != nil || s.dirty))
-	s.idleSince.Store(new(time.Now()))
 	s.mu.Unlock()
-}
-
-// idle reports whether logic has left the session alone for a while. It needs no lock.
-func (s *session) idle() bool {
-	since := s.idleSince.Load()
-	return since != nil && time.Since(*since) >= patience
 }
 
 func (s *session) connect(ctx context.Context) (err error) {

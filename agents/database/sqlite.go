@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/agents/database/internal/stall"
 )
 
 // SQLite's result codes.
@@ -43,9 +44,11 @@ func (b sqlite) send(ctx context.Context, s *session, r *request) error {
 		return err
 	}
 	timeout := time.Duration(milliseconds) * time.Millisecond
-	step := min(timeout, patience/8)
+	step := min(timeout, stall.Interval)
 	defer b.setBusyTimeout(ctx, s, timeout)
 	b.setBusyTimeout(ctx, s, step)
+	wait := s.owner.Wait()
+	defer wait.End()
 	// The wait is cut into steps, to look at the task's other clients in between. A statement that
 	// finds the database busy has done nothing.
 	for waited := step; ; waited += step {
@@ -53,11 +56,13 @@ func (b sqlite) send(ctx context.Context, s *session, r *request) error {
 		if serverCode(err) != sqliteBusy {
 			return err
 		}
-		last := waited >= timeout
-		if slices.ContainsFunc(siblings, func(o *session) bool { return o.inTransaction.Load() && (last || o.idle()) }) {
+		ownLock := slices.ContainsFunc(siblings, func(o *session) bool { return o.inTransaction.Load() })
+		switch {
+		case wait.Endless(ownLock):
 			return fmt.Errorf("%w (%w)", errSelfLock, err)
-		}
-		if last {
+		case waited >= timeout && ownLock:
+			return fmt.Errorf("%w, while another client of this task was in a transaction", err)
+		case waited >= timeout:
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package database_test
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"runtime"
 	"strings"
@@ -76,18 +77,65 @@ func TestTaskWaitingOnItselfForALock(t *testing.T) {
 	}
 }
 
+// slowly gives logic that keeps a task waiting for longer than the agent takes to find a standstill.
+var slowly = map[string]func(f *fixture) string{
+	"timer": func(*fixture) string { return "await sleep(2500);" },
+	"statement": func(f *fixture) string {
+		tx := f.lockFromOutside("UPDATE accounts SET balance = balance WHERE id = 2")
+		time.AfterFunc(time.Second, func() { _ = tx.Rollback() })
+		return `await third.execute("UPDATE accounts SET balance = 200 WHERE id = 2");`
+	},
+}
+
+func TestTaskThatWillGoOnIsNotWaitingOnItself(t *testing.T) {
+	test := func(way string) func(*fixture) {
+		return func(f *fixture) {
+			f.connect("", 3)
+			f.passes(`
+				const other = await DatabaseAgent.acquire("shop"), third = await DatabaseAgent.acquire("shop");
+				await db.beginTransaction();` + empty1 + `
+				const waits = [other.execute("UPDATE accounts SET balance = balance + 7 WHERE id = 1"), DatabaseAgent.acquire("shop")];
+				` + slowly[way](f) + `
+				await db.commitTransaction();
+				await db.release();
+				await Promise.all(waits);`)
+			f.balances(7, 200)
+		}
+	}
+	t.Run("timer", func(t *testing.T) { on(t, test("timer")) })
+	t.Run("statement", func(t *testing.T) { on(t, test("statement"), postgres) })
+}
+
+func TestTwoStatementsWaitingOnTheirTask(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.passes(`
+			const others = [await DatabaseAgent.acquire("shop"), await DatabaseAgent.acquire("shop")];
+			await db.beginTransaction();` + empty1 + `
+			await Promise.all(others.map((other) => fails(other.execute("DELETE FROM accounts WHERE id = 1"), /wait on itself/)));
+			await db.commitTransaction();`)
+		f.balances(0, 200)
+	})
+}
+
+// lockFromOutside runs a statement in a transaction of another program's, and leaves that open.
+func (f *fixture) lockFromOutside(statement string) *sql.Tx {
+	f.Helper()
+	tx, err := f.outside.BeginTx(f.Context(), nil)
+	if err == nil {
+		_, err = tx.ExecContext(f.Context(), statement)
+	}
+	if err != nil {
+		f.Fatal(err)
+	}
+	return tx
+}
+
 func TestLockOfAnotherProgramIsWaitedFor(t *testing.T) {
 	on(t, func(f *fixture) {
-		tx, err := f.outside.BeginTx(f.Context(), nil)
-		if err != nil {
-			f.Fatal(err)
-		}
-		if _, err := tx.ExecContext(f.Context(), "UPDATE accounts SET balance = 7"); err != nil {
-			f.Fatal(err)
-		}
+		tx := f.lockFromOutside("UPDATE accounts SET balance = 7")
 		committed := make(chan error)
 		// This is longer than the agent lets a task wait for itself.
-		time.AfterFunc(3*time.Second, func() { committed <- tx.Commit() })
+		time.AfterFunc(time.Second, func() { committed <- tx.Commit() })
 		f.passes(`
 			const other = await DatabaseAgent.acquire("shop");
 			if (dialect === "postgres") await (await other.beginTransaction()).query("SELECT * FROM accounts");` + empty1)
@@ -168,13 +216,7 @@ func TestTimeoutLeavesNothingBehind(t *testing.T) {
 
 func TestCancelledStatementNeverTakesEffect(t *testing.T) {
 	on(t, func(f *fixture) {
-		tx, err := f.outside.BeginTx(f.Context(), nil)
-		if err != nil {
-			f.Fatal(err)
-		}
-		if _, err := tx.ExecContext(f.Context(), "UPDATE accounts SET balance = 7"); err != nil {
-			f.Fatal(err)
-		}
+		tx := f.lockFromOutside("UPDATE accounts SET balance = 7")
 		ctx, cancel := context.WithCancel(f.Context())
 		process := f.compile(logic(empty1))
 		var group sync.WaitGroup
