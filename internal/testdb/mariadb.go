@@ -6,13 +6,14 @@ import (
 	"syscall"
 	"testing"
 
-	_ "github.com/go-sql-driver/mysql" // Registers "mysql".
+	"github.com/go-sql-driver/mysql"
 )
 
 var mariadb = &server{
 	debianPackage: "mariadb-server",
 	driver:        "mysql",
 	quit:          syscall.SIGKILL,
+	shutDown:      syscall.SIGTERM,
 	secret:        "GRANT ALL ON *.* TO admin IDENTIFIED BY '" + adminPassword + "' WITH GRANT OPTION;\n",
 	install: func(dir string) []string {
 		return append(mariadbCommand("/usr/bin/mariadb-install-db", dir),
@@ -25,6 +26,11 @@ var mariadb = &server{
 			"--init-file="+filepath.Join(dir, passwordFile))
 	},
 	adminDSN: func(address string) string { return "admin:" + adminPassword + "@tcp(" + address + ")/" },
+}
+
+// quietMySQL keeps the driver from printing a line for each connection that a test breaks.
+func quietMySQL() {
+	_ = mysql.SetLogger(&mysql.NopLogger{}) // It refuses only nil.
 }
 
 // mariadbCommand starts a command with the settings that trade durability for a quick start.

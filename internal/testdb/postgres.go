@@ -12,6 +12,7 @@ var postgres = &server{
 	debianPackage: "postgresql",
 	driver:        "pgx",
 	quit:          syscall.SIGQUIT,
+	shutDown:      syscall.SIGINT,
 	secret:        adminPassword,
 	install: func(dir string) []string {
 		return []string{

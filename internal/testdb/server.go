@@ -33,6 +33,8 @@ type server struct {
 	secret string
 	// quit ends the server and its children at once. The data need not survive.
 	quit os.Signal
+	// shutDown ends it in good order, without waiting for its clients.
+	shutDown os.Signal
 
 	once    sync.Once
 	err     error
@@ -72,6 +74,14 @@ func (s *server) boot() (err error) {
 		return err
 	}
 	s.address = net.JoinHostPort("127.0.0.1", port)
+	if s.admin, err = sql.Open(s.driver, s.adminDSN(s.address)); err != nil {
+		return err
+	}
+	return s.run()
+}
+
+func (s *server) run() error {
+	_, port, _ := net.SplitHostPort(s.address)
 	if err := s.launch(port); err != nil {
 		return err
 	}
@@ -115,10 +125,7 @@ func (s *server) launch(port string) error {
 	return err
 }
 
-func (s *server) awaitReady() (err error) {
-	if s.admin, err = sql.Open(s.driver, s.adminDSN(s.address)); err != nil {
-		return err
-	}
+func (s *server) awaitReady() error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	for s.admin.PingContext(ctx) != nil {
@@ -140,12 +147,16 @@ func (s *server) stop() error {
 		closing = s.admin.Close()
 	}
 	if s.process != nil {
-		if s.process.Signal(s.quit) != nil {
-			_ = s.process.Kill() // It has exited, or this system has no such signal.
-		}
-		<-s.exited
+		s.end(s.quit)
 	}
 	return errors.Join(closing, os.RemoveAll(s.dir))
+}
+
+func (s *server) end(signal os.Signal) {
+	if s.process.Signal(signal) != nil {
+		_ = s.process.Kill() // It has exited, or this system has no such signal.
+	}
+	<-s.exited
 }
 
 func freePort() (string, error) {

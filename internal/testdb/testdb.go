@@ -29,6 +29,15 @@ type Database struct {
 	Scheme, Address, Name, User, Password string
 	// Admin is a superuser's pool on the same server, for watching or ending connections.
 	Admin *sql.DB
+
+	server *server
+}
+
+// StopServer shuts the server down, and gives the function that starts it again. All of the binary's
+// databases share the server, so the test must not run beside others.
+func (d Database) StopServer() (start func() error) {
+	d.server.end(d.server.shutDown)
+	return d.server.run
 }
 
 // URL gives the database's address as loc.yaml takes it.
@@ -48,6 +57,7 @@ var (
 // Main runs the tests, then stops the servers that they used and removes their files.
 func Main(m *testing.M) {
 	inMain.Store(true)
+	quietMySQL()
 	code := m.Run()
 	if err := errors.Join(postgres.stop(), mariadb.stop()); err != nil {
 		fmt.Fprintln(os.Stderr, "testdb:", err)
@@ -76,5 +86,5 @@ func create(t testing.TB, s *server, statements ...string) Database {
 			t.Fatalf("testdb: making a database: %v", err)
 		}
 	}
-	return Database{Driver: s.driver, Address: s.address, Name: name, User: name, Password: password, Admin: s.admin}
+	return Database{Driver: s.driver, Address: s.address, Name: name, User: name, Password: password, Admin: s.admin, server: s}
 }

@@ -1,0 +1,171 @@
+package testdb
+
+import (
+	"bytes"
+	"net"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+)
+
+// A Moment is when a [Proxy] cuts the connection that carries a request.
+type Moment string
+
+// The moments.
+const (
+	// Before loses the request on its way to the server.
+	Before Moment = "before"
+	// During passes the request on, and does not wait for the answer.
+	During Moment = "during"
+	// Midway passes on half of the first piece of the answer.
+	Midway Moment = "midway"
+	// After loses the answer on its way back.
+	After Moment = "after"
+)
+
+// A Proxy stands on loopback between a test and its server, and breaks connections on demand.
+type Proxy struct {
+	server string
+	group  sync.WaitGroup
+
+	mu    sync.Mutex
+	links map[*link]bool
+	down  bool
+	traps []trap
+}
+
+type trap struct {
+	moment Moment
+	text   string
+}
+
+// Proxied gives the database as it is reached through a new proxy, which ends with the test.
+func (d Database) Proxied(t testing.TB) (Database, *Proxy) {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := &Proxy{server: d.Address, links: map[*link]bool{}}
+	p.group.Go(func() { p.accept(listener) })
+	t.Cleanup(func() {
+		_ = listener.Close()
+		p.SetDown(true)
+		p.group.Wait()
+	})
+	d.Address = listener.Addr().String()
+	d.DSN = strings.Replace(d.DSN, p.server, d.Address, 1)
+	return d, p
+}
+
+// Cut closes every connection.
+func (p *Proxy) Cut() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for l := range p.links {
+		l.cut()
+	}
+	clear(p.links)
+}
+
+// SetDown cuts every connection and each new one at once, or stops doing so.
+func (p *Proxy) SetDown(down bool) {
+	p.mu.Lock()
+	p.down = down
+	p.mu.Unlock()
+	if down {
+		p.Cut()
+	}
+}
+
+// CutAt cuts the connection that next sends the text, once all earlier such cuts have been made.
+func (p *Proxy) CutAt(moment Moment, text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.traps = append(p.traps, trap{moment, text})
+}
+
+// Pending counts the cuts that have been asked for and not yet made.
+func (p *Proxy) Pending() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.traps)
+}
+
+// spring gives the moment at which to cut for this request, if any.
+func (p *Proxy) spring(request []byte) (moment Moment) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.traps) > 0 && bytes.Contains(request, []byte(p.traps[0].text)) {
+		moment, p.traps = p.traps[0].moment, p.traps[1:]
+	}
+	return moment
+}
+
+func (p *Proxy) accept(listener net.Listener) {
+	for {
+		client, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		if !p.connect(client) {
+			_ = client.Close()
+		}
+	}
+}
+
+func (p *Proxy) connect(client net.Conn) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.down {
+		return false
+	}
+	server, err := net.Dial("tcp", p.server)
+	if err != nil {
+		return false
+	}
+	l := &link{client: client, server: server}
+	p.links[l] = true
+	p.group.Go(func() { l.pump(client, func(data []byte) bool { return l.request(data, p.spring(data)) }) })
+	p.group.Go(func() { l.pump(server, l.answer) })
+	return true
+}
+
+// A link is one connection through the proxy.
+type link struct {
+	client, server net.Conn
+	// doom is the Moment for the latest request.
+	doom atomic.Value
+}
+
+func (l *link) cut() { _, _ = l.client.Close(), l.server.Close() }
+
+// pump hands what it reads to pass, and cuts the link when either fails.
+func (l *link) pump(from net.Conn, pass func([]byte) bool) {
+	defer l.cut()
+	buffer := make([]byte, 64<<10)
+	for {
+		if n, err := from.Read(buffer); err != nil || !pass(buffer[:n]) {
+			return
+		}
+	}
+}
+
+func (l *link) request(data []byte, moment Moment) bool {
+	l.doom.Store(moment)
+	return moment != Before && write(l.server, data) && moment != During
+}
+
+func (l *link) answer(data []byte) bool {
+	moment, _ := l.doom.Load().(Moment)
+	if moment == Midway {
+		write(l.client, data[:len(data)/2])
+	}
+	return moment == "" && write(l.client, data)
+}
+
+func write(to net.Conn, data []byte) bool {
+	_, err := to.Write(data)
+	return err == nil
+}
