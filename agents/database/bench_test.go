@@ -2,7 +2,10 @@ package database_test
 
 import (
 	"fmt"
+	"runtime"
+	"runtime/metrics"
 	"testing"
+	"time"
 )
 
 // each runs a benchmark on every database, with MySQL's pool in UTC as the command's is.
@@ -58,4 +61,69 @@ func Benchmark100000Rows(b *testing.B) {
 				"FROM digits a, digits b, digits c, digits d, digits e")
 		tasks(b, f, `same((await db.query("SELECT * FROM big")).rows.length, 100000);`)
 	})
+}
+
+func BenchmarkTaskWithInsert(b *testing.B) {
+	each(b, func(b *testing.B, f *fixture) {
+		f.exec("CREATE TABLE orders (id int, name text)")
+		tasks(b, f, `await db.execute("INSERT INTO orders VALUES (?, ?)", [7, "a customer"]);`)
+	})
+}
+
+func BenchmarkLookup(b *testing.B) {
+	each(b, func(b *testing.B, f *fixture) { repeat(b, f, `await db.lookup("accounts", { id: 1 });`) })
+}
+
+func BenchmarkLoop(b *testing.B) {
+	reading(b, func(f *fixture, rows int, key string) {
+		f.passes(fmt.Sprintf(`let count = 0; for await (const row of db.loop("numbers", {}, %s)) count++; same(count, %d);`,
+			map[string]string{"id": "{}", "n": `{ key: "n" }`}[key], rows))
+	})
+}
+
+func BenchmarkRows(b *testing.B) {
+	reading(b, func(f *fixture, _ int, key string) {
+		for _, err := range f.agent.Rows(f.Context(), "shop", "SELECT * FROM numbers", key, "") {
+			if err != nil {
+				f.Fatal(err)
+			}
+		}
+	})
+}
+
+// reading measures a way to read a large table, by its primary key id and by n, which has no index.
+func reading(b *testing.B, read func(f *fixture, rows int, key string)) {
+	for _, rows := range []int{100_000, 1_000_000} {
+		for _, key := range []string{"id", "n"} {
+			b.Run(fmt.Sprint(rows, "/", key), func(b *testing.B) {
+				each(b, func(b *testing.B, f *fixture) {
+					f.numbers(rows)
+					peak := watchHeap()
+					for b.Loop() {
+						read(f, rows, key)
+					}
+					b.ReportMetric(float64(peak())/(1<<20), "peak-heap-MiB")
+				})
+			})
+		}
+	}
+}
+
+// watchHeap samples the heap's objects, live or not, until peak is called.
+func watchHeap() (peak func() uint64) {
+	runtime.GC()
+	result := make(chan uint64)
+	go func() {
+		sample, most := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}, uint64(0)
+		for {
+			select {
+			case <-time.After(5 * time.Millisecond):
+				metrics.Read(sample)
+				most = max(most, sample[0].Value.Uint64())
+			case result <- most:
+				return
+			}
+		}
+	}()
+	return func() uint64 { return <-result }
 }

@@ -12,78 +12,75 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/loc-host/loc-host/agents/database/internal/session"
 	"github.com/loc-host/loc-host/agents/database/internal/stall"
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/internal/suggest"
 )
 
-// A Connection is a database that logic can acquire by name. The agent never closes its pool.
-type Connection struct {
-	// DB is the pool. Its limit on open connections is read once, at the first acquire.
-	DB      *sql.DB
-	Dialect Dialect
-	// Open, if set, gives the pool and its dialect when logic first acquires the connection. Its
-	// error is that of the acquire, and so must hold no secret. It is not called again once it has
-	// succeeded.
-	Open func() (*sql.DB, Dialect, error)
+// An Agent is the DatabaseAgent. It is safe for concurrent use.
+type Agent struct {
+	pools map[string]*session.Pool
 }
 
-// A Dialect is a kind of database server.
-type Dialect int
-
-// The dialects. MySQL includes MariaDB.
-const (
-	SQLite Dialect = iota + 1
-	PostgreSQL
-	MySQL
-)
-
 // New makes the DatabaseAgent.
-func New(connections map[string]Connection) agent.Agent {
-	pools := make(map[string]*pool, len(connections))
+func New(connections map[string]Connection) *Agent {
+	pools := make(map[string]*session.Pool, len(connections))
 	// Names for one sql.DB share a pool, so that a wait across them is seen for what it is.
-	shared := map[*sql.DB]*pool{}
+	shared := map[*sql.DB]*session.Pool{}
 	for name, connection := range connections {
-		p := shared[connection.DB]
-		if p == nil || connection.DB == nil {
-			p = &pool{settings: connection}
+		pool := shared[connection.DB]
+		if pool == nil || connection.DB == nil {
+			pool = session.NewPool(connection.settings)
 		}
-		pools[name], shared[connection.DB] = p, p
+		pools[name], shared[connection.DB] = pool, pool
 	}
-	return agent.New("DatabaseAgent", func(agent.Task) *task { return &task{pools: pools} }, agent.Methods[*task]{
-		"acquire": {
-			Params: []agent.Param{{Name: "name", Kind: agent.String}},
-			Mode:   agent.Concurrent,
-			Func:   (*task).acquire,
-		},
-	})
+	return &Agent{pools}
+}
+
+// Name is the name that logic imports.
+func (*Agent) Name() string { return "DatabaseAgent" }
+
+// Open makes the agent's state for one task.
+func (a *Agent) Open(agent.Task) agent.Object { return taskMethods.Bind(&task{agent: a}) }
+
+func (a *Agent) acquire(ctx context.Context, name string, owner *stall.Task) (*session.Session, error) {
+	pool, ok := a.pools[name]
+	if !ok {
+		return nil, a.unknown(name)
+	}
+	s, err := pool.Acquire(ctx, owner)
+	if err != nil {
+		return nil, fmt.Errorf("connection %q: %w", name, err)
+	}
+	return s, nil
+}
+
+func (a *Agent) unknown(name string) error {
+	names, verb := slices.Sorted(maps.Keys(a.pools)), "are"
+	if len(names) == 1 {
+		verb = "is"
+	}
+	return fmt.Errorf("no connection named %q (there %s %s)", name, verb, suggest.List(names))
 }
 
 // A task is the agent within one task.
 type task struct {
-	pools map[string]*pool
+	agent *Agent
 	calls stall.Task
+}
+
+var taskMethods = agent.Methods[*task]{
+	"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.String}}, Mode: agent.Concurrent, Func: (*task).acquire},
 }
 
 func (t *task) acquire(ctx context.Context, call *agent.Call) (any, error) {
 	t.calls.Enter(call.Stalled)
 	defer t.calls.Leave()
 	name := call.String(0)
-	p, ok := t.pools[name]
-	if !ok {
-		return nil, failure(name, t.unknown(name))
-	}
-	s, err := p.acquire(ctx, &t.calls)
+	s, err := t.agent.acquire(ctx, name, &t.calls)
 	if err != nil {
-		return nil, failure(name, fmt.Errorf("connection %q: %w", name, withoutDSN(err)))
+		return nil, session.Failure(name, err)
 	}
 	return clientMethods.Bind(&client{name: name, calls: &t.calls, session: s}), nil
-}
-
-func (t *task) unknown(name string) error {
-	names, verb := slices.Sorted(maps.Keys(t.pools)), "are"
-	if len(names) == 1 {
-		verb = "is"
-	}
-	return fmt.Errorf("no connection named %q (there %s %s)", name, verb, suggest.List(names))
 }

@@ -39,7 +39,11 @@ type fixture struct {
 	name    string
 	dialect database.Dialect
 	host    *engine.Host
-	pool    *sql.DB
+	agent   *database.Agent
+	// proxy, if any, is between the pool and the server.
+	proxy     *testdb.Proxy
+	reconnect time.Duration
+	pool      *sql.DB
 	// outside is another program's pool on the same database.
 	outside *sql.DB
 	timeout time.Duration
@@ -96,12 +100,13 @@ func (f *fixture) connect(options string, size int) {
 	f.pool = f.open(f.DSN + options)
 	f.pool.SetMaxOpenConns(size)
 	f.pool.SetMaxIdleConns(size)
-	shop := database.Connection{DB: f.pool, Dialect: f.dialect}
+	shop := database.Connection{DB: f.pool, Dialect: f.dialect, Reconnect: f.reconnect}
 	f.serve(map[string]database.Connection{"shop": shop, "orders": shop})
 }
 
 func (f *fixture) serve(connections map[string]database.Connection) {
-	f.host = engine.New(engine.Options{Agents: append(agents.Core(), database.New(connections))})
+	f.agent = database.New(connections)
+	f.host = engine.New(engine.Options{Agents: append(agents.Core(), f.agent, f.network())})
 }
 
 // compile makes a process of the modules, whose first line is given the imports that tests use.
@@ -110,8 +115,8 @@ func (f *fixture) compile(modules ...string) *engine.Process {
 	files := fstest.MapFS{"_check.js": {Data: checkJS}}
 	for i, module := range modules {
 		files[fmt.Sprint(i+1, ".js")] = &fstest.MapFile{Data: fmt.Appendf(nil,
-			`import { DatabaseAgent, ResultAgent } from "@fstnetwork/loc-logic-sdk"; `+
-				`import { same, fails, one, sleep } from "./_check.js"; const dialect = %q; %s`, f.name, module)}
+			`import { DatabaseAgent, ResultAgent, Network, NoMatchError, MultipleFoundError } from "@fstnetwork/loc-logic-sdk"; `+
+				`import { same, fails, lost, one, column, collect, sleep } from "./_check.js"; const dialect = %q; %s`, f.name, module)}
 	}
 	process, err := f.host.Compile(f.Context(), engine.Source{FS: files, Timeout: f.timeout})
 	if err != nil {
@@ -193,6 +198,26 @@ func (f *fixture) balances(want ...int) {
 	}
 	if !slices.Equal(got, want) {
 		f.Errorf("the balances are %v, want %v", got, want)
+	}
+}
+
+// numbers makes a table whose id and n both go from 1 to the count.
+func (f *fixture) numbers(count int) {
+	f.Helper()
+	series := map[string]string{
+		sqlite:   "(WITH RECURSIVE s (seq) AS (SELECT 1 UNION ALL SELECT seq + 1 FROM s WHERE seq < %d) SELECT seq FROM s)",
+		postgres: "generate_series(1, %d) AS seq",
+		mysql:    "seq_1_to_%d",
+	}
+	f.exec("CREATE TABLE numbers (id int PRIMARY KEY, n int, name varchar(40))",
+		"INSERT INTO numbers SELECT seq, seq, 'a customer' FROM "+fmt.Sprintf(series[f.name], count))
+}
+
+// counts checks a query's one number, from outside.
+func (f *fixture) counts(query string, want int) {
+	f.Helper()
+	if got := f.count(f.outside, query); got != want {
+		f.Errorf("%s gives %d, want %d", query, got, want)
 	}
 }
 

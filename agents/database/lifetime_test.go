@@ -1,7 +1,6 @@
 package database_test
 
 import (
-	"database/sql"
 	"fmt"
 	"testing"
 
@@ -171,11 +170,11 @@ func TestEmbeddersInMemoryDatabaseSurvives(t *testing.T) {
 func TestPoolOpensOnFirstUse(t *testing.T) {
 	on(t, func(f *fixture) {
 		calls := 0
-		f.serve(map[string]database.Connection{"shop": {Open: func() (*sql.DB, database.Dialect, error) {
+		f.serve(map[string]database.Connection{"shop": {Open: func() (database.Connection, error) {
 			if calls++; calls == 1 {
-				return nil, 0, fmt.Errorf("${%s} is not set", "SHOP_URL")
+				return database.Connection{}, fmt.Errorf("${%s} is not set", "SHOP_URL")
 			}
-			return f.pool, f.dialect, nil
+			return database.Connection{DB: f.pool, Dialect: f.dialect}, nil
 		}}})
 		f.completed(f.run(`export function run() {}`))
 		f.failed(f.run(logic("")), `connection "shop": ${SHOP_URL} is not set`)

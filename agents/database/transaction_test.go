@@ -222,8 +222,7 @@ func TestLostConnectionEndsTransaction(t *testing.T) {
 			await db.beginTransaction();` + empty1 + fmt.Sprintf(`await fails(db.execute(%q), /./);`, kill[f.name]) + `
 			same((await fails(db.execute("DELETE FROM accounts"), /connection was lost/)).code, "CONNECTION_LOST");
 			await fails(db.commitTransaction(), /not committed/);
-			await fails(db.execute("DELETE FROM accounts"), /not sent/);`)
-		f.passes(empty2)
+` + empty2)
 		f.balances(100, 0)
 	}, postgres, mysql)
 }

@@ -1,3 +1,5 @@
+import { withLookups, type HostClient } from "./database-client";
+import type { DatabaseLookups } from "./database-lookups";
 import { agent } from "./host";
 
 /** Runs SQL on SQLite, PostgreSQL, and MySQL or MariaDB. */
@@ -10,7 +12,7 @@ export interface DatabaseAgent {
 }
 
 /** One connection. Its calls take effect in the order in which they were made. */
-export interface DatabaseClient {
+export interface DatabaseClient extends DatabaseLookups {
   /**
    * Runs one statement and gives its rows. Write `?` for each parameter, or on PostgreSQL `$1`, `$2`, ….
    *
@@ -60,4 +62,10 @@ export interface DatabaseColumn {
  */
 export type DatabaseRow = Record<string, any>;
 
-export const DatabaseAgent: DatabaseAgent = /* @__PURE__ */ agent("DatabaseAgent");
+const host = /* @__PURE__ */ agent<{ acquire(name: string): Promise<HostClient> }>("DatabaseAgent");
+
+export const DatabaseAgent: DatabaseAgent = {
+  acquire(name) {
+    return host.acquire(name).then(withLookups);
+  },
+};

@@ -3,6 +3,7 @@
 function show(value) {
   return JSON.stringify(value, (_, v) => {
     if (v instanceof Uint8Array) return `Uint8Array(${v.join()})`;
+    if (typeof v === "bigint") return `${v}n`;
     if (v === undefined || (typeof v === "number" && !Number.isFinite(v))) return `<${v}>`;
     return v;
   });
@@ -27,6 +28,23 @@ export async function fails(promise, pattern) {
 // Gives the first column of the first row.
 export async function one(db, sql, params) {
   return Object.values((await db.query(sql, params)).rows[0])[0];
+}
+
+// Gives the first column of every row.
+export async function column(db, sql) {
+  return (await db.query(sql)).rows.map((row) => Object.values(row)[0]);
+}
+
+// Gives one column of every row of a loop.
+export async function collect(loop, name = "id") {
+  const values = [];
+  for await (const row of loop) values.push(row[name]);
+  return values;
+}
+
+// Is like fails, for an error that must have the code CONNECTION_LOST.
+export async function lost(promise, pattern) {
+  same((await fails(promise, pattern)).code, "CONNECTION_LOST");
 }
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -1,4 +1,4 @@
-package database
+package session
 
 import (
 	"errors"
@@ -9,11 +9,16 @@ import (
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
+const codeLost = "CONNECTION_LOST"
+
 var errSelfLock = errors.New("this task would wait on itself: another of its clients holds a lock that the " +
 	"statement needs; use one client for both, or end the other's transaction first")
 
-// failure gives err the details that logic can read.
-func failure(connection string, err error) *agent.Error {
+var errForgot = &agent.Error{Code: codeLost, Err: errors.New("the connection was lost and opened again, so the statement " +
+	"was not sent: it asks about one that ran on the old connection, such as for its generated id; use RETURNING")}
+
+// Failure gives err the details that logic can read.
+func Failure(connection string, err error) *agent.Error {
 	var failed agent.Error
 	if inner, ok := errors.AsType[*agent.Error](err); ok {
 		failed = *inner
@@ -32,7 +37,13 @@ func failure(connection string, err error) *agent.Error {
 }
 
 func connectionLost(cause error, consequence string) error {
-	return &agent.Error{Code: "CONNECTION_LOST", Err: fmt.Errorf("the connection was lost (%w); %s", cause, consequence)}
+	return &agent.Error{Code: codeLost, Err: fmt.Errorf("the connection was lost (%w); %s", cause, consequence)}
+}
+
+// repeatFailed is for any error of a query's second try, which says nothing about the first.
+func repeatFailed(cause error) error {
+	return &agent.Error{Code: codeLost, Err: fmt.Errorf("the connection was lost, and the statement may or may not "+
+		"have taken effect: it was tried again in a read-only transaction, where it failed: %w", cause)}
 }
 
 // serverCode gives PostgreSQL's SQLSTATE, SQLite's extended result code or MySQL's error number,

@@ -1,4 +1,4 @@
-package database
+package session
 
 import (
 	"context"
@@ -21,7 +21,7 @@ func (n *nameSet) add(names []string) {
 
 // mayHaveCalledStored reports whether one of the names may be a stored function, which can write or
 // change the connection from within a plain SELECT. The server is asked once about each name.
-func (s *session) mayHaveCalledStored(ctx context.Context, names nameSet) bool {
+func (s *Session) mayHaveCalledStored(ctx context.Context, names nameSet) bool {
 	var unknown []string
 	for name := range names {
 		stored, known := s.pool.stored.get(name)
@@ -35,6 +35,8 @@ func (s *session) mayHaveCalledStored(ctx context.Context, names nameSet) bool {
 	if len(unknown) == 0 {
 		return false
 	}
+	ctx, cancel := outlast(ctx)
+	defer cancel()
 	stored, err := s.pool.backend.storedFunctions(ctx, s, unknown)
 	if err != nil {
 		return true

@@ -1,4 +1,4 @@
-package database
+package session
 
 import (
 	"context"
@@ -16,11 +16,11 @@ type ledger struct {
 	slots chan struct{}
 
 	mu       sync.Mutex
-	sessions map[*stall.Task][]*session
+	sessions map[*stall.Task][]*Session
 }
 
 func newLedger(limit int) *ledger {
-	l := &ledger{sessions: map[*stall.Task][]*session{}}
+	l := &ledger{sessions: map[*stall.Task][]*Session{}}
 	if limit > 0 {
 		l.slots = make(chan struct{}, limit)
 	}
@@ -28,7 +28,7 @@ func newLedger(limit int) *ledger {
 }
 
 // admit enters a session, in its turn, once there is room for it.
-func (l *ledger) admit(ctx context.Context, s *session) error {
+func (l *ledger) admit(ctx context.Context, s *Session) error {
 	if l.slots != nil {
 		select {
 		case l.slots <- struct{}{}:
@@ -44,10 +44,10 @@ func (l *ledger) admit(ctx context.Context, s *session) error {
 	return nil
 }
 
-func (l *ledger) remove(s *session) {
+func (l *ledger) remove(s *Session) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.sessions[s.owner] = slices.DeleteFunc(l.sessions[s.owner], func(other *session) bool { return other == s })
+	l.sessions[s.owner] = slices.DeleteFunc(l.sessions[s.owner], func(other *Session) bool { return other == s })
 	if len(l.sessions[s.owner]) == 0 {
 		delete(l.sessions, s.owner)
 	}
@@ -57,10 +57,10 @@ func (l *ledger) remove(s *session) {
 }
 
 // siblings gives the other sessions that the same task has in this pool.
-func (l *ledger) siblings(s *session) []*session {
+func (l *ledger) siblings(s *Session) []*Session {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var others []*session
+	var others []*Session
 	for _, other := range l.sessions[s.owner] {
 		if other != s {
 			others = append(others, other)
@@ -69,7 +69,7 @@ func (l *ledger) siblings(s *session) []*session {
 	return others
 }
 
-func (l *ledger) wait(ctx context.Context, s *session) error {
+func (l *ledger) wait(ctx context.Context, s *Session) error {
 	wait := s.owner.Wait()
 	wait.For(stall.Connection)
 	defer wait.End()
@@ -93,7 +93,7 @@ func (l *ledger) wait(ctx context.Context, s *session) error {
 
 // deadlock gives an error if every connection is with a task that can go no further, and this
 // session's task is one of those.
-func (l *ledger) deadlock(s *session, wait *stall.Wait) error {
+func (l *ledger) deadlock(s *Session, wait *stall.Wait) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	held, limit := len(l.sessions[s.owner]), cap(l.slots)

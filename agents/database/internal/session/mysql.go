@@ -1,18 +1,17 @@
-package database
+package session
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
-	"math/big"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/loc-host/loc-host/agents/database/internal/hangup"
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/agents/database/internal/value"
 )
 
 // MySQL's error numbers.
@@ -45,7 +44,7 @@ type mysql struct {
 }
 
 // setUp costs no round trip on a connection that it has seen, if that is in UTC and autocommit.
-func (b *mysql) setUp(ctx context.Context, s *session) error {
+func (b *mysql) setUp(ctx context.Context, s *Session) error {
 	key := identity(s)
 	var known bool
 	if s.conventions, known = b.known.get(key); !known {
@@ -53,6 +52,8 @@ func (b *mysql) setUp(ctx context.Context, s *session) error {
 			return err
 		}
 		s.beginSQL, s.unlockSQL = "START TRANSACTION", "DO RELEASE_ALL_LOCKS()"
+		// Only this level locks the gaps into which a second match could be inserted.
+		s.beginLockingSQL = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION"
 		if !s.inUTC || s.manualCommit {
 			s.restoreSQL, s.inUTC, s.manualCommit = mysqlRestore, true, false
 		}
@@ -65,7 +66,7 @@ func (b *mysql) setUp(ctx context.Context, s *session) error {
 }
 
 // identity gives a value that is the same each time that the pool hands out this connection.
-func identity(s *session) any {
+func identity(s *Session) any {
 	var key any = s
 	_ = s.conn.Raw(func(conn any) error {
 		if reflect.TypeOf(conn).Kind() == reflect.Pointer {
@@ -77,7 +78,7 @@ func identity(s *session) any {
 }
 
 // inspect reads the settings that change how SQL and its answers are read.
-func (*mysql) inspect(ctx context.Context, s *session) error {
+func (*mysql) inspect(ctx context.Context, s *Session) error {
 	var zone, mode string
 	if err := s.conn.QueryRowContext(ctx, mysqlInspect).Scan(&s.serverID, &s.manualCommit, &mode, &zone); err != nil {
 		return err
@@ -91,25 +92,16 @@ func (*mysql) inspect(ctx context.Context, s *session) error {
 	return nil
 }
 
-func (*mysql) bind(value any) (any, error) {
-	switch v := value.(type) {
-	case float64:
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return nil, errors.New("is NaN or infinite, which MySQL cannot store")
-		}
-	case *big.Int:
-		// As a string it would be compared as a DOUBLE.
-		if v.IsUint64() {
-			return v.Uint64(), nil
-		}
-	}
-	return bindScalar(value, "2006-01-02 15:04:05.999")
+func (*mysql) bind(param any) (any, error) { return value.BindMySQL(param) }
+
+func (*mysql) columnType(_ context.Context, s *Session, name string) (value.Type, error) {
+	return value.MySQLType(name, s.inUTC), nil
 }
 
 // send prepares a query even if it has no parameters, as MySQL would otherwise round its FLOATs.
-func (b *mysql) send(ctx context.Context, s *session, r *request) error {
+func (b *mysql) send(ctx context.Context, s *Session, r *request) error {
 	err := b.sendWatched(ctx, s, r)
-	if r.Verb == "SET" || r.Kind == sqltext.Other {
+	if r.Verb == "SET" && r.LeavesState || r.Kind == sqltext.Other {
 		return cmp.Or(err, b.inspect(ctx, s))
 	}
 	return err
@@ -117,14 +109,14 @@ func (b *mysql) send(ctx context.Context, s *session, r *request) error {
 
 // sendWatched cuts a wait for locks into steps while another client of the task may hold them.
 // Asking who does takes the PROCESS privilege, which an application seldom has.
-func (b *mysql) sendWatched(ctx context.Context, s *session, r *request) error {
+func (b *mysql) sendWatched(ctx context.Context, s *Session, r *request) error {
 	// A procedure or a setting that ran out of time may be half done, and so cannot be tried again.
 	if !r.Plain() && r.Kind != sqltext.Schema && r.Verb != "LOCK" {
 		return s.tryPrepared(ctx, r)
 	}
 	wait := s.owner.Wait()
 	defer wait.End()
-	for slices.ContainsFunc(s.pool.ledger.siblings(s), func(o *session) bool { return o.mayHoldLocks.Load() }) {
+	for slices.ContainsFunc(s.pool.ledger.siblings(s), func(o *Session) bool { return o.mayHoldLocks.Load() }) {
 		start := time.Now()
 		err := b.tryImpatiently(ctx, s, r)
 		// NOWAIT gives the same error at once.
@@ -139,7 +131,7 @@ func (b *mysql) sendWatched(ctx context.Context, s *session, r *request) error {
 	return s.tryPrepared(ctx, r)
 }
 
-func (*mysql) tryImpatiently(ctx context.Context, s *session, r *request) error {
+func (*mysql) tryImpatiently(ctx context.Context, s *Session, r *request) error {
 	if err := s.exec(ctx, fmt.Sprintf(mysqlLimitWaits, mysqlLockStep/time.Second)); err != nil {
 		return err
 	}
@@ -151,7 +143,7 @@ func (*mysql) tryImpatiently(ctx context.Context, s *session, r *request) error 
 }
 
 // transactionSurvived is false after a timeout on a server with innodb_rollback_on_timeout.
-func (b *mysql) transactionSurvived(ctx context.Context, s *session) bool {
+func (b *mysql) transactionSurvived(ctx context.Context, s *Session) bool {
 	if s.tx == nil {
 		return true
 	}
@@ -161,7 +153,7 @@ func (b *mysql) transactionSurvived(ctx context.Context, s *session) bool {
 
 // transactionState sets a savepoint, which lasts only within a transaction. MariaDB has a variable
 // for this, but MySQL has not.
-func (*mysql) transactionState(ctx context.Context, s *session) (transactionState, error) {
+func (*mysql) transactionState(ctx context.Context, s *Session) (transactionState, error) {
 	if err := s.exec(ctx, "SAVEPOINT loc_host_probe"); err != nil {
 		return noTransaction, err
 	}
@@ -173,7 +165,7 @@ func (*mysql) transactionState(ctx context.Context, s *session) (transactionStat
 }
 
 // storedFunctions ignores what a function declares about itself, which MySQL does not enforce.
-func (*mysql) storedFunctions(ctx context.Context, s *session, names []string) ([]string, error) {
+func (*mysql) storedFunctions(ctx context.Context, s *Session, names []string) ([]string, error) {
 	args := make([]any, len(names))
 	for i, name := range names {
 		args[i] = name
@@ -184,7 +176,9 @@ func (*mysql) storedFunctions(ctx context.Context, s *session, names []string) (
 
 // halt kills the connection from another: the driver only closes the socket, which the server does
 // not notice while it works. The session keeps its place in the ledger, so the pool has room.
-func (*mysql) halt(ctx context.Context, s *session) {
+func (*mysql) halt(ctx context.Context, s *Session) {
 	s.discard()
 	_, _ = s.pool.db.ExecContext(ctx, fmt.Sprint("KILL ", s.serverID)) // It fails if the connection has gone.
 }
+
+func (*mysql) hungUp(ctx context.Context, s *Session) bool { return hangup.MySQL(ctx, s.conn) }

@@ -1,63 +1,78 @@
-package database
+package session
 
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"sync"
+	"sync/atomic"
+	"time"
 
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/agents/database/internal/stall"
 )
 
-// A pool hands out sessions on one sql.DB.
-type pool struct {
-	settings Connection
+// Settings describe a pool.
+type Settings struct {
+	DB     *sql.DB
+	Flavor sqltext.Flavor
+	// Reconnect is for how long a server that has worked is waited for, if it is positive.
+	Reconnect time.Duration
+}
+
+// A Pool hands out sessions on one sql.DB. It is safe for concurrent use.
+type Pool struct {
+	settings func() (Settings, error)
 
 	// opening guards the first write of the fields below it.
-	opening sync.Mutex
-	db      *sql.DB
-	backend backend
-	ledger  *ledger
+	opening   sync.Mutex
+	db        *sql.DB
+	backend   backend
+	ledger    *ledger
+	reconnect time.Duration
 
+	// worked is set once the server has accepted a connection.
+	worked atomic.Bool
 	// stored tells, for each name that SQL has called, whether it is a function with side effects.
 	stored memo[string, bool]
 }
 
-func (p *pool) open() (err error) {
+// NewPool makes a pool that asks for its settings at each acquire, until it has got them.
+func NewPool(settings func() (Settings, error)) *Pool { return &Pool{settings: settings} }
+
+func (p *Pool) open() error {
 	p.opening.Lock()
 	defer p.opening.Unlock()
 	if p.db != nil {
 		return nil
 	}
-	db, dialect := p.settings.DB, p.settings.Dialect
-	if p.settings.Open != nil {
-		if db, dialect, err = p.settings.Open(); err != nil {
-			return err
-		}
-	}
-	if db == nil {
-		return errors.New("it has no DB: set Connection.DB or Connection.Open")
-	}
-	if p.backend, err = dialect.backend(); err != nil {
+	settings, err := p.settings()
+	if err != nil {
 		return err
 	}
-	p.db, p.ledger = db, newLedger(db.Stats().MaxOpenConnections)
+	p.db, p.backend = settings.DB, newBackend(settings.Flavor)
+	p.ledger = newLedger(p.db.Stats().MaxOpenConnections)
+	// A file that cannot be opened is no outage.
+	if settings.Flavor != sqltext.SQLite {
+		p.reconnect = settings.Reconnect
+	}
 	return nil
 }
 
-func (p *pool) acquire(ctx context.Context, owner *stall.Task) (*session, error) {
+// Acquire gives the task a session, which must be closed.
+func (p *Pool) Acquire(ctx context.Context, owner *stall.Task) (*Session, error) {
 	if err := p.open(); err != nil {
 		return nil, err
 	}
-	s := &session{pool: p, owner: owner}
-	s.lock()
-	defer s.unlock()
+	s := &Session{pool: p, owner: owner}
+	s.Lock()
+	defer s.Unlock()
 	if err := p.ledger.admit(ctx, s); err != nil {
 		return nil, err
 	}
-	if err := s.connect(ctx); err != nil {
+	if err := s.connectPatiently(ctx); err != nil {
 		p.ledger.remove(s)
-		return nil, err
+		return nil, withoutDSN(err)
 	}
+	p.worked.Store(true)
 	return s, nil
 }

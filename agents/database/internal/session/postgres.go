@@ -1,4 +1,4 @@
-package database
+package session
 
 import (
 	"context"
@@ -6,8 +6,10 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/loc-host/loc-host/agents/database/internal/hangup"
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/agents/database/internal/stall"
+	"github.com/loc-host/loc-host/agents/database/internal/value"
 )
 
 // PostgreSQL's SQLSTATEs.
@@ -20,21 +22,25 @@ const (
 
 type postgres struct {
 	// types has the types that the driver knows only by number.
-	types memo[string, columnType]
+	types memo[string, value.Type]
 	// schemaChanges counts the known changes that may have made prepared statements stale.
 	schemaChanges atomic.Int64
 }
 
-func (*postgres) setUp(_ context.Context, s *session) error {
+func (*postgres) setUp(_ context.Context, s *Session) error {
 	s.conventions = conventions{
-		syntax:    sqltext.Syntax{Flavor: sqltext.PostgreSQL},
-		beginSQL:  "BEGIN",
-		unlockSQL: "SELECT pg_advisory_unlock_all()",
+		syntax:   sqltext.Syntax{Flavor: sqltext.PostgreSQL},
+		beginSQL: "BEGIN",
+		// Only at this level does a statement see what was committed while the one before it waited.
+		beginLockingSQL: "BEGIN ISOLATION LEVEL READ COMMITTED",
+		unlockSQL:       "SELECT pg_advisory_unlock_all()",
 	}
 	return nil
 }
 
-func (b *postgres) send(ctx context.Context, s *session, r *request) error {
+func (*postgres) bind(param any) (any, error) { return value.BindPostgres(param) }
+
+func (b *postgres) send(ctx context.Context, s *Session, r *request) error {
 	err := b.sendWatched(ctx, s, r)
 	switch code := serverCode(err); {
 	case r.Verb == "ALTER" || r.Verb == "DROP":
@@ -54,7 +60,7 @@ func (b *postgres) send(ctx context.Context, s *session, r *request) error {
 
 // try relies on the driver, which prepares a text once for each connection. After a change of
 // schema, a comment makes the text a new one on all of them.
-func (b *postgres) try(ctx context.Context, s *session, r *request) error {
+func (b *postgres) try(ctx context.Context, s *Session, r *request) error {
 	sql := r.sql
 	if n := b.schemaChanges.Load(); n > 0 && r.Plain() {
 		sql = fmt.Sprint(sql, "\n-- schema ", n)
@@ -63,7 +69,7 @@ func (b *postgres) try(ctx context.Context, s *session, r *request) error {
 }
 
 // sendWatched has the task's idle clients cancel a statement that would wait for them without end.
-func (b *postgres) sendWatched(ctx context.Context, s *session, r *request) error {
+func (b *postgres) sendWatched(ctx context.Context, s *Session, r *request) error {
 	siblings := s.pool.ledger.siblings(s)
 	if len(siblings) == 0 || r.Verb == "SET" || r.Kind == sqltext.Begin || !b.learnID(ctx, s) {
 		return b.try(ctx, s, r)
@@ -71,7 +77,7 @@ func (b *postgres) sendWatched(ctx context.Context, s *session, r *request) erro
 	wait := s.owner.Wait()
 	defer wait.End()
 	blocks := func(then string) bool {
-		return slices.ContainsFunc(s.pool.ledger.siblings(s), func(holder *session) bool {
+		return slices.ContainsFunc(s.pool.ledger.siblings(s), func(holder *Session) bool {
 			return ifBlocking(ctx, holder, s.serverID, then)
 		})
 	}
@@ -89,7 +95,7 @@ func (b *postgres) sendWatched(ctx context.Context, s *session, r *request) erro
 }
 
 // learnID fails in an aborted transaction, where no statement can wait.
-func (*postgres) learnID(ctx context.Context, s *session) bool {
+func (*postgres) learnID(ctx context.Context, s *Session) bool {
 	return s.serverID != 0 || s.conn.QueryRowContext(ctx, "SELECT pg_backend_pid()").Scan(&s.serverID) == nil
 }
 
@@ -101,7 +107,7 @@ const postgresIfBlocking = `WITH RECURSIVE blockers (pid) AS (
 
 // ifBlocking reports whether the waiter waits for the holder, and if so has the server evaluate
 // then. It borrows the holder's connection, as the pool may have no other.
-func ifBlocking(ctx context.Context, holder *session, waiter int64, then string) bool {
+func ifBlocking(ctx context.Context, holder *Session, waiter int64, then string) bool {
 	if !holder.mu.TryLock() {
 		return false
 	}
@@ -124,7 +130,7 @@ func ifBlocking(ctx context.Context, holder *session, waiter int64, then string)
 	return rows > 0
 }
 
-func (*postgres) transactionState(ctx context.Context, s *session) (transactionState, error) {
+func (*postgres) transactionState(ctx context.Context, s *Session) (transactionState, error) {
 	switch err := s.exec(ctx, "SAVEPOINT loc_host_probe; RELEASE loc_host_probe"); serverCode(err) {
 	case postgresNoTransaction:
 		return noTransaction, nil
@@ -135,17 +141,7 @@ func (*postgres) transactionState(ctx context.Context, s *session) (transactionS
 	}
 }
 
-// storedFunctions takes a function that is declared STABLE or IMMUTABLE at its word.
-func (*postgres) storedFunctions(ctx context.Context, s *session, names []string) ([]string, error) {
-	elements := make([]any, len(names))
-	for i, name := range names {
-		elements[i] = name
-	}
-	return queryStrings(ctx, s.conn, `SELECT lower(proname) FROM pg_catalog.pg_proc p
-		JOIN pg_catalog.pg_language l ON l.oid = prolang
-		WHERE provolatile = 'v' AND lanname NOT IN ('internal', 'c') AND lower(proname) = ANY ($1::text[])`,
-		postgresText(elements))
-}
-
 // halt leaves the rest to pgx, which asks the server to cancel a statement whose context has ended.
-func (*postgres) halt(_ context.Context, s *session) { s.discard() }
+func (*postgres) halt(_ context.Context, s *Session) { s.discard() }
+
+func (*postgres) hungUp(_ context.Context, s *Session) bool { return hangup.Postgres(s.conn) }

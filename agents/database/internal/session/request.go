@@ -1,9 +1,10 @@
-package database
+package session
 
 import (
 	"fmt"
 	"strings"
 
+	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/engine/agent"
 )
@@ -16,13 +17,20 @@ type request struct {
 	args []any
 	site agent.Site
 
-	// table takes the rows, if they are wanted.
-	table    *table
+	// sent is set if the server may have run it, and repeated if it had been before the latest try.
+	sent, repeated bool
+
+	// sink takes the rows, if they are wanted, and refused is its error.
+	sink     Sink
+	refused  error
+	columns  Columns
+	returned int
 	affected int64
 }
 
-// parse makes a request of each statement in sql.
-func (s *session) parse(sql string, params []any, site agent.Site) ([]*request, error) {
+// parse makes a request of each statement of a query.
+func (s *Session) parse(q sqlbuild.Query, site agent.Site) ([]*request, error) {
+	sql, params := q.SQL, q.Args
 	statements := s.syntax.Parse(sql)
 	switch {
 	case strings.IndexByte(sql, 0) >= 0:
@@ -33,7 +41,7 @@ func (s *session) parse(sql string, params []any, site agent.Site) ([]*request, 
 	case len(statements) > 1 && len(params) > 0:
 		return nil, agent.TypeError("sql has %d statements, but params are for one: make a call for each", len(statements))
 	}
-	args, err := s.bind(params)
+	args, err := s.bind(q)
 	if err != nil {
 		return nil, err
 	}
@@ -48,18 +56,18 @@ func (s *session) parse(sql string, params []any, site agent.Site) ([]*request, 
 	return requests, nil
 }
 
-func (s *session) bind(params []any) ([]any, error) {
-	args := make([]any, len(params))
-	for i, param := range params {
+func (s *Session) bind(q sqlbuild.Query) ([]any, error) {
+	args := make([]any, len(q.Args))
+	for i, param := range q.Args {
 		var err error
 		if args[i], err = s.pool.backend.bind(param); err != nil {
-			return nil, agent.TypeError("params[%d] %w", i, err)
+			return nil, agent.TypeError("%s %w", q.Label(i), err)
 		}
 	}
 	return args, nil
 }
 
-func (s *session) wrongCount(statement *sqltext.Statement, needed, given int) error {
+func (s *Session) wrongCount(statement *sqltext.Statement, needed, given int) error {
 	problem, hint := fmt.Sprintf("params[%d] is missing", given), ""
 	if given > needed {
 		problem = fmt.Sprintf("params[%d] has no placeholder", needed)
@@ -83,9 +91,9 @@ func (r *request) mayHaveWritten() bool {
 	case r.Verb == "WITH":
 		// The count is of the main statement alone.
 		return true
-	case r.table != nil:
+	case r.sink != nil:
 		// A query gives no count, but RETURNING gives a row for each change.
-		return len(r.table.names) == 0 || len(r.table.cells) > 0
+		return len(r.columns.Names) == 0 || r.returned > 0
 	default:
 		return r.affected > 0
 	}

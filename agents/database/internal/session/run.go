@@ -1,28 +1,55 @@
-package database
+package session
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
+	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
-// control runs a statement that begins or commits a transaction.
-func (s *session) control(ctx context.Context, sql string, site agent.Site) error {
-	return s.run(ctx, &request{Statement: s.syntax.Parse(sql)[0], sql: sql, site: site})
+// Select runs one statement, and gives its rows to the sink.
+func (s *Session) Select(ctx context.Context, q sqlbuild.Query, sink Sink) (Columns, error) {
+	return s.Query(ctx, q, sink, nil)
+}
+
+// Query is [Session.Select] for a statement that logic wrote at the site.
+func (s *Session) Query(ctx context.Context, q sqlbuild.Query, sink Sink, site agent.Site) (Columns, error) {
+	requests, err := s.parse(q, site)
+	if err != nil {
+		return Columns{}, err
+	}
+	if len(requests) > 1 {
+		return Columns{}, agent.TypeError("sql has %d statements, but a query is one: use execute for a script", len(requests))
+	}
+	r := requests[0]
+	r.sink = sink
+	err = s.run(ctx, r)
+	return r.columns, err
+}
+
+// Execute runs a statement or a script, and gives the number of rows affected.
+func (s *Session) Execute(ctx context.Context, q sqlbuild.Query, site agent.Site) (int64, error) {
+	requests, err := s.parse(q, site)
+	if err != nil {
+		return 0, err
+	}
+	if len(requests) > 1 {
+		return s.runScript(ctx, requests)
+	}
+	err = s.run(ctx, requests[0])
+	return requests[0].affected, err
 }
 
 // run is the one way in which logic's statements reach the server, so BEGIN and COMMIT written as
 // SQL follow the same rules as the methods.
-func (s *session) run(ctx context.Context, r *request) error {
+func (s *Session) run(ctx context.Context, r *request) error {
 	switch r.Kind {
 	case sqltext.Commit:
 		return s.commit(ctx, r)
 	case sqltext.Rollback:
 		if !r.Unpredictable() || s.tx == nil || s.tx.ended != nil {
-			s.rollback(ctx)
+			s.Rollback(ctx)
 			return nil
 		}
 	}
@@ -32,34 +59,63 @@ func (s *session) run(ctx context.Context, r *request) error {
 	return s.track(ctx, r, s.send(ctx, r))
 }
 
-// send has the server run a request, and deals with a connection that did not survive it.
-func (s *session) send(ctx context.Context, r *request) error {
+// send has the server run a request, on another connection if this one drops and that is safe.
+func (s *Session) send(ctx context.Context, r *request) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	// These come first, since a statement that fails can have had effects too.
-	s.dirty = s.dirty || r.LeavesState
-	s.called.add(r.Calls)
-	err := s.pool.backend.send(ctx, s, r)
+	s.noticeHangUp(ctx)
+	outage := patience{limit: s.pool.reconnect}
+	for {
+		if s.lost == nil {
+			if err := s.attempt(ctx, r); !s.dropped() {
+				return err
+			}
+		}
+		if !s.mayReconnect() || r.sent && !r.harmless() {
+			return connectionLost(s.lost, s.fate(r))
+		}
+		if err := s.reconnect(ctx, &outage); err != nil {
+			return connectionLost(err, s.fate(r))
+		}
+	}
+}
+
+// attempt tries a request on the present connection, and notes what became of that.
+func (s *Session) attempt(ctx context.Context, r *request) error {
+	if s.forgot && r.Recalls() {
+		return errForgot
+	}
+	r.sent, r.repeated = true, r.sent
+	err := s.deliver(ctx, r)
 	switch {
 	case err == nil:
-		return nil
 	case ctx.Err() != nil:
-		return s.interrupt(ctx, ctx.Err())
-	case errors.Is(err, errTooLarge):
-		return s.interrupt(ctx, err)
-	case serverCode(err) == "" && s.conn.PingContext(ctx) != nil:
+		err = s.interrupt(ctx, ctx.Err())
+	case r.refused != nil:
+		err = s.interrupt(ctx, err)
+	case mayBeFatal(err) && s.conn.PingContext(ctx) != nil:
 		s.lose(err)
-		return connectionLost(err, s.outcomeInDoubt(r))
-	default:
 		return err
+	case r.repeated && r.Kind == sqltext.Read:
+		err = repeatFailed(err)
 	}
+	s.noteEffects(r, err)
+	return err
+}
+
+// noteEffects counts a statement that has failed too, as it may have been half done.
+func (s *Session) noteEffects(r *request, err error) {
+	s.used = true
+	s.dirty = s.dirty || r.LeavesState
+	s.called.add(r.Calls)
+	s.forgot = s.forgot && (err != nil || r.Verb != "INSERT")
 }
 
 // try runs the statement once, and reads all of its answer.
 func (r *request) try(ctx context.Context, to sender) error {
-	if r.table != nil {
-		return r.table.read(ctx, to, r.args)
+	if r.sink != nil {
+		return r.read(ctx, to)
 	}
 	result, err := to.ExecContext(ctx, r.args...)
 	// For any other kind, SQLite repeats its last count.
@@ -69,61 +125,17 @@ func (r *request) try(ctx context.Context, to sender) error {
 	return err
 }
 
-// outcomeInDoubt says what became of a request that got no answer.
-func (s *session) outcomeInDoubt(r *request) string {
-	switch {
-	case r.Kind == sqltext.Commit:
-		return "the transaction may or may not have been committed"
-	case s.tx != nil:
-		return "nothing in the transaction took effect"
-	default:
-		return "the statement may or may not have taken effect"
-	}
-}
-
 // interrupt ends the session's use after a statement was abandoned.
-func (s *session) interrupt(ctx context.Context, cause error) error {
+func (s *Session) interrupt(ctx context.Context, cause error) error {
 	ctx, cancel := outlast(ctx)
 	defer cancel()
 	s.pool.backend.halt(ctx, s)
-	s.lost = cause
+	s.lost, s.final = cause, true
 	return cause
 }
 
-// lose ends the session's use when its connection's state cannot be known.
-func (s *session) lose(cause error) {
+// lose gives up a connection whose state cannot be known.
+func (s *Session) lose(cause error) {
 	s.discard()
 	s.lost = cause
-}
-
-// runScript runs several statements, as one transaction if they allow it.
-func (s *session) runScript(ctx context.Context, script []*request) (affected int64, err error) {
-	atomic := s.tx == nil
-	for _, r := range script {
-		atomic = atomic && r.FitsTransaction()
-	}
-	if !atomic {
-		return s.runEach(ctx, script)
-	}
-	if err := s.control(ctx, s.beginSQL, script[0].site); err != nil {
-		return 0, err
-	}
-	if affected, err = s.runEach(ctx, script); err != nil {
-		s.rollback(ctx)
-		return 0, fmt.Errorf("%w; none of the statements took effect", err)
-	}
-	return affected, s.control(ctx, "COMMIT", script[0].site)
-}
-
-func (s *session) runEach(ctx context.Context, script []*request) (affected int64, err error) {
-	for i, r := range script {
-		if err := s.run(ctx, r); err != nil {
-			if i > 0 && s.tx == nil {
-				err = fmt.Errorf("%w; the statements before it have run", err)
-			}
-			return 0, fmt.Errorf("statement %d of %d: %w", i+1, len(script), err)
-		}
-		affected += r.affected
-	}
-	return affected, nil
 }

@@ -1,4 +1,4 @@
-package database
+package session
 
 import (
 	"context"
@@ -30,7 +30,7 @@ const maxPrepared = 16
 
 // prepare is for drivers that keep no prepared statements. It spares a statement that is run again
 // its parsing, and on MySQL a round trip.
-func (s *session) prepare(ctx context.Context, r *request) (sender, error) {
+func (s *Session) prepare(ctx context.Context, r *request) (sender, error) {
 	if !r.Plain() || r.Verb == "SHOW" {
 		// A statement keeps the meaning that it had when prepared, which USE or SET may change.
 		if r.LeavesState {
@@ -53,17 +53,18 @@ func (s *session) prepare(ctx context.Context, r *request) (sender, error) {
 	return stmt, nil
 }
 
-func (s *session) dropPrepared() {
+func (s *Session) dropPrepared() {
 	for _, stmt := range s.prepared {
 		_ = stmt.Close() // It fails only on a broken connection, which the next use finds.
 	}
 	s.prepared = nil
 }
 
-// tryPrepared makes one attempt at a request, through [session.prepare].
-func (s *session) tryPrepared(ctx context.Context, r *request) error {
+// tryPrepared makes one attempt at a request, through [Session.prepare].
+func (s *Session) tryPrepared(ctx context.Context, r *request) error {
 	to, err := s.prepare(ctx, r)
 	if err != nil {
+		r.sent = r.repeated // Preparing a statement does not run it.
 		return err
 	}
 	return r.try(ctx, to)

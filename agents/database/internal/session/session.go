@@ -1,4 +1,6 @@
-package database
+// Package session runs statements on one connection at a time. It follows the connection's
+// transaction and state, opens it again when it drops, and hands it on as it was found.
+package session
 
 import (
 	"context"
@@ -8,16 +10,17 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/agents/database/internal/stall"
 )
 
 // cleanupTimeout bounds the agent's own statements that must run although a task has ended.
 const cleanupTimeout = 5 * time.Second
 
-// A session is one client's use of one connection. Its methods need its lock, except those that
+// A Session is one client's use of one connection. Its methods need its lock, except those that
 // say otherwise.
-type session struct {
-	pool  *pool
+type Session struct {
+	pool  *Pool
 	owner *stall.Task
 
 	mu sync.Mutex
@@ -34,20 +37,36 @@ type session struct {
 	called nameSet
 	// lost is why the connection can no longer be used.
 	lost error
+	// final is set if no other connection may take the place of the lost one.
+	final bool
+	// used is set once a statement has been answered.
+	used bool
+	// forgot is set from a reconnect until the next INSERT: the last generated id is another's.
+	forgot bool
 }
 
-func (s *session) lock() { s.mu.Lock() }
+// Lock keeps the task's other sessions from borrowing the connection.
+func (s *Session) Lock() { s.mu.Lock() }
 
-func (s *session) unlock() {
+// Unlock lets them, and tells them what the connection may hold.
+func (s *Session) Unlock() {
 	s.inTransaction.Store(s.lost == nil && s.tx != nil)
 	s.mayHoldLocks.Store(s.lost == nil && (s.tx != nil || s.dirty))
 	s.mu.Unlock()
 }
 
-func (s *session) connect(ctx context.Context) (err error) {
-	if s.conn, err = s.pool.db.Conn(ctx); err != nil {
+// Syntax tells how the connection reads SQL.
+func (s *Session) Syntax() sqltext.Syntax { return s.syntax }
+
+// Flavor tells which SQL the server reads.
+func (s *Session) Flavor() sqltext.Flavor { return s.syntax.Flavor }
+
+func (s *Session) connect(ctx context.Context) error {
+	conn, err := s.pool.db.Conn(ctx)
+	if err != nil {
 		return err
 	}
+	s.conn = conn
 	if err := s.pool.backend.setUp(ctx, s); err != nil {
 		s.discard()
 		return err
@@ -55,35 +74,46 @@ func (s *session) connect(ctx context.Context) (err error) {
 	return nil
 }
 
-// close gives the connection back to the pool if it is as it was found, and else closes it.
-func (s *session) close(ctx context.Context) {
+// Close gives the connection back to the pool if it is as it was found, and else closes it.
+func (s *Session) Close(ctx context.Context) {
 	defer s.pool.ledger.remove(s)
-	ctx, cancel := outlast(ctx)
-	defer cancel()
-	s.rollback(ctx)
+	s.Rollback(ctx)
 	s.dropPrepared()
-	s.lost = errReleased
-	if s.dirty || s.mayHaveCalledStored(ctx, s.called) {
-		_ = s.exec(ctx, s.unlockSQL) // Closing has the same effect, a little later.
-		s.discard()
-	} else if s.exec(ctx, s.restoreSQL) != nil {
+	s.lost, s.final = sql.ErrConnDone, true
+	if !s.restore(ctx) {
 		s.discard()
 	}
 	_ = s.conn.Close() // It fails only if the connection was discarded.
 }
 
+// restore reports whether the connection is fit for its next user.
+func (s *Session) restore(ctx context.Context) bool {
+	if s.dirty || s.mayHaveCalledStored(ctx, s.called) {
+		_ = s.cleanUp(ctx, s.unlockSQL) // Closing has the same effect, a little later.
+		return false
+	}
+	return s.cleanUp(ctx, s.restoreSQL) == nil
+}
+
 // discard closes the connection for good. ErrBadConn is the one way to ask database/sql for that.
-func (s *session) discard() {
+func (s *Session) discard() {
 	_ = s.conn.Raw(func(any) error { return driver.ErrBadConn })
 }
 
-// exec runs a statement of the agent's own, if there is one.
-func (s *session) exec(ctx context.Context, sql string) error {
+// exec runs a statement of the agent's own.
+func (s *Session) exec(ctx context.Context, sql string) error {
+	_, err := s.conn.ExecContext(ctx, sql)
+	return err
+}
+
+// cleanUp runs a statement of the agent's own, if there is one, even if the task has ended.
+func (s *Session) cleanUp(ctx context.Context, sql string) error {
 	if sql == "" {
 		return nil
 	}
-	_, err := s.conn.ExecContext(ctx, sql)
-	return err
+	ctx, cancel := outlast(ctx)
+	defer cancel()
+	return s.exec(ctx, sql)
 }
 
 // outlast gives a short-lived context that does not end with ctx.

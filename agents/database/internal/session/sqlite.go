@@ -1,16 +1,14 @@
-package database
+package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/agents/database/internal/stall"
+	"github.com/loc-host/loc-host/agents/database/internal/value"
 )
 
 // SQLite's result codes.
@@ -21,20 +19,16 @@ const (
 
 type sqlite struct{}
 
-func (sqlite) setUp(_ context.Context, s *session) error {
+func (sqlite) setUp(_ context.Context, s *Session) error {
 	// A transaction that takes the write lock only at its first write cannot wait for it then.
-	s.conventions = conventions{syntax: sqltext.Syntax{Flavor: sqltext.SQLite}, beginSQL: "BEGIN IMMEDIATE"}
+	const begin = "BEGIN IMMEDIATE"
+	s.conventions = conventions{syntax: sqltext.Syntax{Flavor: sqltext.SQLite}, beginSQL: begin, beginLockingSQL: begin}
 	return nil
 }
 
-func (sqlite) bind(value any) (any, error) {
-	if number, ok := value.(float64); ok && math.IsNaN(number) {
-		return nil, errors.New("is NaN, which SQLite would store as NULL")
-	}
-	return bindScalar(value, isoLayout)
-}
+func (sqlite) bind(param any) (any, error) { return value.BindSQLite(param) }
 
-func (b sqlite) send(ctx context.Context, s *session, r *request) error {
+func (b sqlite) send(ctx context.Context, s *Session, r *request) error {
 	siblings := s.pool.ledger.siblings(s)
 	if len(siblings) == 0 || r.Verb == "PRAGMA" {
 		return s.tryPrepared(ctx, r)
@@ -56,7 +50,7 @@ func (b sqlite) send(ctx context.Context, s *session, r *request) error {
 		if serverCode(err) != sqliteBusy {
 			return err
 		}
-		ownLock := slices.ContainsFunc(siblings, func(o *session) bool { return o.inTransaction.Load() })
+		ownLock := slices.ContainsFunc(siblings, func(o *Session) bool { return o.inTransaction.Load() })
 		switch {
 		case wait.Endless(ownLock):
 			return fmt.Errorf("%w (%w)", errSelfLock, err)
@@ -68,14 +62,14 @@ func (b sqlite) send(ctx context.Context, s *session, r *request) error {
 	}
 }
 
-func (sqlite) setBusyTimeout(ctx context.Context, s *session, timeout time.Duration) {
+func (sqlite) setBusyTimeout(ctx context.Context, s *Session, timeout time.Duration) {
 	if s.exec(context.WithoutCancel(ctx), fmt.Sprint("PRAGMA busy_timeout = ", timeout.Milliseconds())) != nil {
 		s.dirty = true
 	}
 }
 
 // transactionState tries to begin a transaction, which takes no lock.
-func (sqlite) transactionState(ctx context.Context, s *session) (transactionState, error) {
+func (sqlite) transactionState(ctx context.Context, s *Session) (transactionState, error) {
 	// Were this interrupted, it would not be known whether it had begun one.
 	ctx = context.WithoutCancel(ctx)
 	switch err := s.exec(ctx, "BEGIN"); {
@@ -88,52 +82,19 @@ func (sqlite) transactionState(ctx context.Context, s *session) (transactionStat
 	}
 }
 
-func (sqlite) storedFunctions(context.Context, *session, []string) ([]string, error) { return nil, nil }
+func (sqlite) storedFunctions(context.Context, *Session, []string) ([]string, error) { return nil, nil }
 
 // halt keeps the connection if it can, since it may be all there is of an in-memory database.
-func (b sqlite) halt(ctx context.Context, s *session) {
+func (b sqlite) halt(ctx context.Context, s *Session) {
 	// Even an interrupted BEGIN may have taken effect.
 	if state, err := b.transactionState(ctx, s); err != nil || state != noTransaction && s.exec(ctx, "ROLLBACK") != nil {
 		s.discard()
 	}
 }
 
-func (sqlite) columnType(_ context.Context, _ *session, name string) (columnType, error) {
-	switch {
-	case name == "DATE":
-		return columnType{name, decodeSQLiteDate}, nil
-	case strings.HasPrefix(name, "DATETIME"), strings.HasPrefix(name, "TIMESTAMP"):
-		return columnType{name, decodeSQLiteTimestamp}, nil
-	default:
-		return columnType{name, decodePlain}, nil
-	}
+func (sqlite) columnType(_ context.Context, _ *Session, name string) (value.Type, error) {
+	return value.SQLiteType(name), nil
 }
 
-// decodeSQLiteDate keeps a time of day, which SQLite will store in any column.
-func decodeSQLiteDate(value any) any {
-	if t, ok := value.(time.Time); ok && t.Location() == time.UTC && t.Equal(t.Truncate(24*time.Hour)) {
-		return formatDate(t)
-	}
-	return decodeSQLiteTimestamp(value)
-}
-
-// decodeSQLiteTimestamp gets a time from the driver if the type is exactly DATE, DATETIME or
-// TIMESTAMP: in UTC, unless the text has an offset. The driver drops a final Z without a trace.
-func decodeSQLiteTimestamp(value any) any {
-	switch v := value.(type) {
-	case time.Time:
-		if v.Location() == time.UTC {
-			return formatWall(v)
-		}
-		return formatInstant(v)
-	case string:
-		text := strings.Replace(v, " ", "T", 1)
-		if t, ok := parseTime(text, time.RFC3339); ok {
-			return formatInstant(t)
-		}
-		if t, ok := parseTime(text, wallLayout); ok {
-			return formatWall(t)
-		}
-	}
-	return decodePlain(value)
-}
+// hungUp is false, as there is no server.
+func (sqlite) hungUp(context.Context, *Session) bool { return false }

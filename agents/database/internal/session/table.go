@@ -1,4 +1,4 @@
-package database
+package session
 
 import (
 	"cmp"
@@ -6,47 +6,87 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 
+	"github.com/loc-host/loc-host/agents/database/internal/value"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
-const (
-	// maxTableSize keeps an endless query from using up the memory of every task.
-	maxTableSize = 256 << 20
-	// cellSize is about what a value costs beside its text.
-	cellSize = 32
-)
+// A Sink takes a query's rows as the driver gives them. They are decoded afterwards, since learning
+// a column's type can take another query.
+type Sink interface {
+	// Reset comes before the first row, and again if the query is repeated.
+	Reset(Columns)
+	// Add may keep the values, but not the slice. An error stops the query, and ends the session's use.
+	Add(row []any) error
+}
+
+// Columns are the names of a query's columns, and the driver's names for their types.
+type Columns struct{ Names, Types []string }
+
+// Layout tells how to decode the first n columns.
+func (s *Session) Layout(ctx context.Context, columns Columns, n int) (value.Layout, error) {
+	types := make([]value.Type, n)
+	for i := range types {
+		var err error
+		if types[i], err = s.pool.backend.columnType(ctx, s, columns.Types[i]); err != nil {
+			return value.Layout{}, fmt.Errorf("the statement has run, but finding the type of column %q failed: %w", columns.Names[i], err)
+		}
+	}
+	return value.NewLayout(columns.Names[:n], types), nil
+}
+
+// maxTableSize keeps an endless query from using up the memory of every task.
+const maxTableSize = 256 << 20
 
 var errTooLarge = &agent.Error{
 	Name: "RangeError",
-	Err:  errors.New("the result is larger than 256 MiB, so the query was stopped: select fewer rows at a time"),
+	Err:  errors.New("the result is larger than 256 MiB, so the query was stopped: select fewer rows at a time, or use loop"),
 }
 
-// A table is a query's answer as the driver gave it. It is decoded afterwards, since learning a
-// column's type can take another query.
-type table struct {
-	names, types []string
+// A Table is a [Sink] that keeps the rows in memory.
+type Table struct {
 	// cells has the rows, one after the other.
-	cells []any
+	cells               []any
+	width, length, size int
 }
 
-// A columnType is a type's name, and how its values become JavaScript's.
-type columnType struct {
-	name string
-	// decode is never given NULL.
-	decode decoder
+// Reset empties the table.
+func (t *Table) Reset(columns Columns) { *t = Table{width: len(columns.Names)} }
+
+// Add adds a row.
+func (t *Table) Add(row []any) error {
+	if t.size += value.Size(row); t.size > maxTableSize {
+		return errTooLarge
+	}
+	t.cells = append(t.cells, row...)
+	t.length++
+	return nil
 }
 
-func (t *table) read(ctx context.Context, from sender, args []any) (err error) {
+// Len gives the number of rows.
+func (t *Table) Len() int { return t.length }
+
+// Row gives a row as the driver gave it.
+func (t *Table) Row(i int) []any { return t.cells[i*t.width : (i+1)*t.width] }
+
+// Decode gives the rows as logic gets them.
+func (t *Table) Decode(layout value.Layout) []any {
+	rows := make([]any, t.length)
+	for i := range rows {
+		rows[i] = layout.Row(t.Row(i))
+	}
+	return rows
+}
+
+func (r *request) read(ctx context.Context, from sender) (err error) {
 	// Closing rows reads the rest of them, unless their context has ended.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	rows, err := from.QueryContext(ctx, args...)
+	rows, err := from.QueryContext(ctx, r.args...)
 	if err != nil {
 		return err
 	}
-	if err = t.readRows(rows); err != nil {
+	if err = r.readRows(rows); err != nil {
 		cancel()
 	}
 	// A MySQL procedure goes on after its first result, and may yet fail.
@@ -56,91 +96,31 @@ func (t *table) read(ctx context.Context, from sender, args []any) (err error) {
 	return cmp.Or(err, rows.Err(), rows.Close())
 }
 
-func (t *table) readRows(rows *sql.Rows) error {
-	if err := t.readColumns(rows); err != nil {
+func (r *request) readRows(rows *sql.Rows) error {
+	if err := r.readColumns(rows); err != nil {
 		return err
 	}
-	row, targets := make([]any, len(t.names)), make([]any, len(t.names))
+	r.sink.Reset(r.columns)
+	row, targets := make([]any, len(r.columns.Names)), make([]any, len(r.columns.Names))
 	for i := range row {
 		targets[i] = &row[i]
 	}
-	for size := 0; rows.Next(); {
+	for r.returned = 0; rows.Next(); r.returned++ {
 		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
-		if size += rowSize(row); size > maxTableSize {
-			return errTooLarge
+		if r.refused = r.sink.Add(row); r.refused != nil {
+			return r.refused
 		}
-		t.cells = append(t.cells, row...)
 	}
 	return rows.Err()
 }
 
-func (t *table) readColumns(rows *sql.Rows) error {
+func (r *request) readColumns(rows *sql.Rows) error {
 	columns, err := rows.ColumnTypes()
-	*t = table{names: make([]string, len(columns)), types: make([]string, len(columns))}
+	r.columns = Columns{make([]string, len(columns)), make([]string, len(columns))}
 	for i, column := range columns {
-		t.names[i], t.types[i] = column.Name(), column.DatabaseTypeName()
+		r.columns.Names[i], r.columns.Types[i] = column.Name(), column.DatabaseTypeName()
 	}
 	return err
-}
-
-func rowSize(row []any) int {
-	size := cellSize * (1 + len(row))
-	for _, cell := range row {
-		switch cell := cell.(type) {
-		case string:
-			size += len(cell)
-		case []byte:
-			size += len(cell)
-		}
-	}
-	return size
-}
-
-// decode gives the table as logic gets it.
-func (t *table) decode(ctx context.Context, s *session) (agent.Fields, error) {
-	keys := uniqueKeys(t.names)
-	columns, decoders := make([]any, len(keys)), make([]decoder, len(keys))
-	for i, key := range keys {
-		typ, err := s.pool.backend.columnType(ctx, s, t.types[i])
-		if err != nil {
-			return nil, fmt.Errorf("the statement has run, but finding the type of column %q failed: %w", key, err)
-		}
-		columns[i] = agent.Fields{{Key: "name", Value: key}, {Key: "type", Value: typ.name}}
-		decoders[i] = typ.decode
-	}
-	return agent.Fields{{Key: "columns", Value: columns}, {Key: "rows", Value: t.rows(keys, decoders)}}, nil
-}
-
-func (t *table) rows(keys []string, decoders []decoder) []any {
-	width := max(len(keys), 1)
-	fields := make(agent.Fields, len(t.cells))
-	for i, cell := range t.cells {
-		if cell != nil {
-			cell = decoders[i%width](cell)
-		}
-		fields[i] = agent.Field{Key: keys[i%width], Value: cell}
-	}
-	rows := make([]any, 0, len(fields)/width)
-	for row := range slices.Chunk(fields, width) {
-		rows = append(rows, row)
-	}
-	return rows
-}
-
-// uniqueKeys leaves a name to the last column that has it, and numbers the earlier ones.
-func uniqueKeys(names []string) []string {
-	keys := slices.Clone(names)
-	for i, name := range names {
-		if !slices.Contains(names[i+1:], name) {
-			continue
-		}
-		for n := 1; keys[i] == name; n++ {
-			if key := fmt.Sprint(name, ":", n); !slices.Contains(keys, key) {
-				keys[i] = key
-			}
-		}
-	}
-	return keys
 }

@@ -1,4 +1,4 @@
-package database
+package session
 
 import (
 	"context"
@@ -17,8 +17,11 @@ type transaction struct {
 	site agent.Site
 	// started is set once it has run a statement other than SET.
 	started bool
-	wrote   bool
-	called  nameSet
+	// own is set if the agent began it, and will end it within the same call.
+	own bool
+	// sentWrite is set once DML may have reached the server, and wrote once data may have changed.
+	sentWrite, wrote bool
+	called           nameSet
 	// failed is the error that may have doomed it: the server's first since a statement succeeded.
 	failed error
 	// hadFailure is set if logic has been told of any error in it.
@@ -37,11 +40,32 @@ const (
 	aborted
 )
 
+// Begin begins a transaction, for a call at the site.
+func (s *Session) Begin(ctx context.Context, site agent.Site) error {
+	return s.control(ctx, s.beginSQL, site)
+}
+
+// Commit leaves the transaction ended, whether or not it succeeds.
+func (s *Session) Commit(ctx context.Context, site agent.Site) error {
+	return s.control(ctx, "COMMIT", site)
+}
+
+// control runs the agent's own statements that begin or commit a transaction.
+func (s *Session) control(ctx context.Context, sql string, site agent.Site) error {
+	for _, statement := range s.syntax.Parse(sql) {
+		statement.LeavesState = false
+		if err := s.run(ctx, &request{Statement: statement, sql: statement.Text, site: site}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // refusal gives the reason, if any, why a request must not be sent.
-func (s *session) refusal(r *request) error {
+func (s *Session) refusal(r *request) error {
 	switch {
-	case s.lost != nil:
-		return connectionLost(s.lost, "the statement was not sent: acquire another client")
+	case s.lost != nil && !s.mayReconnect():
+		return connectionLost(s.lost, s.fate(r))
 	case r.ChangesCommitMode():
 		return errors.New("XA and SET autocommit are not supported: use beginTransaction()")
 	case r.Streams():
@@ -62,9 +86,12 @@ func (s *session) refusal(r *request) error {
 }
 
 // track follows the transaction through a request that ended with err, and gives the error for logic.
-func (s *session) track(ctx context.Context, r *request, err error) error {
+func (s *Session) track(ctx context.Context, r *request, err error) error {
 	if err == nil && (r.Kind == sqltext.Begin || r.Kind == sqltext.Rollback) {
 		s.tx = &transaction{site: r.site}
+	}
+	if s.tx != nil && r.Kind == sqltext.Write && r.sent {
+		s.tx.sentWrite = true
 	}
 	mayHaveEnded := s.tx != nil && err != nil
 	mayHaveBegun := s.tx == nil && s.manualCommit && r.Kind != sqltext.Commit
@@ -82,13 +109,13 @@ func (s *session) track(ctx context.Context, r *request, err error) error {
 
 // reconcile asks the server whether a request began or ended a transaction. MySQL after a deadlock,
 // and SQLite after some errors, roll back and carry on in autocommit.
-func (s *session) reconcile(ctx context.Context, r *request, err error) error {
+func (s *Session) reconcile(ctx context.Context, r *request, err error) error {
 	state, probing := s.pool.backend.transactionState(ctx, s)
 	switch {
 	case probing != nil:
 		s.lose(probing)
 		if err == nil {
-			return connectionLost(probing, s.outcomeInDoubt(r))
+			return connectionLost(probing, s.fate(r))
 		}
 	case state != noTransaction:
 		if s.tx == nil {
@@ -106,8 +133,8 @@ func (s *session) reconcile(ctx context.Context, r *request, err error) error {
 	return err
 }
 
-// noteFailure records an error that logic is about to get.
-func (s *session) noteFailure(err error) {
+// NoteFailure records an error that logic is about to get.
+func (s *Session) NoteFailure(err error) {
 	if tx := s.tx; tx != nil {
 		tx.hadFailure = true
 		if serverCode(tx.failed) == "" {
@@ -116,8 +143,7 @@ func (s *session) noteFailure(err error) {
 	}
 }
 
-// commit leaves the transaction ended, whether or not it succeeds.
-func (s *session) commit(ctx context.Context, r *request) error {
+func (s *Session) commit(ctx context.Context, r *request) error {
 	if s.tx == nil {
 		return errors.New("there is no transaction to commit: call beginTransaction() first")
 	}
@@ -127,7 +153,7 @@ func (s *session) commit(ctx context.Context, r *request) error {
 	}
 	if err != nil {
 		// SQLite stays in a transaction whose commit failed.
-		s.rollback(ctx)
+		s.Rollback(ctx)
 		return err
 	}
 	s.tx = nil
@@ -135,7 +161,7 @@ func (s *session) commit(ctx context.Context, r *request) error {
 }
 
 // doomed gives an error if COMMIT would commit nothing. Every server would call that a success.
-func (s *session) doomed(ctx context.Context) error {
+func (s *Session) doomed(ctx context.Context) error {
 	switch tx := s.tx; {
 	case s.lost != nil:
 		return connectionLost(s.lost, "the transaction was not committed")
@@ -151,8 +177,8 @@ func (s *session) doomed(ctx context.Context) error {
 	return err
 }
 
-// rollback cannot fail: a connection that will not roll back is closed, to the same effect.
-func (s *session) rollback(ctx context.Context) {
+// Rollback cannot fail: a connection that will not roll back is closed, to the same effect.
+func (s *Session) Rollback(ctx context.Context) {
 	if s.tx == nil {
 		return
 	}
@@ -170,8 +196,8 @@ func (s *session) rollback(ctx context.Context) {
 	}
 }
 
-// forgottenCommit gives an error if rolling back now would undo writes that logic believes in.
-func (s *session) forgottenCommit(ctx context.Context) error {
+// ForgottenCommit gives an error if rolling back now would undo writes that logic believes in.
+func (s *Session) ForgottenCommit(ctx context.Context) error {
 	tx := s.tx
 	if tx == nil || tx.hadFailure || !tx.wrote && !s.mayHaveCalledStored(ctx, tx.called) {
 		return nil

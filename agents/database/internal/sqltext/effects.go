@@ -36,7 +36,7 @@ func (st *Statement) leavesState() bool {
 	case Begin, Commit, Rollback, Savepoint:
 		return false
 	case Read, Write:
-		return st.callsStatefulFunction() ||
+		return st.callsAny(statefulFunctions[st.flavor]) ||
 			st.flavor == MySQL && t.has("@") ||
 			st.flavor == PostgreSQL && st.Kind == Write && t.mentions("pg_settings")
 	case Schema:
@@ -50,10 +50,8 @@ func (st *Statement) leavesState() bool {
 	}
 }
 
-func (st *Statement) callsStatefulFunction() bool {
-	return slices.ContainsFunc(st.Calls, func(name string) bool {
-		return slices.Contains(statefulFunctions[st.flavor], name)
-	})
+func (st *Statement) callsAny(functions []string) bool {
+	return slices.ContainsFunc(st.Calls, func(name string) bool { return slices.Contains(functions, name) })
 }
 
 // CommitsImplicitly reports whether MySQL would commit an open transaction to run the statement.
@@ -117,4 +115,22 @@ func (st *Statement) FitsTransaction() bool {
 	default:
 		return false
 	}
+}
+
+// unguardedFunctions have effects that PostgreSQL's read-only transactions do not prevent.
+var unguardedFunctions = []string{
+	"pg_notify", "pg_terminate_backend", "pg_cancel_backend", "pg_logical_emit_message", "dblink", "dblink_exec",
+	"lo_create", "lo_creat", "lo_from_bytea", "lo_import", "lo_export", "lo_put", "lo_unlink",
+}
+
+// Repeatable reports whether the statement is a query that, in a read-only transaction, either
+// fails or has no effect.
+func (st *Statement) Repeatable() bool {
+	return st.Kind == Read && !st.LeavesState && !st.callsAny(unguardedFunctions)
+}
+
+// Recalls reports whether the statement asks what an earlier one on its connection did.
+func (st *Statement) Recalls() bool {
+	return st.callsAny([]string{"last_insert_id", "row_count", "found_rows", "lastval", "currval"}) ||
+		st.tokens.has("@@") && st.tokens.mentions("last_insert_id", "identity")
 }

@@ -1,14 +1,31 @@
-package database
+package value
 
 import (
-	"context"
+	"errors"
+	"math"
+	"math/big"
 	"strings"
 	"time"
 )
 
-func (*mysql) columnType(_ context.Context, s *session, name string) (columnType, error) {
-	return columnType{name, mysqlDecoder(name, s.inUTC)}, nil
+// BindMySQL turns a parameter into what the driver takes.
+func BindMySQL(value any) (any, error) {
+	switch v := value.(type) {
+	case float64:
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return nil, errors.New("is NaN or infinite, which MySQL cannot store")
+		}
+	case *big.Int:
+		// As a string it would be compared as a DOUBLE.
+		if v.IsUint64() {
+			return v.Uint64(), nil
+		}
+	}
+	return bindScalar(value, "2006-01-02 15:04:05.999")
 }
+
+// MySQLType describes a type that the driver has named, on a connection that is in UTC or not.
+func MySQLType(name string, inUTC bool) Type { return Type{name, mysqlDecoder(name, inUTC)} }
 
 func mysqlDecoder(typeName string, inUTC bool) decoder {
 	switch typeName {

@@ -1,7 +1,6 @@
-package database
+package value
 
 import (
-	"context"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -10,9 +9,9 @@ import (
 	"time"
 )
 
-// bind sends all but bytes as text, which the server reads as the type that the statement needs.
-// The driver would convert by rules of its own, such as cutting 1.5 down to 1.
-func (*postgres) bind(value any) (any, error) {
+// BindPostgres sends all but bytes as text, which the server reads as the type that the statement
+// needs. The driver would convert by rules of its own, such as cutting 1.5 down to 1.
+func BindPostgres(value any) (any, error) {
 	switch v := value.(type) {
 	case nil:
 		return nil, nil
@@ -44,42 +43,26 @@ func postgresText(value any) string {
 	}
 }
 
-// postgresTypeByOID gives a type's name and, for an array, its elements' type and delimiter.
-const postgresTypeByOID = `SELECT upper(t.typname), upper(coalesce(base.typname, e.typname, '')), t.typdelim::text
-	FROM pg_catalog.pg_type t
-	LEFT JOIN pg_catalog.pg_type e ON e.typarray = t.oid
-	LEFT JOIN pg_catalog.pg_type base ON base.oid = e.typbasetype
-	WHERE t.oid = $1`
-
-// columnType asks the server about a type that the driver gives as a number, such as an enum.
-func (b *postgres) columnType(ctx context.Context, s *session, name string) (columnType, error) {
+// PostgresType describes a type that the driver has named. If the name is only a number, as for an
+// enum, ask the server, and use [PostgresTypeOf].
+func PostgresType(name string) (_ Type, known bool) {
 	switch {
 	case name == "_BOX":
-		return postgresType(name, "BOX", ';'), nil
+		return PostgresTypeOf(name, "BOX", ';'), true
 	case strings.HasPrefix(name, "_"):
-		return postgresType(name, name[1:], ','), nil
-	case name == "" || name[0] > '9':
-		return columnType{name, postgresDecoder(name)}, nil
+		return PostgresTypeOf(name, name[1:], ','), true
+	default:
+		return Type{name, postgresDecoder(name)}, name == "" || name[0] > '9'
 	}
-	if known, ok := b.types.get(name); ok {
-		return known, nil
-	}
-	var typeName, element, delimiter string
-	if err := s.conn.QueryRowContext(ctx, postgresTypeByOID, name).Scan(&typeName, &element, &delimiter); err != nil {
-		return columnType{}, err
-	}
-	found := postgresType(typeName, element, delimiter[0])
-	b.types.put(name, found)
-	return found, nil
 }
 
-// postgresType describes an array of the element type, or with none, a type that is read as text.
-func postgresType(name, element string, delimiter byte) columnType {
+// PostgresTypeOf describes an array of the element type, or with none, a type that is read as text.
+func PostgresTypeOf(name, element string, delimiter byte) Type {
 	if element == "" {
-		return columnType{name, decodeText}
+		return Type{name, decodeText}
 	}
 	decode := postgresDecoder(element)
-	return columnType{element + "[]", func(value any) any {
+	return Type{element + "[]", func(value any) any {
 		text, _ := decodeText(value).(string)
 		return parseArray(text, delimiter, func(item string) any { return decode(parseElement(element, item)) })
 	}}

@@ -1,4 +1,6 @@
-package database
+// Package value converts between what logic sees and what the drivers take and give. It never
+// talks to a server.
+package value
 
 import (
 	"encoding/json"
@@ -7,6 +9,13 @@ import (
 	"strconv"
 	"time"
 )
+
+// A Type is the name of a column's type, and how its values become JavaScript's.
+type Type struct {
+	Name string
+	// decode is never given NULL.
+	decode decoder
+}
 
 // A decoder turns what a driver gives into what logic gets. A value that it does not recognise,
 // such as PostgreSQL's date "infinity", is passed on as it is.
@@ -109,4 +118,10 @@ func nonNil(bytes []byte) []byte {
 		return []byte{}
 	}
 	return bytes
+}
+
+// Text gives a driver's value of a text column.
+func Text(cell any) string {
+	text, _ := decodeText(cell).(string)
+	return text
 }

@@ -4,10 +4,12 @@ package connect
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"iter"
 	"sync"
 	"time"
 
@@ -29,13 +31,16 @@ type Settings struct {
 	User, Password string
 	// Pool is the most connections that are open at once. Zero means 10.
 	Pool int
+	// Reconnect is for how long a connection that drops is opened again. Zero means 30 s, and
+	// [database.NoReconnect] not at all.
+	Reconnect time.Duration
 	// Dir is the folder that the path of a SQLite file is relative to.
 	Dir string
 }
 
 // Pools are the command's connections. Each is opened when logic first acquires it.
 type Pools struct {
-	agents []agent.Agent
+	databases *database.Agent
 
 	mu     sync.Mutex
 	opened []*sql.DB
@@ -49,20 +54,25 @@ func New(connections map[string]func() (Settings, error)) *Pools {
 	databases := make(map[string]database.Connection, len(connections))
 	for name, settings := range connections {
 		settings := sync.OnceValues(settings)
-		databases[name] = database.Connection{Open: func() (*sql.DB, database.Dialect, error) {
+		databases[name] = database.Connection{Open: func() (database.Connection, error) {
 			s, err := settings()
 			if err != nil {
-				return nil, 0, err
+				return database.Connection{}, err
 			}
 			return p.open(s)
 		}}
 	}
-	p.agents = []agent.Agent{database.New(databases)}
+	p.databases = database.New(databases)
 	return p
 }
 
 // Agents gives the agents that use the connections.
-func (p *Pools) Agents() []agent.Agent { return p.agents }
+func (p *Pools) Agents() []agent.Agent { return []agent.Agent{p.databases} }
+
+// Rows is [database.Agent.Rows], on the pools that logic uses.
+func (p *Pools) Rows(ctx context.Context, name, query, key string, after database.Position) iter.Seq2[database.Row, error] {
+	return p.databases.Rows(ctx, name, query, key, after)
+}
 
 // Close closes the pools that have been opened, and lets no other open.
 func (p *Pools) Close() error {
@@ -76,26 +86,26 @@ func (p *Pools) Close() error {
 	return errors.Join(errs...)
 }
 
-func (p *Pools) open(s Settings) (*sql.DB, database.Dialect, error) {
+func (p *Pools) open(s Settings) (database.Connection, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
-		return nil, 0, errors.New("the host is shutting down")
+		return database.Connection{}, errors.New("the host is shutting down")
 	}
 	if s.Pool < 0 {
-		return nil, 0, fmt.Errorf("pool is %d, but must be at least 1", s.Pool)
+		return database.Connection{}, fmt.Errorf("pool is %d, but must be at least 1", s.Pool)
 	}
 	kind, err := schemeOf(s.URL)
 	if err != nil {
-		return nil, 0, err
+		return database.Connection{}, err
 	}
 	connector, err := kind.connector(s)
 	if err != nil {
-		return nil, 0, err
+		return database.Connection{}, err
 	}
 	db := newPool(connector, cmp.Or(s.Pool, defaultPool))
 	p.opened = append(p.opened, db)
-	return db, kind.dialect, nil
+	return database.Connection{DB: db, Dialect: kind.dialect, Reconnect: s.Reconnect}, nil
 }
 
 func newPool(connector driver.Connector, size int) *sql.DB {

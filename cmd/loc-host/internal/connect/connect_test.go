@@ -234,3 +234,31 @@ func TestServerThatNeverAnswers(t *testing.T) {
 	fails(t, pools(t, connect.Settings{URL: fmt.Sprintf("mysql://app:s3cret@%s/shop?timeout=100ms", listener.Addr())}), "", "did not answer")
 	fails(t, pools(t, connect.Settings{URL: fmt.Sprintf("postgres://app:s3cret@%s/shop?connect_timeout=1", listener.Addr())}), "", "timeout")
 }
+
+func TestRowsShareLogicsPool(t *testing.T) {
+	p := pools(t, connect.Settings{URL: "sqlite::memory:", Pool: 1})
+	gives(t, p, `await db.execute("CREATE TABLE t (id); INSERT INTO t VALUES (2), (1)");`, "null")
+	var got []string
+	for row, err := range p.Rows(t.Context(), "shop", "SELECT * FROM t", "id", "") {
+		if err != nil {
+			t.Fatal(err)
+		}
+		gives(t, p, `return db.delete("t", `+string(row.JSON)+`);`, "1")
+		got = append(got, string(row.Key))
+	}
+	if fmt.Sprint(got) != "[1 2]" {
+		t.Errorf("got the keys %v", got)
+	}
+}
+
+func TestReconnectSetting(t *testing.T) {
+	for name, create := range servers {
+		t.Run(name, func(t *testing.T) {
+			d, proxy := create(t).Proxied(t)
+			p := pools(t, connect.Settings{URL: d.URL(), Reconnect: 50 * time.Millisecond})
+			gives(t, p, "", "null")
+			proxy.SetDown(true)
+			fails(t, p, `await db.query("SELECT 1");`, "could not be opened again within 50ms")
+		})
+	}
+}

@@ -1,0 +1,58 @@
+package database
+
+import (
+	"cmp"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/loc-host/loc-host/agents/database/internal/session"
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+)
+
+// A Connection is a database that logic can acquire by name. The agent never closes its pool.
+type Connection struct {
+	// DB is the pool. Its limit on open connections is read once, at the first acquire. Names that
+	// share a DB must agree on the other fields.
+	DB      *sql.DB
+	Dialect Dialect
+	// Reconnect is for how long a connection that has worked is opened again after it drops. Zero
+	// means 30 s, and [NoReconnect] not at all.
+	Reconnect time.Duration
+	// Open, if set, gives the fields above when the connection is first needed. Its error is that
+	// of the acquire, and so must hold no secret. It is not called again once it has succeeded.
+	Open func() (Connection, error)
+}
+
+// NoReconnect, as a [Connection]'s Reconnect, has a dropped connection fail at once.
+const NoReconnect time.Duration = -1
+
+const defaultReconnect = 30 * time.Second
+
+// A Dialect is a kind of database server.
+type Dialect int
+
+// The dialects. MySQL includes MariaDB.
+const (
+	SQLite Dialect = iota + 1
+	PostgreSQL
+	MySQL
+)
+
+var flavors = map[Dialect]sqltext.Flavor{SQLite: sqltext.SQLite, PostgreSQL: sqltext.PostgreSQL, MySQL: sqltext.MySQL}
+
+func (c Connection) settings() (_ session.Settings, err error) {
+	if c.Open != nil {
+		if c, err = c.Open(); err != nil {
+			return session.Settings{}, err
+		}
+	}
+	flavor, known := flavors[c.Dialect]
+	switch {
+	case c.DB == nil:
+		err = errors.New("it has no DB: set Connection.DB or Connection.Open")
+	case !known:
+		err = errors.New("it has no Dialect: use database.SQLite, database.PostgreSQL or database.MySQL")
+	}
+	return session.Settings{DB: c.DB, Flavor: flavor, Reconnect: cmp.Or(c.Reconnect, defaultReconnect)}, err
+}

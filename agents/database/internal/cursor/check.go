@@ -1,0 +1,79 @@
+package cursor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loc-host/loc-host/agents/database/internal/session"
+	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/agents/database/internal/value"
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// ErrBadKey is in the error for a key by which rows would be skipped.
+var ErrBadKey = errors.New("choose a key that is unique and never null")
+
+func (c *Cursor) badKey(problem string) error {
+	return fmt.Errorf("the key %q %s: %w", strings.Join(c.rows.Key, ", "), problem, ErrBadKey)
+}
+
+const nullKey = "is null in a row"
+
+// checkKeys looks at the keys of the page.
+func (c *Cursor) checkKeys() error {
+	switch p := &c.page; {
+	case c.flavor == sqltext.MySQL && (slices.Contains(p.keyTypes, "ENUM") || slices.Contains(p.keyTypes, "SET")):
+		return c.badKey("is an ENUM or a SET, which MySQL sorts in one order and compares in another")
+	case p.nullKey:
+		return c.badKey(nullKey)
+	case p.repeated != nil:
+		row := c.layout.Row(p.repeated)
+		shown := make([]string, len(c.rows.Key))
+		for i, column := range c.rows.Key {
+			shown[i] = value.Show(Field(row, column))
+		}
+		return c.badKey("is " + strings.Join(shown, ", ") + " in more than one row")
+	default:
+		return nil
+	}
+}
+
+// survey looks beyond the page: for null keys, which no comparison would find, and for the highest
+// key, so that a reader who adds a row for each that it gets comes to an end.
+func (c *Cursor) survey(ctx context.Context, s *session.Session) error {
+	all := c.rows
+	all.After, all.Limit = nil, 1
+	var answer session.Table
+	for _, column := range all.Key {
+		nulls := all
+		nulls.Criteria = append(slices.Clip(all.Criteria), sqlbuild.Term{Column: column})
+		if _, err := s.Select(ctx, nulls.Presence(c.flavor), &answer); err != nil {
+			return err
+		}
+		if answer.Len() > 0 {
+			return c.badKey(nullKey)
+		}
+	}
+	columns, err := s.Select(ctx, all.LastKey(c.flavor), &answer)
+	if err == nil && answer.Len() > 0 {
+		c.rows.Through = KeyOf(c.flavor, columns.Types[1:], answer.Row(0)[1:])
+	}
+	return err
+}
+
+// Field gives a row's value for a column, whose name MySQL and SQLite take in any case.
+func Field(row agent.Fields, column string) (found any) {
+	for _, field := range row {
+		if field.Key == column {
+			return field.Value
+		}
+		if strings.EqualFold(field.Key, column) {
+			found = field.Value
+		}
+	}
+	return found
+}

@@ -1,0 +1,103 @@
+// Package cursor reads any number of rows in constant memory, and needs a connection only now and
+// then. It selects a page at a time, each past the last key of the one before, so that neither a
+// dropped connection nor a change to earlier rows moves its place. Rows without a key are one page.
+package cursor
+
+import (
+	"context"
+	"time"
+
+	"github.com/loc-host/loc-host/agents/database/internal/session"
+	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/agents/database/internal/value"
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// A Cursor is a place among rows. It must be closed.
+type Cursor struct {
+	rows   sqlbuild.Selection
+	flavor sqltext.Flavor
+	pace   pace
+	page   page
+	layout value.Layout
+	// left counts the page's rows that are yet to be given, and current is the last that was.
+	left    int
+	current []any
+	// lastPage is set if no page follows this one.
+	lastPage bool
+}
+
+// New starts before the first of the rows. Unless their key is known to be unique, it checks that.
+func New(rows sqlbuild.Selection, unique bool) *Cursor {
+	return &Cursor{
+		rows: rows,
+		pace: pace{size: firstPageSize},
+		page: page{keyWidth: len(rows.Key), ranked: len(rows.Key) > 0 && !unique},
+	}
+}
+
+// Ready reports whether [Cursor.Next] has a row to give.
+func (c *Cursor) Ready() bool { return c.left > 0 }
+
+// Done reports whether every row has been given.
+func (c *Cursor) Done() bool { return c.left == 0 && c.lastPage }
+
+// Next gives the next row, and about how many bytes it takes.
+func (c *Cursor) Next() (row agent.Fields, size int, err error) {
+	if c.current, err = c.page.next(); err != nil {
+		return nil, 0, err
+	}
+	c.left--
+	return c.layout.Row(c.current), value.Size(c.current), nil
+}
+
+// Key gives the key of the row that was given last.
+func (c *Cursor) Key() Key { return KeyOf(c.flavor, c.page.keyTypes, c.page.key(c.current)) }
+
+// Close frees the rows that are left.
+func (c *Cursor) Close() { c.page.rows.Reset() }
+
+// Fill selects the next page, for a cursor that is neither ready nor done.
+func (c *Cursor) Fill(ctx context.Context, s *session.Session) error {
+	first := c.current == nil
+	if c.flavor = s.Flavor(); !first {
+		c.rows.After = c.Key()
+	}
+	if err := c.selectPage(ctx, s); err != nil {
+		return err
+	}
+	if err := c.checkKeys(); err != nil {
+		return err
+	}
+	if whole := c.lastPage && c.rows.After == nil; first && !whole {
+		if err := c.survey(ctx, s); err != nil {
+			return err
+		}
+	}
+	// A full page's last row waits for the next, which shows whether its key repeats.
+	if c.left = c.page.length; !c.lastPage {
+		c.left--
+	}
+	return nil
+}
+
+func (c *Cursor) selectPage(ctx context.Context, s *session.Session) error {
+	rows, write := c.rows, sqlbuild.Selection.Rows
+	if len(rows.Key) > 0 {
+		rows.Limit = c.pace.size
+	}
+	if c.page.ranked {
+		write = sqlbuild.Selection.RankedRows
+	}
+	start := time.Now()
+	columns, err := s.Select(ctx, write(rows, c.flavor), &c.page)
+	if err != nil {
+		return err
+	}
+	if c.lastPage = rows.Limit == 0 || c.page.length < rows.Limit; !c.lastPage {
+		c.pace.note(time.Since(start))
+	}
+	c.layout, err = s.Layout(ctx, columns, c.page.width)
+	return err
+}

@@ -1,0 +1,142 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+)
+
+// lastTryTimeout is how far a try to connect may run past the time for reconnecting.
+const lastTryTimeout = time.Second
+
+// noticeHangUp finds a connection that closed while it lay idle. Once a statement has been written
+// to it, nobody can tell whether the server got that.
+func (s *Session) noticeHangUp(ctx context.Context) {
+	if s.lost == nil && s.pool.backend.hungUp(ctx, s) && s.conn.PingContext(ctx) != nil {
+		s.lose(errors.New("it was closed while idle"))
+	}
+}
+
+// mayBeFatal reports whether the connection may have ended with the error.
+func mayBeFatal(err error) bool {
+	const mysqlShutdown, mysqlInterrupted, mariadbKilled, mysqlIdle = "1053", "1317", "1927", "4031"
+	severity := driverField(err, "SeverityUnlocalized").String()
+	return severity == "FATAL" || severity == "PANIC" ||
+		slices.Contains([]string{"", mysqlShutdown, mysqlInterrupted, mariadbKilled, mysqlIdle}, serverCode(err))
+}
+
+// turnedAway reports whether a server that is up has refused the user or the database, which
+// waiting would not change.
+func turnedAway(err error) bool {
+	return slices.Contains([]string{"28000", "28P01", "3D000", "1044", "1045", "1049"}, serverCode(err))
+}
+
+// dropped reports whether the connection is gone although the agent did not end it.
+func (s *Session) dropped() bool { return s.lost != nil && !s.final }
+
+// mayReconnect reports whether a new connection would be as good as the lost one.
+func (s *Session) mayReconnect() bool {
+	return !s.final && s.tx == nil && !s.dirty && s.pool.reconnect > 0
+}
+
+// harmless reports whether [Session.deliver] can send the request twice without doing anything twice.
+func (r *request) harmless() bool { return r.Kind == sqltext.Begin || r.Repeatable() }
+
+// deliver leaves it to the server to see that a query which is sent again only reads.
+func (s *Session) deliver(ctx context.Context, r *request) error {
+	if !r.repeated || r.Kind != sqltext.Read {
+		return s.pool.backend.send(ctx, s, r)
+	}
+	err := s.exec(ctx, "START TRANSACTION READ ONLY")
+	if err == nil {
+		err = s.pool.backend.send(ctx, s, r)
+	}
+	if s.cleanUp(ctx, "ROLLBACK") != nil {
+		s.discard()
+	}
+	return err
+}
+
+// fate says what became of a request whose connection is lost, and what logic can do.
+func (s *Session) fate(r *request) string {
+	switch {
+	case r.Kind == sqltext.Commit && r.sent:
+		return "the transaction may or may not have been committed"
+	case r.Kind == sqltext.Commit:
+		return "the transaction was not committed"
+	case s.tx != nil && s.tx.own:
+		return "nothing was changed"
+	case s.tx != nil:
+		return "nothing in the transaction took effect: call rollbackTransaction() and begin again"
+	case r.sent && r.Kind != sqltext.Begin:
+		return "the statement may or may not have taken effect"
+	case s.dirty:
+		return "the statement was not sent, because what this client had set on the connection is gone: acquire another"
+	default:
+		return "the statement was not sent: acquire another client"
+	}
+}
+
+// connectPatiently waits for a server that has worked before.
+func (s *Session) connectPatiently(ctx context.Context) error {
+	err := s.connect(ctx)
+	if err == nil || !s.pool.worked.Load() || s.pool.reconnect <= 0 || turnedAway(err) {
+		return err
+	}
+	if err := s.redial(ctx, &patience{limit: s.pool.reconnect}, err); err != nil {
+		return connectionLost(err, "nothing was sent")
+	}
+	return nil
+}
+
+// reconnect puts a new connection in the place of the lost one. If it fails the session's use is
+// over: statements that were queued behind a BEGIN must not run when the server is back.
+func (s *Session) reconnect(ctx context.Context, outage *patience) error {
+	s.dropPrepared()
+	if err := s.redial(ctx, outage, s.lost); err != nil {
+		s.final = true
+		return err
+	}
+	// A stored function can have left state on the old connection too.
+	if s.dirty = s.mayHaveCalledStored(ctx, s.called); s.dirty {
+		s.final = true
+		return s.lost
+	}
+	s.lost, s.called, s.forgot = nil, nil, s.used
+	return nil
+}
+
+// redial tries to connect until it succeeds or the outage has lasted too long.
+func (s *Session) redial(ctx context.Context, outage *patience, err error) error {
+	for !turnedAway(err) && outage.another(ctx) {
+		if err = s.connectBy(ctx, outage.deadline.Add(lastTryTimeout)); err == nil {
+			return nil
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case turnedAway(err):
+		return fmt.Errorf("the server refuses a new one: %w", err)
+	default:
+		return fmt.Errorf("it could not be opened again within %v: %w", outage.limit, err)
+	}
+}
+
+// connectBy pings, since the pool may hand out a connection that died along with the last.
+func (s *Session) connectBy(ctx context.Context, deadline time.Time) error {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	err := s.conn.PingContext(ctx)
+	if err != nil {
+		s.discard()
+	}
+	return err
+}
