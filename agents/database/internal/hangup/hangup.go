@@ -22,29 +22,26 @@ func MySQL(ctx context.Context, conn *sql.Conn) bool {
 	}) != nil
 }
 
-// Postgres looks at the socket of a pgx connection.
-func Postgres(conn *sql.Conn) (hungUp bool) {
-	err := conn.Raw(func(conn any) error {
-		if socket, ok := pgxSocket(conn).(syscall.Conn); ok {
-			hungUp = readable(socket)
-		}
-		return nil
-	})
-	return hungUp || err != nil
-}
+// A Socket is that of a pgx connection. Its zero value is one that cannot be looked at.
+type Socket struct{ conn syscall.Conn }
 
-// pgxSocket is conn.Conn().PgConn().Conn(), without importing the driver. The methods' names are
+// HungUp looks at the socket, and takes nothing from it.
+func (s Socket) HungUp() bool { return s.conn != nil && readable(s.conn) }
+
+// SocketOf is conn.Conn().PgConn().Conn(), without importing the driver. The methods' names are
 // constants, or the linker would have to keep every method of the program.
-func pgxSocket(conn any) net.Conn {
+func SocketOf(conn any) Socket {
 	pgx := call(reflect.ValueOf(conn).MethodByName("Conn"))
 	pgConn, ok := call(pgx.MethodByName("PgConn")).Interface().(interface{ Conn() net.Conn })
 	if !ok {
-		return nil
+		return Socket{}
 	}
-	if tls, ok := pgConn.Conn().(interface{ NetConn() net.Conn }); ok {
-		return tls.NetConn()
+	network := pgConn.Conn()
+	if tls, ok := network.(interface{ NetConn() net.Conn }); ok {
+		network = tls.NetConn()
 	}
-	return pgConn.Conn()
+	raw, _ := network.(syscall.Conn)
+	return Socket{raw}
 }
 
 // call gives what a getter does, or if it is none, a value without methods.

@@ -10,7 +10,7 @@ type memo[K comparable, V any] struct {
 
 // memoSize bounds a memo, which starts afresh when it is full: its keys come from logic's SQL and
 // from connections that come and go.
-const memoSize = 1024
+const memoSize = 256
 
 func (m *memo[K, V]) get(key K) (V, bool) {
 	m.mu.RLock()

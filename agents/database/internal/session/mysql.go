@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +44,7 @@ type mysql struct {
 
 // setUp costs no round trip on a connection that it has seen, if that is in UTC and autocommit.
 func (b *mysql) setUp(ctx context.Context, s *Session) error {
-	key := identity(s)
+	key := s.identity()
 	var known bool
 	if s.conventions, known = b.known.get(key); !known {
 		if err := b.inspect(ctx, s); err != nil {
@@ -63,18 +62,6 @@ func (b *mysql) setUp(ctx context.Context, s *Session) error {
 		return nil
 	}
 	return s.exec(ctx, mysqlAdjust)
-}
-
-// identity gives a value that is the same each time that the pool hands out this connection.
-func identity(s *Session) any {
-	var key any = s
-	_ = s.conn.Raw(func(conn any) error {
-		if reflect.TypeOf(conn).Kind() == reflect.Pointer {
-			key = conn
-		}
-		return nil
-	})
-	return key
 }
 
 // inspect reads the settings that change how SQL and its answers are read.

@@ -23,6 +23,8 @@ const (
 type postgres struct {
 	// types has the types that the driver knows only by number.
 	types memo[string, value.Type]
+	// sockets has those of the driver's connections, which take reflection to find.
+	sockets memo[any, hangup.Socket]
 	// schemaChanges counts the known changes that may have made prepared statements stale.
 	schemaChanges atomic.Int64
 }
@@ -144,4 +146,12 @@ func (*postgres) transactionState(ctx context.Context, s *Session) (transactionS
 // halt leaves the rest to pgx, which asks the server to cancel a statement whose context has ended.
 func (*postgres) halt(_ context.Context, s *Session) { s.discard() }
 
-func (*postgres) hungUp(_ context.Context, s *Session) bool { return hangup.Postgres(s.conn) }
+func (b *postgres) hungUp(_ context.Context, s *Session) bool {
+	key := s.identity()
+	socket, known := b.sockets.get(key)
+	if !known {
+		socket = hangup.SocketOf(key)
+		b.sockets.put(key, socket)
+	}
+	return socket.HungUp()
+}

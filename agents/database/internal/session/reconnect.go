@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,8 +56,8 @@ func (s *Session) deliver(ctx context.Context, r *request) error {
 	if err == nil {
 		err = s.pool.backend.send(ctx, s, r)
 	}
-	if s.cleanUp(ctx, "ROLLBACK") != nil {
-		s.discard()
+	if failed := s.cleanUp(ctx, "ROLLBACK"); failed != nil {
+		s.lose(cmp.Or(err, failed))
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -93,6 +94,18 @@ func (s *Session) restore(ctx context.Context) bool {
 		return false
 	}
 	return s.cleanUp(ctx, s.restoreSQL) == nil
+}
+
+// identity gives the driver's connection if it can, which is the same each time that the pool hands it out.
+func (s *Session) identity() any {
+	var key any = s
+	_ = s.conn.Raw(func(conn any) error {
+		if reflect.TypeOf(conn).Kind() == reflect.Pointer {
+			key = conn
+		}
+		return nil
+	})
+	return key
 }
 
 // discard closes the connection for good. ErrBadConn is the one way to ask database/sql for that.
