@@ -1,0 +1,53 @@
+// Package hangup tells, without a round trip, whether a server may have closed an idle connection.
+// A server says nothing unasked, except goodbye, so anything to read is a sign of that. With a
+// driver that it does not know, the answer is always no.
+package hangup
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"net"
+	"reflect"
+	"syscall"
+)
+
+// MySQL asks go-sql-driver/mysql, whose ResetSession looks at the socket and resets nothing.
+func MySQL(ctx context.Context, conn *sql.Conn) bool {
+	return conn.Raw(func(conn any) error {
+		if resetter, ok := conn.(driver.SessionResetter); ok {
+			return resetter.ResetSession(ctx)
+		}
+		return nil
+	}) != nil
+}
+
+// A Socket is that of a pgx connection. Its zero value is one that cannot be looked at.
+type Socket struct{ conn syscall.Conn }
+
+// HungUp looks at the socket, and takes nothing from it.
+func (s Socket) HungUp() bool { return s.conn != nil && readable(s.conn) }
+
+// SocketOf is conn.Conn().PgConn().Conn(), without importing the driver. The methods' names are
+// constants, or the linker would have to keep every method of the program.
+func SocketOf(conn any) Socket {
+	pgx := call(reflect.ValueOf(conn).MethodByName("Conn"))
+	pgConn, ok := call(pgx.MethodByName("PgConn")).Interface().(interface{ Conn() net.Conn })
+	if !ok {
+		return Socket{}
+	}
+	network := pgConn.Conn()
+	if tls, ok := network.(interface{ NetConn() net.Conn }); ok {
+		network = tls.NetConn()
+	}
+	raw, _ := network.(syscall.Conn)
+	return Socket{raw}
+}
+
+// call gives what a getter does, or if it is none, a value without methods.
+func call(getter reflect.Value) reflect.Value {
+	if !getter.IsValid() || getter.Type().NumIn() != 0 || getter.Type().NumOut() != 1 {
+		return reflect.ValueOf(struct{}{})
+	}
+	return getter.Call(nil)[0]
+}

@@ -1,0 +1,171 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loc-host/loc-host/agents/database/internal/hangup"
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/agents/database/internal/value"
+)
+
+// MySQL's error numbers.
+const (
+	mysqlLockWaitTimeout = "1205"
+	mysqlNoSuchSavepoint = "1305"
+)
+
+// mysqlLockStep is the shortest wait for a lock that MySQL can be told.
+const mysqlLockStep = time.Second
+
+const mysqlInspect = "SELECT CONNECTION_ID(), @@autocommit = 0, @@sql_mode, " +
+	"IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone) LIMIT 1"
+
+// The values that the agent overrides are kept in the connection's own variables meanwhile.
+const (
+	mysqlAdjust = "SET @loc_host_zone = @@session.time_zone, @loc_host_autocommit = @@session.autocommit, " +
+		"time_zone = '+00:00', autocommit = 1"
+	mysqlRestore = "SET time_zone = @loc_host_zone, autocommit = @loc_host_autocommit"
+
+	mysqlLimitWaits = "SET @loc_host_row = @@innodb_lock_wait_timeout, @loc_host_table = @@lock_wait_timeout, " +
+		"innodb_lock_wait_timeout = LEAST(@@innodb_lock_wait_timeout, %[1]d), " +
+		"lock_wait_timeout = LEAST(@@lock_wait_timeout, %[1]d)"
+	mysqlRestoreWaits = "SET innodb_lock_wait_timeout = @loc_host_row, lock_wait_timeout = @loc_host_table"
+)
+
+type mysql struct {
+	// known has the conventions of the driver's connections, as they are in the pool.
+	known memo[any, conventions]
+}
+
+// setUp costs no round trip on a connection that it has seen, if that is in UTC and autocommit.
+func (b *mysql) setUp(ctx context.Context, s *Session) error {
+	key := s.identity()
+	var known bool
+	if s.conventions, known = b.known.get(key); !known {
+		if err := b.inspect(ctx, s); err != nil {
+			return err
+		}
+		s.beginSQL, s.unlockSQL = "START TRANSACTION", "DO RELEASE_ALL_LOCKS()"
+		// Only this level locks the gaps into which a second match could be inserted.
+		s.beginLockingSQL = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION"
+		if !s.inUTC || s.manualCommit {
+			s.restoreSQL, s.inUTC, s.manualCommit = mysqlRestore, true, false
+		}
+		b.known.put(key, s.conventions)
+	}
+	if s.restoreSQL == "" {
+		return nil
+	}
+	return s.exec(ctx, mysqlAdjust)
+}
+
+// inspect reads the settings that change how SQL and its answers are read.
+func (*mysql) inspect(ctx context.Context, s *Session) error {
+	var zone, mode string
+	if err := s.conn.QueryRowContext(ctx, mysqlInspect).Scan(&s.serverID, &s.manualCommit, &mode, &zone); err != nil {
+		return err
+	}
+	s.inUTC = zone == "+00:00" || zone == "UTC"
+	s.syntax = sqltext.Syntax{
+		Flavor:             sqltext.MySQL,
+		NoBackslashEscapes: strings.Contains(mode, "NO_BACKSLASH_ESCAPES"),
+		ANSIQuotes:         strings.Contains(mode, "ANSI_QUOTES"),
+	}
+	return nil
+}
+
+func (*mysql) bind(param any) (any, error) { return value.BindMySQL(param) }
+
+func (*mysql) columnType(_ context.Context, s *Session, name string) (value.Type, error) {
+	return value.MySQLType(name, s.inUTC), nil
+}
+
+// send prepares a query even if it has no parameters, as MySQL would otherwise round its FLOATs.
+func (b *mysql) send(ctx context.Context, s *Session, r *request) error {
+	err := b.sendWatched(ctx, s, r)
+	if r.Verb == "SET" && r.LeavesState || r.Kind == sqltext.Other {
+		return cmp.Or(err, b.inspect(ctx, s))
+	}
+	return err
+}
+
+// sendWatched cuts a wait for locks into steps while another client of the task may hold them.
+// Asking who does takes the PROCESS privilege, which an application seldom has.
+func (b *mysql) sendWatched(ctx context.Context, s *Session, r *request) error {
+	// A procedure or a setting that ran out of time may be half done, and so cannot be tried again.
+	if !r.Plain() && r.Kind != sqltext.Schema && r.Verb != "LOCK" {
+		return s.tryPrepared(ctx, r)
+	}
+	wait := s.owner.Wait()
+	defer wait.End()
+	for slices.ContainsFunc(s.pool.ledger.siblings(s), func(o *Session) bool { return o.mayHoldLocks.Load() }) {
+		start := time.Now()
+		err := b.tryImpatiently(ctx, s, r)
+		// NOWAIT gives the same error at once.
+		if serverCode(err) != mysqlLockWaitTimeout || time.Since(start) < mysqlLockStep/2 || !b.transactionSurvived(ctx, s) {
+			return err
+		}
+		if wait.Endless(true) {
+			return fmt.Errorf("%w (judged by the wait alone, as MySQL does not say who holds a lock: %w)", errSelfLock, err)
+		}
+	}
+	wait.End()
+	return s.tryPrepared(ctx, r)
+}
+
+func (*mysql) tryImpatiently(ctx context.Context, s *Session, r *request) error {
+	if err := s.exec(ctx, fmt.Sprintf(mysqlLimitWaits, mysqlLockStep/time.Second)); err != nil {
+		return err
+	}
+	err := s.tryPrepared(ctx, r)
+	if s.exec(ctx, mysqlRestoreWaits) != nil {
+		s.dirty = true
+	}
+	return err
+}
+
+// transactionSurvived is false after a timeout on a server with innodb_rollback_on_timeout.
+func (b *mysql) transactionSurvived(ctx context.Context, s *Session) bool {
+	if s.tx == nil {
+		return true
+	}
+	state, err := b.transactionState(ctx, s)
+	return err == nil && state == inTransaction
+}
+
+// transactionState sets a savepoint, which lasts only within a transaction. MariaDB has a variable
+// for this, but MySQL has not.
+func (*mysql) transactionState(ctx context.Context, s *Session) (transactionState, error) {
+	if err := s.exec(ctx, "SAVEPOINT loc_host_probe"); err != nil {
+		return noTransaction, err
+	}
+	err := s.exec(ctx, "RELEASE SAVEPOINT loc_host_probe")
+	if serverCode(err) == mysqlNoSuchSavepoint {
+		return noTransaction, nil
+	}
+	return inTransaction, err
+}
+
+// storedFunctions ignores what a function declares about itself, which MySQL does not enforce.
+func (*mysql) storedFunctions(ctx context.Context, s *Session, names []string) ([]string, error) {
+	args := make([]any, len(names))
+	for i, name := range names {
+		args[i] = name
+	}
+	return queryStrings(ctx, s.conn, "SELECT LOWER(routine_name) FROM information_schema.routines "+
+		"WHERE routine_type = 'FUNCTION' AND routine_name IN (?"+strings.Repeat(", ?", len(names)-1)+")", args...)
+}
+
+// halt kills the connection from another: the driver only closes the socket, which the server does
+// not notice while it works. The session keeps its place in the ledger, so the pool has room.
+func (*mysql) halt(ctx context.Context, s *Session) {
+	s.discard()
+	_, _ = s.pool.db.ExecContext(ctx, fmt.Sprint("KILL ", s.serverID)) // It fails if the connection has gone.
+}
+
+func (*mysql) hungUp(ctx context.Context, s *Session) bool { return hangup.MySQL(ctx, s.conn) }

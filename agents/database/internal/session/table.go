@@ -1,0 +1,126 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/loc-host/loc-host/agents/database/internal/value"
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// A Sink takes a query's rows as the driver gives them. They are decoded afterwards, since learning
+// a column's type can take another query.
+type Sink interface {
+	// Reset comes before the first row, and again if the query is repeated.
+	Reset(Columns)
+	// Add may keep the values, but not the slice. An error stops the query, and ends the session's use.
+	Add(row []any) error
+}
+
+// Columns are the names of a query's columns, and the driver's names for their types.
+type Columns struct{ Names, Types []string }
+
+// Layout tells how to decode the first n columns.
+func (s *Session) Layout(ctx context.Context, columns Columns, n int) (value.Layout, error) {
+	types := make([]value.Type, n)
+	for i := range types {
+		var err error
+		if types[i], err = s.pool.backend.columnType(ctx, s, columns.Types[i]); err != nil {
+			return value.Layout{}, fmt.Errorf("the statement has run, but finding the type of column %q failed: %w", columns.Names[i], err)
+		}
+	}
+	return value.NewLayout(columns.Names[:n], types), nil
+}
+
+// maxTableSize keeps an endless query from using up the memory of every task.
+const maxTableSize = 256 << 20
+
+var errTooLarge = &agent.Error{
+	Name: "RangeError",
+	Err:  errors.New("the result is larger than 256 MiB, so the query was stopped: select fewer rows at a time, or use loop"),
+}
+
+// A Table is a [Sink] that keeps the rows in memory.
+type Table struct {
+	// cells has the rows, one after the other.
+	cells               []any
+	width, length, size int
+}
+
+// Reset empties the table.
+func (t *Table) Reset(columns Columns) { *t = Table{width: len(columns.Names)} }
+
+// Add adds a row.
+func (t *Table) Add(row []any) error {
+	if t.size += value.Size(row); t.size > maxTableSize {
+		return errTooLarge
+	}
+	t.cells = append(t.cells, row...)
+	t.length++
+	return nil
+}
+
+// Len gives the number of rows.
+func (t *Table) Len() int { return t.length }
+
+// Row gives a row as the driver gave it.
+func (t *Table) Row(i int) []any { return t.cells[i*t.width : (i+1)*t.width] }
+
+// Decode gives the rows as logic gets them.
+func (t *Table) Decode(layout value.Layout) []any {
+	rows := make([]any, t.length)
+	for i := range rows {
+		rows[i] = layout.Row(t.Row(i))
+	}
+	return rows
+}
+
+func (r *request) read(ctx context.Context, from sender) (err error) {
+	// Closing rows reads the rest of them, unless their context has ended.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	rows, err := from.QueryContext(ctx, r.args...)
+	if err != nil {
+		return err
+	}
+	if err = r.readRows(rows); err != nil {
+		cancel()
+	}
+	// A MySQL procedure goes on after its first result, and may yet fail.
+	for more := err == nil; more; {
+		more = rows.NextResultSet()
+	}
+	return cmp.Or(err, rows.Err(), rows.Close())
+}
+
+func (r *request) readRows(rows *sql.Rows) error {
+	if err := r.readColumns(rows); err != nil {
+		return err
+	}
+	r.sink.Reset(r.columns)
+	row, targets := make([]any, len(r.columns.Names)), make([]any, len(r.columns.Names))
+	for i := range row {
+		targets[i] = &row[i]
+	}
+	for r.returned = 0; rows.Next(); r.returned++ {
+		if err := rows.Scan(targets...); err != nil {
+			return err
+		}
+		if r.refused = r.sink.Add(row); r.refused != nil {
+			return r.refused
+		}
+	}
+	return rows.Err()
+}
+
+func (r *request) readColumns(rows *sql.Rows) error {
+	columns, err := rows.ColumnTypes()
+	r.columns = Columns{make([]string, len(columns)), make([]string, len(columns))}
+	for i, column := range columns {
+		r.columns.Names[i], r.columns.Types[i] = column.Name(), column.DatabaseTypeName()
+	}
+	return err
+}

@@ -1,0 +1,211 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// A transaction lasts until logic ends it, even if the server has ended it before: logic that goes
+// on believes its statements to be part of it. It is begun by SQL, not as a sql.Tx, because
+// database/sql ends that with the context of the call that began it.
+type transaction struct {
+	// site is the call that began it.
+	site agent.Site
+	// started is set once it has run a statement other than SET.
+	started bool
+	// own is set if the agent began it, and will end it within the same call.
+	own bool
+	// sentWrite is set once DML may have reached the server, and wrote once data may have changed.
+	sentWrite, wrote bool
+	called           nameSet
+	// failed is the error that may have doomed it: the server's first since a statement succeeded.
+	failed error
+	// hadFailure is set if logic has been told of any error in it.
+	hadFailure bool
+	// ended is why the server is no longer in it.
+	ended error
+}
+
+// A transactionState is the server's view of a connection.
+type transactionState int
+
+const (
+	noTransaction transactionState = iota
+	inTransaction
+	// aborted is PostgreSQL's state after an error, in which only rolling back works.
+	aborted
+)
+
+// Begin begins a transaction, for a call at the site.
+func (s *Session) Begin(ctx context.Context, site agent.Site) error {
+	return s.control(ctx, s.beginSQL, site)
+}
+
+// Commit leaves the transaction ended, whether or not it succeeds.
+func (s *Session) Commit(ctx context.Context, site agent.Site) error {
+	return s.control(ctx, "COMMIT", site)
+}
+
+// control runs the agent's own statements that begin or commit a transaction.
+func (s *Session) control(ctx context.Context, sql string, site agent.Site) error {
+	for _, statement := range s.syntax.Parse(sql) {
+		statement.LeavesState = false
+		if err := s.run(ctx, &request{Statement: statement, sql: statement.Text, site: site}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// refusal gives the reason, if any, why a request must not be sent.
+func (s *Session) refusal(r *request) error {
+	switch {
+	case s.lost != nil && !s.mayReconnect():
+		return connectionLost(s.lost, s.fate(r))
+	case r.ChangesCommitMode():
+		return errors.New("XA and SET autocommit are not supported: use beginTransaction()")
+	case r.Streams():
+		return errors.New("COPY with STDIN or STDOUT is not supported: use INSERT or SELECT")
+	case s.tx == nil:
+		return nil
+	case s.tx.ended != nil:
+		return fmt.Errorf("the statement was not sent, because the server has ended the transaction (%w): "+
+			"call rollbackTransaction() and begin again", s.tx.ended)
+	case r.Kind == sqltext.Begin:
+		return errors.New("a transaction is already open on this client: commit it or roll it back first, or use a SAVEPOINT")
+	case r.CommitsImplicitly():
+		return fmt.Errorf("the statement was not sent, because MySQL commits the open transaction before %s: "+
+			"run it outside the transaction", r.Verb)
+	default:
+		return nil
+	}
+}
+
+// track follows the transaction through a request that ended with err, and gives the error for logic.
+func (s *Session) track(ctx context.Context, r *request, err error) error {
+	if err == nil && (r.Kind == sqltext.Begin || r.Kind == sqltext.Rollback) {
+		s.tx = &transaction{site: r.site}
+	}
+	if s.tx != nil && r.Kind == sqltext.Write && r.sent {
+		s.tx.sentWrite = true
+	}
+	mayHaveEnded := s.tx != nil && err != nil
+	mayHaveBegun := s.tx == nil && s.manualCommit && r.Kind != sqltext.Commit
+	if s.lost == nil && (mayHaveEnded || mayHaveBegun || r.Unpredictable()) {
+		err = s.reconcile(ctx, r, err)
+	}
+	if tx := s.tx; tx != nil && err == nil && r.Kind != sqltext.Begin {
+		tx.started = tx.started || r.Verb != "SET"
+		tx.wrote = tx.wrote || r.mayHaveWritten()
+		tx.called.add(r.Calls)
+		tx.failed = nil
+	}
+	return err
+}
+
+// reconcile asks the server whether a request began or ended a transaction. MySQL after a deadlock,
+// and SQLite after some errors, roll back and carry on in autocommit.
+func (s *Session) reconcile(ctx context.Context, r *request, err error) error {
+	state, probing := s.pool.backend.transactionState(ctx, s)
+	switch {
+	case probing != nil:
+		s.lose(probing)
+		if err == nil {
+			return connectionLost(probing, s.fate(r))
+		}
+	case state != noTransaction:
+		if s.tx == nil {
+			s.tx = &transaction{site: r.site}
+		}
+	case s.tx == nil:
+	case err != nil:
+		s.tx.ended = err
+	case r.Kind == sqltext.Other:
+		s.tx.ended = fmt.Errorf("%s committed the open transaction or rolled it back", r.Verb)
+		return s.tx.ended
+	default:
+		s.tx = nil
+	}
+	return err
+}
+
+// NoteFailure records an error that logic is about to get.
+func (s *Session) NoteFailure(err error) {
+	if tx := s.tx; tx != nil {
+		tx.hadFailure = true
+		if serverCode(tx.failed) == "" {
+			tx.failed = err
+		}
+	}
+}
+
+func (s *Session) commit(ctx context.Context, r *request) error {
+	if s.tx == nil {
+		return errors.New("there is no transaction to commit: call beginTransaction() first")
+	}
+	err := s.doomed(ctx)
+	if err == nil {
+		err = s.send(ctx, r)
+	}
+	if err != nil {
+		// SQLite stays in a transaction whose commit failed.
+		s.Rollback(ctx)
+		return err
+	}
+	s.tx = nil
+	return s.track(ctx, r, nil)
+}
+
+// doomed gives an error if COMMIT would commit nothing. Every server would call that a success.
+func (s *Session) doomed(ctx context.Context) error {
+	switch tx := s.tx; {
+	case s.lost != nil:
+		return connectionLost(s.lost, "the transaction was not committed")
+	case tx.ended != nil:
+		return fmt.Errorf("nothing was committed, because the server has ended the transaction: %w", tx.ended)
+	case tx.failed == nil:
+		return nil
+	}
+	state, err := s.pool.backend.transactionState(ctx, s)
+	if err == nil && state != inTransaction {
+		return fmt.Errorf("the transaction was rolled back, not committed, because a statement in it failed: %w", s.tx.failed)
+	}
+	return err
+}
+
+// Rollback cannot fail: a connection that will not roll back is closed, to the same effect.
+func (s *Session) Rollback(ctx context.Context) {
+	if s.tx == nil {
+		return
+	}
+	s.tx = nil
+	if s.lost != nil {
+		return
+	}
+	ctx, cancel := outlast(ctx)
+	defer cancel()
+	if err := s.exec(ctx, "ROLLBACK"); err != nil {
+		// SQLite refuses when it has rolled back already.
+		if state, probing := s.pool.backend.transactionState(ctx, s); probing != nil || state != noTransaction {
+			s.lose(err)
+		}
+	}
+}
+
+// ForgottenCommit gives an error if rolling back now would undo writes that logic believes in.
+func (s *Session) ForgottenCommit(ctx context.Context) error {
+	tx := s.tx
+	if tx == nil || tx.hadFailure || !tx.wrote && !s.mayHaveCalledStored(ctx, tx.called) {
+		return nil
+	}
+	return &agent.Error{
+		Operation: "beginTransaction",
+		Site:      tx.site,
+		Err: errors.New("this transaction was never committed, so its writes were rolled back: " +
+			"call commitTransaction(), or rollbackTransaction() if that is what you meant"),
+	}
+}
