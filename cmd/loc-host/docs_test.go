@@ -37,6 +37,10 @@ func testPage(t *testing.T, page string) {
 	check(t, err)
 	dir := t.TempDir()
 	check(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(repository, "examples"))))
+	leftovers, _ := filepath.Glob(filepath.Join(dir, "examples", "*", "*.db*")) // of examples that were run by hand
+	for _, name := range leftovers {
+		check(t, os.Remove(name))
+	}
 
 	for _, block := range codeBlock.FindAllStringSubmatch(string(text), -1) {
 		switch language, code := block[1], block[2]; {

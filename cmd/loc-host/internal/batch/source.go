@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/loc-host/loc-host/agents/database"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/inputs"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
 )
 
 // A Source is where a batch's inputs come from: a [*File] or a [*Query].
@@ -57,8 +59,7 @@ func (f *File) open(context.Context, *ledger.Folder, int64) (*inputs.Reader, inp
 // A Query is a source of rows in the order of a key.
 type Query struct {
 	Connection, SQL, Key string
-	// Rows selects those after a position, or all if it is empty.
-	Rows func(ctx context.Context, after []byte) iter.Seq2[inputs.Row, error]
+	Pools                *connect.Pools
 	// Selected tells that this run has its rows already, from before the host was restarted.
 	Selected bool
 }
@@ -73,7 +74,9 @@ func (*Query) frame() inputs.Frame         { return inputs.FrameOfSpool }
 func (q *Query) open(ctx context.Context, folder *ledger.Folder, started int64) (_ *inputs.Reader, survey inputs.Survey, err error) {
 	spool := folder.Path(spoolFile)
 	if !q.Selected {
-		rows := func(after []byte) iter.Seq2[inputs.Row, error] { return q.Rows(ctx, after) }
+		rows := func(after database.Position) iter.Seq2[database.Row, error] {
+			return q.Pools.Rows(ctx, q.Connection, q.SQL, q.Key, after)
+		}
 		if err := inputs.Spool(spool, started, rows); err != nil {
 			return nil, survey, fmt.Errorf("--source %s: %w", q.Connection, err)
 		}

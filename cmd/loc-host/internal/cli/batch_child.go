@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/inputs"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
 	"github.com/loc-host/loc-host/engine"
@@ -68,10 +66,7 @@ func (b *batchCommand) inputSource(process *loadedProcess, scratch string, child
 		}
 		return file
 	}
-	rows := func(ctx context.Context, after []byte) iter.Seq2[inputs.Row, error] {
-		return nil // ROWS
-	}
-	return &batch.Query{Connection: b.source, SQL: b.query, Key: b.reading.Key, Rows: rows, Selected: child.Restarted}
+	return &batch.Query{Connection: b.source, SQL: b.query, Key: b.reading.Key, Pools: process.pools, Selected: child.Restarted}
 }
 
 // cutOff says why a batch has no verdict, and gives the exit code.

@@ -1,8 +1,11 @@
 package workspace
 
 import (
+	"cmp"
 	"strconv"
+	"time"
 
+	"github.com/loc-host/loc-host/agents/database"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
 	"github.com/loc-host/loc-host/internal/problem"
 )
@@ -32,6 +35,12 @@ func (w *Workspace) settings(c connection) (connect.Settings, error) {
 	if pool := w.env.resolve(c.pool, &problems); pool != "" {
 		if settings.Pool, _ = strconv.Atoi(pool); settings.Pool < 1 {
 			problems = append(problems, c.pool.place.With("pool must be a whole number, at least 1", ""))
+		}
+	}
+	if reconnect := w.env.resolve(c.reconnect, &problems); reconnect != "" {
+		duration, err := time.ParseDuration(reconnect)
+		if settings.Reconnect = cmp.Or(duration, database.NoReconnect); err != nil || duration < 0 {
+			problems = append(problems, c.reconnect.place.With("reconnect must be a time with its unit, such as 30s", ""))
 		}
 	}
 	return settings, problems.Err()

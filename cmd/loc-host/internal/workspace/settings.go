@@ -35,7 +35,7 @@ func readConnection(n node) (c connection) {
 			"user":      func(n node) { c.user = readValue(n) },
 			"password":  func(n node) { c.password = readValue(n) },
 			"pool":      func(n node) { c.pool = readChecked(n, func() { n.Count(1) }) },
-			"reconnect": func(n node) { readChecked(n, func() { n.Duration() }) },
+			"reconnect": func(n node) { c.reconnect = readChecked(n, func() { n.Duration() }) },
 			"headers":   func(n node) { readMap(n, readValue) },
 		})
 	} else {

@@ -26,7 +26,7 @@ type Workspace struct {
 }
 
 type connection struct {
-	url, user, password, pool value
+	url, user, password, pool, reconnect value
 }
 
 type process struct {

@@ -7,21 +7,16 @@ import (
 	"io"
 	"iter"
 	"os"
+
+	"github.com/loc-host/loc-host/agents/database"
 )
 
 // Spooled is the format of a file that [Spool] wrote: on each line a row's position, a tab, and the row.
 const Spooled Format = "spooled"
 
-// A Row is one row of a query. Both fields are JSON on one line.
-type Row struct {
-	// Position is what the query needs to go on after this row.
-	Position []byte
-	Body     []byte
-}
-
 // Spool copies the rows of a query to a file, so that a batch holds no connection while its tasks
 // run. It keeps the first rows that the file has, and selects those after them.
-func Spool(name string, keep int64, rows func(after []byte) iter.Seq2[Row, error]) (err error) {
+func Spool(name string, keep int64, rows func(after database.Position) iter.Seq2[database.Row, error]) (err error) {
 	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return err
@@ -44,11 +39,11 @@ func Spool(name string, keep int64, rows func(after []byte) iter.Seq2[Row, error
 
 	after, _, _ := bytes.Cut(last, []byte{'\t'})
 	out := bufio.NewWriterSize(file, 1<<16)
-	for row, err := range rows(after) {
+	for row, err := range rows(database.Position(after)) {
 		if err != nil {
 			return err
 		}
-		line := append(append(append(out.AvailableBuffer(), row.Position...), '\t'), row.Body...)
+		line := append(append(append(out.AvailableBuffer(), row.Position...), '\t'), row.JSON...)
 		if _, err := out.Write(append(line, '\n')); err != nil {
 			return err
 		}

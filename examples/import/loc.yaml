@@ -1,0 +1,2 @@
+connections:
+  crm: sqlite:crm.db

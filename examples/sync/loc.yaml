@@ -1,0 +1,3 @@
+connections:
+  shop: sqlite:shop.db
+  books: sqlite:books.db
