@@ -11,6 +11,6 @@ export const run = cases({
   "lone halves": () => ["a😀", "a\ud83d", "\ude00"].map((one) => /[\uD800-\uDBFF](?![\uDC00-\uDFFF])|(?:[^\uD800-\uDBFF]|^)[\uDC00-\uDFFF]/.test(one)),
   unicode: matches("gu", "\\ud83d\\ude00", "[😀-😁]", "\\p{Script=Latin}", "\\p{Emoji_Presentation}", "\\P{L}", "(?<=😁)."),
   "what is left as it is": () => [new RegExp("a+", "i").source, RegExp(/a/g).flags, new RegExp(/a/g, "y").flags, RegExp().source],
-  "line ends": () => [/a$/.test("a\n"), /^b/m.test("a\rb"), /a.b/.test("a\u2028b"), /\s/.test("\ufeff"), /\w/.test("é")],
+  "line ends": () => [/a+$/.test("a\n"), /^b/m.test("a\rb"), /a.b/.test("a\u2028b"), /\s/.test("\ufeff"), /\w/.test("é")],
   groups: () => "2027-03".replace(/(?<year>\d+)-(?<month>\d+)/, "$<month>/$<year>"),
 });
