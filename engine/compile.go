@@ -99,6 +99,9 @@ func (h *Host) newProcess(source Source, files []string, program *vm.Program) *P
 	}
 	if source.Reuse {
 		process.reused = &idleRuntimes{}
+		if h.watchdog != nil {
+			h.watchdog.watchReused(process.reused)
+		}
 	}
 	for _, logic := range source.Logics {
 		process.logics = append(process.logics, compiledLogic{

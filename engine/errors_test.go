@@ -99,6 +99,8 @@ func TestAPropertyNamedStackIsOrdinary(t *testing.T) {
 		const a = { stack: [1] }, none = undefined;
 		class B { stack = 2; read() { return this.stack } }
 		a.stack.push(5);
+		const b = { a: { stack() { return this === b.a } } };
+		if (!(b?.a.stack)() || !delete b?.a.stack || "stack" in b.a) return;
 		try { throw { stack: 3 } } catch ({ stack }) { return [a.stack, none?.stack, none?.b.stack, new B().read(), stack, delete a.stack, a] }
 	`).run(t), `[[1,5],null,null,2,3,true,{}]`)
 }

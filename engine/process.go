@@ -57,7 +57,8 @@ func (p *Process) Run(ctx context.Context, input Input) (*Task, error) {
 	defer cancel()
 
 	record := newRecorder(p, input)
-	task := p.runtime().Begin(ctx, record)
+	runtime, era := p.runtime()
+	task := runtime.Begin(ctx, record)
 
 	// The railway has its own goroutine because a built-in that is running cannot be interrupted.
 	done := make(chan struct{})
@@ -73,7 +74,7 @@ func (p *Process) Run(ctx context.Context, input Input) (*Task, error) {
 	select {
 	case <-done:
 		if leftover := task.Leftover(); p.reused != nil && leftover != nil {
-			p.reused.keep(leftover)
+			p.reused.keep(leftover, era)
 		}
 	case <-ctx.Done():
 		halt(ctx, task, record, done)
@@ -81,13 +82,14 @@ func (p *Process) Run(ctx context.Context, input Input) (*Task, error) {
 	return record.task, nil
 }
 
-func (p *Process) runtime() *vm.Runtime {
+func (p *Process) runtime() (runtime *vm.Runtime, era int) {
 	if p.reused != nil {
-		if idle := p.reused.take(); idle != nil {
-			return idle
-		}
+		runtime, era = p.reused.take()
 	}
-	return vm.NewRuntime(p.program, p.host.agents)
+	if runtime == nil {
+		runtime = vm.NewRuntime(p.program, p.host.agents)
+	}
+	return runtime, era
 }
 
 // halt stops a task whose context has ended.

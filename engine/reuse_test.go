@@ -44,6 +44,15 @@ func TestReuseLoadsAgainAModuleThatThrew(t *testing.T) {
 	wantStatus(t, runTask(t, process, engine.Input{}), engine.Complete)
 }
 
+func TestAnOldTimerIDClearsNothing(t *testing.T) {
+	source := logic(`await new Promise((done) => { const id = +setTimeout(done); clearTimeout(globalThis.old); globalThis.old = id })`).source()
+	source.Reuse = true
+	process := compile(t, source)
+	for range 2 {
+		wantStatus(t, runTask(t, process, engine.Input{}), engine.Complete)
+	}
+}
+
 func TestReusedRuntimesServeOneTaskAtATime(t *testing.T) {
 	source := files{"1.ts": `import { GenericLogic, Logic, ResultAgent } from "@fstnetwork/logic";
 		let current;

@@ -39,6 +39,7 @@ var runaways = map[string]struct {
 	"padStart":           {`"".padStart(4e9)`, engine.CompleteWithError, tooBig},
 	"padEnd":             {`"".padEnd(4e9, "x")`, engine.CompleteWithError, tooBig},
 	"doubling":           {`let s = "x"; for (let i = 0; i < 33; i++) s += s; s.indexOf("y")`, engine.CompleteWithError, tooBig},
+	"doubling-a-path":    {`const o = { s: "x" }; for (let i = 0; i < 33; i++) o.s = o.s + "," + o.s; o.s.indexOf("y")`, engine.CompleteWithError, tooBig},
 	"array":              {`new Array(1e9).fill(0)`, engine.CompleteWithError, tooBig},
 	"fill":               {`const a = []; a.length = 1e9; a.fill(0)`, engine.CompleteWithError, tooBig},
 	"from":               {`Array.from({ length: 1e9 })`, engine.CompleteWithError, tooBig},
@@ -125,6 +126,27 @@ func TestGarbageIsNotPastTheMemoryLimit(t *testing.T) {
 	if inChild(t) {
 		process := compileGuarded(t, logic(`const kept = new Uint8Array(80e6); for (let i = 0; i < 300; i++) new Uint8Array(4e6).fill(1); return kept.length`))
 		wantResult(t, runTask(t, process, engine.Input{}), "80000000")
+	}
+}
+
+func TestALeakInAReusedRuntimeIsDropped(t *testing.T) {
+	if !inChild(t) {
+		return
+	}
+	source := files{"1.js": `const cache = []; export function run() { cache.push(new Uint8Array(1e6).fill(1)) }`}.source()
+	source.Reuse = true
+	process, err := engine.New(engine.Options{MaxMemory: 128 << 20}).Compile(t.Context(), source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	complete := 0
+	for range 3000 { // more than the cap
+		if runTask(t, process, engine.Input{}).Status == engine.Complete {
+			complete++
+		}
+	}
+	if complete < 2900 {
+		t.Errorf("only %d tasks were complete", complete)
 	}
 }
 

@@ -12,23 +12,36 @@ import (
 type idleRuntimes struct {
 	mu   sync.Mutex
 	idle []*vm.Runtime
+	// era counts the drops. A runtime that was taken before one is not kept after it.
+	era   int
+	inUse bool // since the last drop
 }
 
 // take gives the runtime that was used last, or nil.
-func (r *idleRuntimes) take() (taken *vm.Runtime) {
+func (r *idleRuntimes) take() (taken *vm.Runtime, era int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if last := len(r.idle) - 1; last >= 0 {
 		taken, r.idle[last], r.idle = r.idle[last], nil, r.idle[:last]
 	}
-	return taken
+	r.inUse = true
+	return taken, r.era
 }
 
 // keep holds on to a runtime, but not to all that a burst of tasks made.
-func (r *idleRuntimes) keep(idle *vm.Runtime) {
+func (r *idleRuntimes) keep(idle *vm.Runtime, era int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.idle) < 16*runtime.GOMAXPROCS(0) {
+	if era == r.era && len(r.idle) < 16*runtime.GOMAXPROCS(0) {
 		r.idle = append(r.idle, idle)
 	}
+}
+
+// drop throws every runtime away, and tells whether there were any.
+func (r *idleRuntimes) drop() (dropped bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	dropped, r.inUse, r.idle = r.inUse, false, nil
+	r.era++
+	return dropped
 }

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/metrics"
+	"slices"
 	"sync"
 	"time"
+	"weak"
 
 	"github.com/loc-host/loc-host/engine/internal/vm"
 )
@@ -18,6 +20,7 @@ type watchdog struct {
 
 	mu       sync.Mutex
 	tasks    map[*vm.Task]*watched
+	reused   []weak.Pointer[idleRuntimes]
 	watching bool
 	stopped  *vm.Task // until it has ended, its memory must not count against another
 }
@@ -58,13 +61,35 @@ func (w *watchdog) run() {
 	for {
 		time.Sleep(tick)
 		suspect, more := w.count()
+		if before := readHeap(); before.used > w.limit {
+			// Reused runtimes go first: logic may keep ever more in them, in tasks too short to be blamed.
+			if dropped := w.dropReused(); (dropped || suspect != nil) && w.isOverLimit(before) {
+				w.stop(suspect)
+			}
+		}
 		if !more {
 			return
 		}
-		if suspect != nil && w.isOverLimit() {
-			w.stop(suspect)
+	}
+}
+
+// watchReused has a process's runtimes thrown away when memory is short.
+func (w *watchdog) watchReused(runtimes *idleRuntimes) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.reused = slices.DeleteFunc(w.reused, func(p weak.Pointer[idleRuntimes]) bool { return p.Value() == nil })
+	w.reused = append(w.reused, weak.Make(runtimes))
+}
+
+func (w *watchdog) dropReused() (dropped bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, pointer := range w.reused {
+		if runtimes := pointer.Value(); runtimes != nil && runtimes.drop() {
+			dropped = true
 		}
 	}
+	return dropped
 }
 
 // count gives the task to blame, if memory should turn out to be short.
@@ -93,11 +118,7 @@ func (w *watchdog) stop(task *vm.Task) {
 }
 
 // isOverLimit collects the garbage before it says yes.
-func (w *watchdog) isOverLimit() bool {
-	before := readHeap()
-	if before.used <= w.limit {
-		return false
-	}
+func (w *watchdog) isOverLimit(before heap) bool {
 	runtime.GC()
 	after := readHeap()
 	// A collection counts all that is allocated while it runs as live, so some doubt remains.

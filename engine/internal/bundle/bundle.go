@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -92,7 +93,8 @@ func (b *Bundler) run(ctx context.Context, options api.BuildOptions) (api.BuildR
 	options.Format = api.FormatESModule
 	options.Platform = api.PlatformBrowser
 	options.Target = api.ESNext
-	options.Supported = lowered
+	options.Supported = maps.Clone(lowered)
+	options.Supported["optional-chain"] = false // so that the x of a?.x.stack is an expression of its own
 	options.Define = map[string]string{"process.env.NODE_ENV": `"production"`}
 	options.LegalComments = api.LegalCommentsNone
 	options.LogLevel = api.LogLevelSilent

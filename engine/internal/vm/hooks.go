@@ -51,8 +51,12 @@ func (r *Runtime) sized(call goja.FunctionCall) goja.Value {
 
 func (r *Runtime) pattern(call goja.FunctionCall) goja.Value {
 	pattern, flags := call.Argument(0), call.Argument(1)
-	if r.regexpFlags = flags; goja.IsString(pattern) && (goja.IsString(flags) || goja.IsUndefined(flags)) {
-		text, letters := values.EscapeHalves(values.String(pattern)), strings.TrimPrefix(flags.String(), "undefined")
+	source := pattern
+	if object, ok := pattern.(*goja.Object); ok && object.ClassName() == "RegExp" && goja.IsString(flags) {
+		source = object.Get("source")
+	}
+	if r.regexpFlags = flags; goja.IsString(source) && (goja.IsString(flags) || goja.IsUndefined(flags)) {
+		text, letters := values.EscapeHalves(values.String(source)), strings.TrimPrefix(flags.String(), "undefined")
 		if mended := rewrite.MendPattern(text, letters); mended != text {
 			return r.FromString(mended)
 		}

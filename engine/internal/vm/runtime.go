@@ -12,9 +12,10 @@ import (
 // A Runtime is one JavaScript world, with a program's modules in it. It runs one task at a time.
 type Runtime struct {
 	*values.Bridge
-	program *Program
-	agents  map[string]agent.Agent
-	task    *Task
+	program  *Program
+	agents   map[string]agent.Agent
+	task     *Task
+	sequence int64 // orders rejections, timers and calls; no two timers of a reused runtime have one id
 
 	loaders     []goja.Value // one for each of the program's files, once the program has run
 	logics      []logic

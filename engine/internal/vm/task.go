@@ -43,7 +43,6 @@ type Task struct {
 	executing atomic.Int32
 
 	rejections map[*goja.Promise]rejection // those that nothing handles yet
-	sequence   int64                       // orders rejections, timers and calls
 	timers     timers
 	calls      calls
 }

@@ -60,6 +60,12 @@ export const run = cases({
     return [top(new Old("old")), top(new Modern()), top(plain), Object.keys(plain)];
   },
   "function names": () => { const arrow = () => {}; return [arrow.name, Old.name, Modern.name, countDown.name]; },
+  "new.target": () => {
+    function Plain() { return new.target ? this : { made: new Plain() instanceof Plain, arrow: (() => new.target)() }; }
+    class Base { constructor() { this.plain = Plain(); this.name = new.target.name; } }
+    class Derived extends Base { constructor() { const { name } = new.target; super(); this.before = name; } }
+    return new Derived();
+  },
   WeakRef: () => { const target = {}; return new WeakRef(target).deref() === target; },
   console: () => console.log("%s has %d and %i%%", "it", "1.5", 2.5, "more", 3, null, undefined, 4n),
 });

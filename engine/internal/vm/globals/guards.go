@@ -55,7 +55,9 @@ var (
 	joinGuard     = guard("Array", true, "join", checkJoin)
 	flatGuard     = guard("Array", true, "flat", checkFlat)
 	fillGuard     = guard("Array", true, "fill", func(r *realm, call goja.FunctionCall) {
-		r.CheckSize("array", lengthOf(call.This)*values.ElementSize)
+		if goja.IsUndefined(call.Argument(2)) {
+			r.CheckSize("array", arrayLength(call.This)*values.ElementSize)
+		}
 	})
 	concatGuard = guard("Array", true, "concat", func(r *realm, call goja.FunctionCall) {
 		length := arrayLength(call.This)

@@ -23,6 +23,14 @@ var fromAsyncPatch = patch{mentions: []string{"fromAsync"}, apply: func(r *realm
 	values.DefineHidden(r.Global("Array"), "fromAsync", r.load(fromAsyncModule).Get("fromAsync"))
 }}
 
+var lastMatchModule = &module{script: "last-match.ts"}
+
+// lastMatchPatch adds RegExp.$1 and its kin, at the price of goja's fast paths for matching.
+var lastMatchPatch = patch{
+	mentions: []string{"RegExp.$", "RegExp.last", "RegExp.leftContext", "RegExp.rightContext", "RegExp.input"},
+	apply:    func(r *realm) { r.load(lastMatchModule) },
+}
+
 var weakRefModule = &module{globals: []string{"WeakRef", "FinalizationRegistry"}, script: "weak-ref.ts"}
 
 var captureStackPatch = patch{mentions: []string{"captureStackTrace"}, apply: func(r *realm) {

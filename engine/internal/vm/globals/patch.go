@@ -19,6 +19,7 @@ var patches = []patch{
 	captureStackPatch,
 	disposePatch,
 	fromAsyncPatch,
+	lastMatchPatch,
 	localeCasePatch,
 	localeComparePatch,
 	localeDatePatch,

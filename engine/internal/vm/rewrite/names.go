@@ -84,7 +84,7 @@ func nameClass(class *ast.ClassLiteral) {
 				}
 			}
 		case *ast.MethodDefinition:
-			if key, ok := element.Key.(*ast.StringLiteral); ok && name != nil && key.Value == "constructor" && !element.Static && !element.Computed {
+			if name != nil && isConstructor(element) {
 				element.Body.Name = &ast.Identifier{Name: unistring.NewFromString("new " + name.Value.String()), Idx: element.Idx}
 			}
 		}

@@ -1,5 +1,5 @@
-// Package rewrite edits a bundle's syntax tree, so that goja's stacks can be made to read as V8's
-// and so that a task makes fewer objects before its logic starts.
+// Package rewrite edits a bundle's syntax tree, so that goja's stacks can be made to read as V8's,
+// to work around a few of its faults, and so that a task makes fewer objects before its logic starts.
 //
 // goja has no hook for formatting error.stack, and records neither where an await stands nor where
 // a value that is no Error was thrown. The edits call the host at those places. They change the
@@ -25,7 +25,7 @@ const (
 	Thrown = "thrown"
 	// Sized gets the length given to a constructor of arrays or buffers, and the size of an element.
 	Sized = "sized"
-	// Doubled gets the sum of a variable and itself.
+	// Doubled gets the sum that has one variable twice.
 	Doubled = "doubled"
 	// Awaiting gets the value of every 4,096th await, to look at how many callers are waiting.
 	Awaiting = "awaiting"
@@ -71,6 +71,7 @@ func Program(program *ast.Program) (names map[string]string) {
 type rewriter struct {
 	names     map[string]string
 	modules   modules
+	targets   newTargets
 	indirect  bool
 	callsName bool // some code still calls esbuild's __name
 }
@@ -78,8 +79,8 @@ type rewriter struct {
 func (r *rewriter) visit(node any) {
 	switch node := node.(type) {
 	case *ast.DotExpression:
-		if node.Identifier.Name == "stack" {
-			node.Left = seenReceiver(node.Left)
+		if _, isSuper := node.Left.(*ast.SuperExpression); node.Identifier.Name == "stack" && !isSuper {
+			node.Left = callHost(Seen, node.Left, node.Left.Idx0())
 		}
 	case *ast.Binding:
 		node.Initializer = withoutName(node.Target, node.Initializer)
@@ -111,6 +112,10 @@ func (r *rewriter) visit(node any) {
 	case *ast.CallExpression:
 		checkLength(node.Callee, node.ArgumentList)
 		mendArguments(node.Callee, node.ArgumentList)
+	case *ast.FunctionLiteral:
+		r.targets.endFunction(node)
+	case *ast.MethodDefinition:
+		r.targets.endMethod(node)
 	case *ast.RegExpLiteral:
 		node.Pattern = MendPattern(node.Pattern, node.Flags)
 	case *ast.ClassLiteral:
@@ -123,8 +128,8 @@ func (r *rewriter) replace(expression ast.Expression) ast.Expression {
 	case *ast.AwaitExpression:
 		// A suspended function's position is that of the instruction after its await.
 		return call(awaited, node, node.Await)
-	case *ast.OptionalChain:
-		return seenInChain(node)
+	case *ast.MetaProperty:
+		return r.targets.check(node)
 	case *ast.NewExpression:
 		if class, ok := node.Callee.(*ast.Identifier); ok && r.indirect && strings.Contains(class.Name.String(), "Error") {
 			return callHost(Seen, node, node.New)

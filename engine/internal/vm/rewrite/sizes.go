@@ -39,11 +39,33 @@ func checkLength(callee ast.Expression, arguments []ast.Expression) {
 	}
 }
 
-// checkDoubling has the host look at s + s and s += s. goja joins strings lazily, so a string that
-// doubles in a loop costs nothing until one call needs its gigabytes at once.
+// checkDoubling has the host look at s + s, s += "," + s and their kin. goja joins strings lazily,
+// so a string that doubles in a loop costs nothing until one call needs its gigabytes at once.
 func checkDoubling(sum ast.Expression, operator token.Token, left, right ast.Expression) ast.Expression {
-	if name, ok := left.(*ast.Identifier); ok && operator == token.PLUS && isIdentifier(right, name.Name) {
-		return callHost(Doubled, sum, name.Idx)
+	if operator == token.PLUS && (hasTerm(left, right) || hasTerm(right, left)) {
+		return callHost(Doubled, sum, sum.Idx0())
 	}
 	return sum
+}
+
+func hasTerm(sum, term ast.Expression) bool {
+	if sum, ok := sum.(*ast.BinaryExpression); ok && sum.Operator == token.PLUS {
+		return hasTerm(sum.Left, term) || hasTerm(sum.Right, term)
+	}
+	return isSameVariable(sum, term)
+}
+
+// isSameVariable compares names and paths, such as this.text.
+func isSameVariable(a, b ast.Expression) bool {
+	switch a := a.(type) {
+	case *ast.Identifier:
+		return isIdentifier(b, a.Name)
+	case *ast.ThisExpression:
+		_, ok := b.(*ast.ThisExpression)
+		return ok
+	case *ast.DotExpression:
+		b, ok := b.(*ast.DotExpression)
+		return ok && a.Identifier.Name == b.Identifier.Name && isSameVariable(a.Left, b.Left)
+	}
+	return false
 }

@@ -31,7 +31,10 @@ const half = `\\u[dD][89a-fA-F][[:xdigit:]]{2}|[\x{10000}-\x{10FFFF}]`
 func MendPattern(pattern, flags string) string {
 	mayHaveHalf := strings.Contains(pattern, `\ud`) || strings.Contains(pattern, `\uD`) ||
 		strings.ContainsFunc(pattern, func(r rune) bool { return r > 0xFFFF })
-	if !mayHaveHalf || strings.Contains(flags, "u") {
+	if !mayHaveHalf {
+		return pattern
+	}
+	if pattern = unmarked(pattern); strings.Contains(flags, "u") {
 		return pattern
 	}
 	numbers := map[string]int{}
@@ -66,7 +69,19 @@ func mark(number int) string {
 			fmt.Fprintf(&text, `\u%x`, 0xFDD0+bit)
 		}
 	}
-	return text.String() + `\ufde1-\ufdef`
+	return text.String() + markEnd
+}
+
+const markEnd = `\ufde1-\ufdef`
+
+// unmarked restores a pattern that was built from the source of a mended one.
+func unmarked(pattern string) string {
+	if !strings.Contains(pattern, markEnd) {
+		return pattern
+	}
+	anyMark := `(?:\\ufdd[0-9a-f])+` + regexp.QuoteMeta(markEnd)
+	pattern = regexp.MustCompile(`\[`+anyMark+`(\\u[[:xdigit:]]{4})\]`).ReplaceAllString(pattern, "$1")
+	return regexp.MustCompile(anyMark).ReplaceAllString(pattern, "")
 }
 
 // mendArguments turns RegExp(pattern, flags) into RegExp(__host.pattern(pattern, flags), __host.flags()).
