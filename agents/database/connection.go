@@ -24,7 +24,7 @@ type Connection struct {
 	Open func() (Connection, error)
 }
 
-// NoReconnect, as a [Connection]'s Reconnect, has a dropped connection fail at once.
+// NoReconnect is the Reconnect with which a dropped connection fails at once.
 const NoReconnect time.Duration = -1
 
 const defaultReconnect = 30 * time.Second

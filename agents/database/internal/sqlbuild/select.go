@@ -93,7 +93,8 @@ func (b *builder) where(s Selection) string {
 		conditions = append(conditions, b.compareKey(s.Key, ">", s.After))
 	}
 	if s.Through != nil {
-		conditions = append(conditions, b.compareKey(s.Key, "<=", s.Through))
+		// Without statistics, PostgreSQL takes a plain range to be narrow, and sorts it all for each page.
+		conditions = append(conditions, "("+b.compareKey(s.Key, "<=", s.Through)+") IS TRUE")
 	}
 	if s.At != nil {
 		conditions = append(conditions, b.compareKey(s.Key, "=", s.At))
