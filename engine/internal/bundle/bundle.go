@@ -17,6 +17,7 @@ import (
 type Bundler struct {
 	dir     string // the folder on disk that esbuild's paths are relative to
 	plugins []api.Plugin
+	read    func(file string) ([]byte, error)
 	close   func() error
 }
 
@@ -92,6 +93,7 @@ func (b *Bundler) run(ctx context.Context, options api.BuildOptions) (api.BuildR
 	options.Platform = api.PlatformBrowser
 	options.Target = api.ESNext
 	options.Supported = lowered
+	options.Define = map[string]string{"process.env.NODE_ENV": `"production"`}
 	options.LegalComments = api.LegalCommentsNone
 	options.LogLevel = api.LogLevelSilent
 	options.Plugins = slices.Concat(options.Plugins, b.plugins)

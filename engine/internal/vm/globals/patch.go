@@ -16,7 +16,18 @@ type patch struct {
 type Patches uint64
 
 var patches = []patch{
-	jsonPatch,
+	captureStackPatch,
+	disposePatch,
+	fromAsyncPatch,
+	localeCasePatch,
+	localeComparePatch,
+	localeDatePatch,
+	localeStringPatch,
+	parsePatch,
+	stringifyPatch,
+
+	delegationGuard, messageGuard,
+	concatGuard, fillGuard, flatGuard, fromGuard, joinGuard, padEndGuard, padStartGuard, repeatGuard,
 }
 
 // PatchesFor gives the patches that a script may need.
