@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loc-host/loc-host/agents/database"
 	"github.com/loc-host/loc-host/engine"
 )
 
@@ -38,6 +39,29 @@ func TestTasksWaitingOnEachOtherForAConnection(t *testing.T) {
 		if !strings.Contains(results, "served") || !strings.Contains(results, "wait on each other") {
 			f.Errorf("want one task served and one refused, got %s", results)
 		}
+	}, sqlite)
+}
+
+func TestTaskWaitingForAnotherPoolWillGoOn(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.connect("", 2)
+		small := f.open(f.DSN)
+		small.SetMaxOpenConns(1)
+		f.serve(map[string]database.Connection{"shop": {DB: f.pool, Dialect: f.dialect}, "small": {DB: small, Dialect: f.dialect}})
+		var group sync.WaitGroup
+		start := func(module string, inUse func() bool) {
+			process := f.compile(module)
+			group.Go(func() { f.completed(f.runAtOnce(process, 1)[0]) })
+			f.eventually("the task has its connection", inUse)
+		}
+		start(`export async function run() {
+			const db = await DatabaseAgent.acquire("small");
+			while ((await one(db, "SELECT balance FROM accounts WHERE id = 1")) > 0) await sleep(5);
+			await sleep(1000);
+		}`, func() bool { return small.Stats().InUse == 1 })
+		start(logic(`await DatabaseAgent.acquire("small");`), func() bool { return f.pool.Stats().InUse == 1 })
+		f.passes(empty1 + `await DatabaseAgent.acquire("shop");`)
+		group.Wait()
 	}, sqlite)
 }
 

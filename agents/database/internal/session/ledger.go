@@ -17,10 +17,12 @@ type ledger struct {
 
 	mu       sync.Mutex
 	sessions map[*stall.Task][]*Session
+	// waiting counts the acquires of each task that are waiting for this pool.
+	waiting map[*stall.Task]int
 }
 
 func newLedger(limit int) *ledger {
-	l := &ledger{sessions: map[*stall.Task][]*Session{}}
+	l := &ledger{sessions: map[*stall.Task][]*Session{}, waiting: map[*stall.Task]int{}}
 	if limit > 0 {
 		l.slots = make(chan struct{}, limit)
 	}
@@ -70,6 +72,8 @@ func (l *ledger) siblings(s *Session) []*Session {
 }
 
 func (l *ledger) wait(ctx context.Context, s *Session) error {
+	l.countWaiting(s.owner, +1)
+	defer l.countWaiting(s.owner, -1)
 	wait := s.owner.Wait()
 	wait.For(stall.Connection)
 	defer wait.End()
@@ -88,6 +92,14 @@ func (l *ledger) wait(ctx context.Context, s *Session) error {
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
+	}
+}
+
+func (l *ledger) countWaiting(task *stall.Task, change int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.waiting[task] += change; l.waiting[task] == 0 {
+		delete(l.waiting, task)
 	}
 }
 
@@ -110,12 +122,12 @@ func (l *ledger) deadlock(s *Session, wait *stall.Wait) error {
 		"(the pool has %d); use one client at a time, or raise the pool's size", limit)
 }
 
-// standstill gives a mark if the pool is used up by tasks that all stand still.
+// standstill gives a mark if the pool is used up by tasks that all stand still, and wait for it.
 func (l *ledger) standstill() (all stall.Mark) {
 	held := 0
 	for task, sessions := range l.sessions {
 		mark := task.Standstill(stall.Connection, stall.OwnLock)
-		if mark == 0 {
+		if mark == 0 || l.waiting[task] == 0 {
 			return 0
 		}
 		all, held = all+mark, held+len(sessions)

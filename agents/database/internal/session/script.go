@@ -17,6 +17,7 @@ func (s *Session) runScript(ctx context.Context, script []*request) (affected in
 	if err := s.Begin(ctx, script[0].site); err != nil {
 		return 0, err
 	}
+	s.tx.own = true
 	if affected, err = s.runEach(ctx, script); err != nil {
 		s.Rollback(ctx)
 		return 0, fmt.Errorf("%w; none of the statements took effect", err)
