@@ -247,13 +247,13 @@ func TestQueryThatTheServerEndsIsRepeated(t *testing.T) {
 		process := f.compile(logic(`same(await one(db, "SELECT balance FROM accounts WHERE id = 1"), 100);`))
 		var group sync.WaitGroup
 		group.Go(func() { f.completed(f.runAtOnce(process, 1)[0]) })
-		f.eventually("the query waits", func() bool { return f.working("SELECT balance") == 1 })
-		find := map[string]string{
-			postgres: "SELECT pid FROM pg_stat_activity WHERE usename = '%s' AND query LIKE 'SELECT balance%%'",
-			mysql:    "SELECT id FROM information_schema.processlist WHERE user = '%s' AND info LIKE 'SELECT balance%%'",
-		}
-		kill := map[string]string{postgres: "SELECT pg_terminate_backend(%d)", mysql: "KILL %d"}
-		f.exec(fmt.Sprintf(kill[f.name], f.count(f.Admin, fmt.Sprintf(find[f.name], f.User))))
+		waiter := fmt.Sprintf(map[string]string{
+			postgres: "SELECT coalesce(max(pid), 0) FROM pg_stat_activity WHERE usename = '%s' AND wait_event_type = 'Lock'",
+			mysql:    "SELECT coalesce(max(id), 0) FROM information_schema.processlist WHERE user = '%s' AND state LIKE 'Waiting for table%%'",
+		}[f.name], f.User)
+		var id int
+		f.eventually("the query waits", func() bool { id = f.count(f.Admin, waiter); return id != 0 })
+		f.exec(fmt.Sprintf(map[string]string{postgres: "SELECT pg_terminate_backend(%d)", mysql: "KILL %d"}[f.name], id))
 		if _, err := tx.ExecContext(f.Context(), map[string]string{postgres: "SELECT 1", mysql: "UNLOCK TABLES"}[f.name]); err != nil || tx.Rollback() != nil {
 			f.Error("cannot unlock the table: ", err)
 		}
