@@ -1,12 +1,16 @@
 package main
 
 import (
+	"database/sql"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testenv"
 )
 
 var benchProcesses = filepath.Join(repository, "engine/testdata/bench")
@@ -17,10 +21,9 @@ func command(b *testing.B, name string, args ...string) {
 	}
 }
 
-// inputsFile writes a file with b.N lines after its head, and starts the clock.
-func inputsFile(b *testing.B, name, head string, line func(n int) string) string {
+// inputsFile writes a file with b.N lines, and starts the clock.
+func inputsFile(b *testing.B, name string, line func(n int) string) string {
 	var text strings.Builder
-	text.WriteString(head)
 	for n := range b.N {
 		text.WriteString(line(n) + "\n")
 	}
@@ -48,8 +51,42 @@ func BenchmarkRun(b *testing.B) {
 func BenchmarkBatch(b *testing.B) {
 	for _, cores := range []string{"0", "0,1"} {
 		b.Run("cores="+cores, func(b *testing.B) {
-			input := inputsFile(b, "orders.jsonl", "", order)
+			input := inputsFile(b, "orders.jsonl", order)
 			command(b, "taskset", "-c", cores, "loc-host", "batch", filepath.Join(benchProcesses, "order"), "--input", input, "--out", b.TempDir())
 		})
 	}
+}
+
+// BenchmarkInsert times writing one PostgreSQL row for each input, beside Node.js with pg.
+func BenchmarkInsert(b *testing.B) {
+	for _, parallel := range []string{"1", "2", "10"} {
+		b.Run("parallel="+parallel+"/loc-host", func(b *testing.B) {
+			url, input := people(b)
+			command(b, "loc-host", "batch", "testdata/insert.js", "--input", input, "--parallel", parallel, "--connect", "db="+url, "--out", b.TempDir())
+		})
+		b.Run("parallel="+parallel+"/node", func(b *testing.B) {
+			if _, err := os.Stat(filepath.Join(repository, "node_modules/pg")); err != nil {
+				testenv.Missing(b, "`npm ci`")
+			}
+			url, input := people(b)
+			command(b, "node", "testdata/insert-with-pg.mjs", url, input, parallel)
+		})
+	}
+}
+
+// people gives an empty table, and a file of rows for it. The throwaway server never waits for its
+// disk; BENCH_POSTGRES may give the URL of another, on which the table is replaced.
+func people(b *testing.B) (url, input string) {
+	if url = os.Getenv("BENCH_POSTGRES"); url == "" {
+		url = testdb.PostgreSQL(b).URL()
+	}
+	db, err := sql.Open("pgx", url)
+	if err == nil {
+		defer db.Close()
+		_, err = db.Exec("DROP TABLE IF EXISTS loc_host_bench; CREATE TABLE loc_host_bench (id integer PRIMARY KEY, email text)")
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+	return url, inputsFile(b, "people.jsonl", func(n int) string { return fmt.Sprintf(`{"id":%d,"email":"person%[1]d@example.com"}`, n) })
 }

@@ -11,13 +11,15 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/loc-host/loc-host/internal/testdb"
 )
 
 const repository = "../.."
 
 // TestMain also puts loc-host on the PATH of every test.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"loc-host": main})
+	testscript.Main(testdb.Tests{M: m}, map[string]func(){"loc-host": main})
 }
 
 func TestScripts(t *testing.T) {

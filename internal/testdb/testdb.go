@@ -55,15 +55,21 @@ var (
 )
 
 // Main runs the tests, then stops the servers that they used and removes their files.
-func Main(m *testing.M) {
+func Main(m *testing.M) { os.Exit(Tests{m}.Run()) }
+
+// Tests is [Main] for a TestMain that has another library run the tests.
+type Tests struct{ M *testing.M }
+
+// Run gives the exit code.
+func (t Tests) Run() int {
 	inMain.Store(true)
 	quietMySQL()
-	code := m.Run()
+	code := t.M.Run()
 	if err := errors.Join(postgres.stop(), mariadb.stop()); err != nil {
 		fmt.Fprintln(os.Stderr, "testdb:", err)
 		code = max(code, 1)
 	}
-	os.Exit(code)
+	return code
 }
 
 // create starts the server if need be, and makes a database with statements in which %[1]s is the
