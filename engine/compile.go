@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"go/token"
@@ -66,7 +68,14 @@ func (h *Host) compile(ctx context.Context, source Source) (_ *Process, err erro
 	if err != nil {
 		return nil, err
 	}
-	return h.newProcess(source, files, program), nil
+	process := h.newProcess(source, files, program)
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%s %s", bundled.Code, bundled.SourceMap)
+	for _, logic := range process.logics {
+		fmt.Fprintf(digest, " %d %q", logic.file, logic.identity.Name)
+	}
+	process.digest = hex.EncodeToString(digest.Sum(nil)[:16])
+	return process, nil
 }
 
 func checkFolder(f folder) error {
@@ -95,6 +104,7 @@ func (h *Host) newProcess(source Source, files []string, program *vm.Program) *P
 		host:     h,
 		program:  program,
 		identity: newIdentity(source.Name, source.PermanentIdentity, source.Revision, ""),
+		pinned:   source.Revision != 0,
 		timeout:  cmp.Or(source.Timeout, h.options.Timeout),
 	}
 	if source.Reuse {
@@ -106,6 +116,7 @@ func (h *Host) newProcess(source Source, files []string, program *vm.Program) *P
 	for _, logic := range source.Logics {
 		process.logics = append(process.logics, compiledLogic{
 			identity:  newIdentity(cmp.Or(logic.Name, stem(logic.File)), logic.PermanentIdentity, logic.Revision, source.Name+"/"),
+			pinned:    logic.Revision != 0,
 			file:      slices.Index(files, path.Clean(logic.File)),
 			variables: merged(h.options.Variables, source.Variables, logic.Variables),
 		})

@@ -23,6 +23,12 @@ type Input struct {
 	// Query is the query string, without "?".
 	Query  string
 	Header http.Header
+	// Params are the values of the parameters in a route's path.
+	Params map[string]string
+	// RouteID and RouteName identify the route. They default to the process's identity and name.
+	RouteID, RouteName string
+	// Event makes the payload that of a schedule, which has no request.
+	Event bool
 
 	// ExecutionID is shared by tasks that belong together. It defaults to a new one.
 	ExecutionID string
@@ -54,6 +60,9 @@ func (i *Item) fields() agent.Fields {
 // Payload gives what ctx.payload() resolves to.
 func (r *recorder) Payload() agent.Fields {
 	in := &r.input
+	if in.Event {
+		return fields("event", agent.Fields{})
+	}
 	method := http.MethodGet
 	if len(in.Body) > 0 {
 		method = http.MethodPost
@@ -61,11 +70,14 @@ func (r *recorder) Payload() agent.Fields {
 	request := fields("method", cmp.Or(in.Method, method), "scheme", cmp.Or(in.Scheme, "http"),
 		"host", cmp.Or(in.Host, "localhost"), "path", cmp.Or(in.Path, "/"), "query", in.Query,
 		"headers", headerFields(in.Header), "version", cmp.Or(in.Version, "HTTP/1.1"), "data", in.Body)
+	if in.Params != nil {
+		request = append(request, agent.Field{Key: "params", Value: in.Params})
+	}
 	process := r.process.identity
 	return fields("http", fields(
 		"requestId", r.executionID,
 		"apiGatewayIdentityContext", fields("id", gatewayID, "name", "loc-host"),
-		"apiRouteIdentityContext", fields("id", process.PermanentIdentity, "name", process.Name),
+		"apiRouteIdentityContext", fields("id", cmp.Or(in.RouteID, process.PermanentIdentity), "name", cmp.Or(in.RouteName, process.Name)),
 		"request", request,
 	))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/loc-host/loc-host/engine/agent"
@@ -15,6 +16,8 @@ type Process struct {
 	host     *Host
 	program  *vm.Program
 	identity agent.Identity
+	pinned   bool // its source set its revision
+	digest   string
 	logics   []compiledLogic
 	timeout  time.Duration
 	reused   *idleRuntimes // nil if each task has a new runtime
@@ -22,6 +25,7 @@ type Process struct {
 
 type compiledLogic struct {
 	identity  agent.Identity
+	pinned    bool
 	file      int // among the program's files
 	variables map[string]string
 }
@@ -32,6 +36,39 @@ func (p *Process) Identity() agent.Identity { return p.identity }
 // SourceLine gives a line, counted from 1, of a file that a stack names, as it was when compiled.
 func (p *Process) SourceLine(file string, line int) (text string, ok bool) {
 	return p.program.Line(file, line)
+}
+
+// Sources gives the text of the process's own files, by the names that stacks use. Packages are left out.
+func (p *Process) Sources() map[string]string { return p.program.Sources() }
+
+// Digest identifies the process's code, with its packages and the order of its logics.
+func (p *Process) Digest() string { return p.digest }
+
+// Timeout is the time limit of its tasks.
+func (p *Process) Timeout() time.Duration { return p.timeout }
+
+// Logics names the logics, in order.
+func (p *Process) Logics() []agent.Identity {
+	logics := make([]agent.Identity, len(p.logics))
+	for i, logic := range p.logics {
+		logics[i] = logic.identity
+	}
+	return logics
+}
+
+// WithRevision gives the same process with a revision, for itself and each logic whose [Source] set none.
+func (p *Process) WithRevision(revision int) *Process {
+	revised := *p
+	revised.logics = slices.Clone(p.logics)
+	if !p.pinned {
+		revised.identity.Revision = revision
+	}
+	for i := range revised.logics {
+		if logic := &revised.logics[i]; !logic.pinned {
+			logic.identity.Revision = revision
+		}
+	}
+	return &revised
 }
 
 // ErrPayloadTooLarge is why Run refuses a body past [Options.MaxPayload].

@@ -34,9 +34,9 @@ type recorder struct {
 }
 
 func newRecorder(process *Process, input Input) *recorder {
-	r := &recorder{process: process, input: input, taskID: newID(), executionID: input.ExecutionID, started: time.Now()}
+	r := &recorder{process: process, input: input, taskID: NewID(), executionID: input.ExecutionID, started: time.Now()}
 	if r.executionID == "" {
-		r.executionID = newID()
+		r.executionID = NewID()
 	}
 	r.entered = r.started
 	r.task = &Task{
@@ -49,8 +49,9 @@ func newRecorder(process *Process, input Input) *recorder {
 	return r
 }
 
-// newID gives an id that starts with the time, so that ids made together are stored together.
-func newID() string {
+// NewID gives an id as tasks and executions have it. It starts with the time, so that ids made
+// together are stored together.
+func NewID() string {
 	id := uuid.Must(uuid.NewV7())
 	return base64.RawURLEncoding.EncodeToString(id[:])
 }

@@ -34,6 +34,8 @@ export interface HttpRequest {
   /** Names are in lower case. */
   headers: Record<string, string>;
   version: string;
+  /** Under `serve`: the values of the parameters in the route's path. */
+  params?: Record<string, string>;
   /** The body. Read text with `new TextDecoder().decode(data)`. */
   data: Uint8Array;
 }
@@ -48,14 +50,19 @@ export interface HttpPayload {
   };
 }
 
-/** The input of a task. */
-export type Payload = HttpPayload;
+/** The payload of a task that a schedule started. */
+export interface EventPayload {
+  event: Record<string, never>;
+}
+
+/** The input of a task. A process that a schedule starts should test for `"event" in payload`. */
+export type Payload = HttpPayload | EventPayload;
 
 /** The first argument of `run` and `handleError`. */
 export interface GenericContext {
   task: Task;
   /** Gives a new copy of the task's input. */
-  payload(): Promise<Payload>;
+  payload<Kind extends Payload = HttpPayload>(): Promise<Kind>;
 }
 
 /** An aggregator's context is that of any other logic. */

@@ -25,11 +25,6 @@ func UserFile(module string) (string, bool) {
 	return strings.TrimPrefix(module, memorySpace+":"), !strings.HasPrefix(module, hostSpace+":")
 }
 
-// Modules is the reverse of [UserFile]: the names that a file may have in a source map.
-func Modules(file string) []string {
-	return []string{file, memorySpace + ":" + file}
-}
-
 var loaders = map[string]api.Loader{
 	".js": api.LoaderJS, ".mjs": api.LoaderJS, ".cjs": api.LoaderJS,
 	".ts": api.LoaderTS, ".mts": api.LoaderTS, ".cts": api.LoaderTS,

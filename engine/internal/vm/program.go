@@ -58,3 +58,6 @@ func (p *Program) problem(err error) error {
 func (p *Program) Line(file string, line int) (string, bool) {
 	return p.trace.Line(file, line)
 }
+
+// Sources gives the text of the user's files, but not of packages.
+func (p *Program) Sources() map[string]string { return p.trace.Sources() }

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"encoding/json"
+	"maps"
 	"net/url"
 	"strings"
 	"sync"
@@ -25,6 +27,7 @@ type Map struct {
 type decoded struct {
 	lines    []string
 	consumer *sourcemap.Consumer
+	sources  map[string]string
 }
 
 // NewMap maps the script that was compiled, in which the bundle starts after offset lines. names has
@@ -35,7 +38,7 @@ func NewMap(script string, offset int, sourceMap []byte, names map[string]string
 		if err != nil {
 			consumer = &sourcemap.Consumer{} // it maps nothing, and errors name only their logic
 		}
-		return decoded{splitLines(script), consumer}
+		return decoded{splitLines(script), consumer, readSources(sourceMap)}
 	})}
 }
 
@@ -46,15 +49,30 @@ func splitLines(source string) []string {
 	return strings.Split(lineBreaks.Replace(source), "\n")
 }
 
-func (m *Map) source(file string) string {
-	for _, module := range bundle.Modules(file) {
-		for _, name := range []string{module, (&url.URL{Path: module}).EscapedPath()} {
-			if source := m.decoded().consumer.SourceContent(name); source != "" {
-				return source
-			}
+// Sources gives the text of the user's files, but not of packages.
+func (m *Map) Sources() map[string]string {
+	own := maps.Clone(m.decoded().sources)
+	maps.DeleteFunc(own, func(file, _ string) bool { return strings.Contains(file, "node_modules/") })
+	return own
+}
+
+func readSources(sourceMap []byte) map[string]string {
+	var listed struct{ Sources, SourcesContent []string }
+	_ = json.Unmarshal(sourceMap, &listed) // without them, reports show no source lines
+	sources := map[string]string{}
+	for i, text := range listed.SourcesContent[:min(len(listed.Sources), len(listed.SourcesContent))] {
+		if file, ok := userFile(listed.Sources[i]); ok {
+			sources[file] = text
 		}
 	}
-	return ""
+	return sources
+}
+
+func userFile(module string) (string, bool) {
+	if unescaped, err := url.PathUnescape(module); err == nil {
+		module = unescaped
+	}
+	return bundle.UserFile(module)
 }
 
 // Original maps a line of the script, from 1, and a byte offset in it.
@@ -64,16 +82,13 @@ func (m *Map) Original(line, offset int) (Frame, bool) {
 
 func (m *Map) original(at place) (Frame, bool) {
 	module, _, line, column, ok := m.decoded().consumer.Source(at.line-m.offset, problem.Column(at.text, at.offset)-1)
-	if unescaped, err := url.PathUnescape(module); err == nil {
-		module = unescaped
-	}
-	file, isUsers := bundle.UserFile(module)
+	file, isUsers := userFile(module)
 	return Frame{File: file, Line: line, Column: column + 1}, ok && isUsers && file != ""
 }
 
 // Line gives a line, counted from 1, of one of the user's files as it was bundled.
 func (m *Map) Line(file string, line int) (string, bool) {
-	source := m.source(file)
+	source := m.decoded().sources[file]
 	if lines := splitLines(source); source != "" && line >= 1 && line <= len(lines) {
 		return lines[line-1], true
 	}

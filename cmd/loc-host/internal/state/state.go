@@ -1,0 +1,123 @@
+// Package state opens the database in which the host keeps its history and its queue.
+//
+// All its SQL is written once, for both SQLite and PostgreSQL: parameters are $1, $2, …, and the
+// types are BIGINT, TEXT and BYTEA.
+package state
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // registers "pgx"
+	_ "modernc.org/sqlite"             // registers "sqlite"
+)
+
+// A DB is an open state database whose tables are up to date.
+type DB struct {
+	// Read is for queries. Write is for all else, and on SQLite has one connection.
+	Read, Write *sql.DB
+	// Postgres tells which of the two kinds it is.
+	Postgres bool
+	// Dir is the folder of a SQLite database.
+	Dir string
+
+	dsn string
+}
+
+// ErrNone is why OpenExisting gives no database.
+var ErrNone = errors.New("there is no state database")
+
+const fileName = "state.db"
+
+func isURL(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
+}
+
+// OpenExisting is like [Open], but makes no folder.
+func OpenExisting(ctx context.Context, location string) (*DB, error) {
+	if _, err := os.Stat(filepath.Join(location, fileName)); !isURL(location) && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w in %s", ErrNone, location)
+	}
+	return Open(ctx, location)
+}
+
+// Open opens a PostgreSQL URL, or the SQLite database in a folder, which it makes for its owner alone.
+// A database that a newer version has written is refused untouched.
+func Open(ctx context.Context, location string) (_ *DB, err error) {
+	db := &DB{Postgres: isURL(location), dsn: location}
+	if !db.Postgres {
+		db.Dir = location
+		if db.dsn, err = prepareFile(location); err != nil {
+			return nil, fmt.Errorf("the state database: %w", err)
+		}
+	}
+	if db.Read, err = db.pool(4); err == nil {
+		db.Write, err = db.OpenWriter()
+	}
+	if err == nil {
+		err = db.migrate(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("the state database: %w", err), db.Close())
+	}
+	return db, nil
+}
+
+func prepareFile(dir string) (dsn string, err error) {
+	if strings.Contains(dir, "://") {
+		return "", errors.New("--state takes a folder or a postgres:// URL")
+	}
+	name, err := filepath.Abs(filepath.Join(dir, fileName))
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	// SQLite gives its other files the permissions of this one. Closing a file would drop this
+	// process's locks on it, so one that exists is not opened.
+	if file, err := os.OpenFile(name, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close()
+	} else if !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(name), "/")}
+	return address.String() + "?_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(full)", nil
+}
+
+// OpenWriter gives a further pool like Write, for a library that wants one to itself. The caller closes it.
+func (db *DB) OpenWriter() (*sql.DB, error) {
+	if db.Postgres {
+		return db.pool(4)
+	}
+	return db.pool(1)
+}
+
+func (db *DB) pool(size int) (*sql.DB, error) {
+	driver := "sqlite"
+	if db.Postgres {
+		driver = "pgx"
+	}
+	pool, err := sql.Open(driver, db.dsn)
+	if err == nil {
+		pool.SetMaxOpenConns(size)
+	}
+	return pool, err
+}
+
+// Close closes Read and Write.
+func (db *DB) Close() (err error) {
+	for _, pool := range []*sql.DB{db.Read, db.Write} {
+		if pool != nil {
+			err = errors.Join(err, pool.Close())
+		}
+	}
+	return err
+}
