@@ -34,6 +34,23 @@ type Task struct {
 	Logs []LogEntry `json:"logs"`
 }
 
+// SwitchedAt gives the place in Logics of the logic that failed first, or -1 if none did.
+func (t *Task) SwitchedAt() int {
+	if t.Error == nil || len(t.Logics) == 0 {
+		return -1
+	}
+	last := 0 // names alone do not tell, as they may repeat
+	for place, logic := range t.Logics {
+		if slices.Contains(logic.Ran, FunctionRun) {
+			last = place
+		}
+	}
+	if t.Logics[last].Name != t.Error.LogicName {
+		return min(last+1, len(t.Logics)-1) // it failed to load
+	}
+	return last
+}
+
 // Stuck tells that the task was given up inside a call that cannot be interrupted. That call still
 // has a goroutine, and perhaps ever more memory, until it returns or the program ends.
 func (t *Task) Stuck() bool {

@@ -15,7 +15,7 @@ func (p *Printer) railway(task *engine.Task) string {
 		nameWidth = max(nameWidth, cells(escape(logic.Name)))
 	}
 	var text strings.Builder
-	switchAt := switchPlace(task)
+	switchAt := task.SwitchedAt()
 	for place, logic := range task.Logics {
 		mark, steps := describe(logic, place, switchAt, task.Error)
 		name := escape(logic.Name)
@@ -25,20 +25,6 @@ func (p *Printer) railway(task *engine.Task) string {
 }
 
 var markStyles = map[string]style{"✓": green, "✗": red, "↓": yellow, "·": dim}
-
-// switchPlace finds the logic that failed first. Names alone do not tell, as they may repeat.
-func switchPlace(task *engine.Task) int {
-	last := 0
-	for place, logic := range task.Logics {
-		if slices.Contains(logic.Ran, engine.FunctionRun) {
-			last = place
-		}
-	}
-	if task.Logics[last].Name != task.Error.LogicName {
-		return last + 1 // it failed to load
-	}
-	return last
-}
 
 func describe(logic engine.LogicRecord, place, switchAt int, first *engine.Error) (mark, steps string) {
 	if place < switchAt {
