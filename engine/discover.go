@@ -20,6 +20,19 @@ import (
 
 const genericFolder = "generic-logic"
 
+// HasLogics tells, without building it, whether a source's folder is meant to be a process: whether it
+// has a config.yaml that lists logics, or a file that seems to offer a run.
+func HasLogics(source Source) bool {
+	f := folder{source.FS, path.Clean(source.Dir)}
+	files, _ := candidates(f)
+	return f.matches(configFile, `genericLogics|aggregatorLogic`) || slices.ContainsFunc(files, func(file string) bool {
+		return f.matches(file, `(?i)export\s+(async\s+)?(function|const|let|var)\s+run\b|export\s*\{[^}]*\brun\b|`+otherForms)
+	})
+}
+
+// otherForms is the wording of a logic that exports no run.
+const otherForms = `globalThis[^;]*\brun\b|@[\w.]*Logic\(`
+
 // findLogics gives the logics of a folder that lists none.
 func findLogics(ctx context.Context, f folder, bundler *bundle.Bundler) ([]Logic, error) {
 	files, err := candidates(f)
@@ -128,7 +141,7 @@ func checkLogics(ctx context.Context, f folder, bundler *bundle.Bundler, files [
 
 func exportsRun(module bundle.Module) bool { return slices.Contains(module.Exports, "run") }
 
-// matches searches the text of a file that has just been bundled.
+// matches searches the text of a file. One that cannot be read has none.
 func (f folder) matches(file, pattern string) bool {
 	data, _ := f.readFile(file)
 	text, _ := textfile.Decode(data)
@@ -138,7 +151,7 @@ func (f folder) matches(file, pattern string) bool {
 // checkForm reports a file that is written in none of the three forms of a logic. Two of them show
 // only when the file runs, so here their wording has to do.
 func checkForm(f folder, file string, module bundle.Module, otherFix string) problem.List {
-	if exportsRun(module) || f.matches(file, `globalThis[^;]*\brun\b|@[\w.]*Logic\(`) {
+	if exportsRun(module) || f.matches(file, otherForms) {
 		return nil
 	}
 	found := problem.Problem{

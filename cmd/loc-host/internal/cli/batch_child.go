@@ -16,8 +16,7 @@ import (
 
 // work runs the batch, or the rest of it, under a supervisor.
 func (b *batchCommand) work(command *cobra.Command, args []string, child supervisor.Child) error {
-	scratch := os.Getenv(scratchVariable)
-	ctx := child.Listen(func() { _ = os.RemoveAll(scratch) })
+	ctx, scratch := supervised(child)
 	printer := b.flags.printer(command.ErrOrStderr())
 	display := &report.BatchPrinter{Printer: printer, Terminal: isTerminal(printer.Out), Quiet: child.Restarted}
 	defer context.AfterFunc(ctx, func() {

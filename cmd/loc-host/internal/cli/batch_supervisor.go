@@ -18,11 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
 )
-
-// scratchVariable tells the child of a folder that lasts as long as the command.
-const scratchVariable = "LOC_HOST_SCRATCH"
 
 // spooledInput is where an input that cannot be read twice is kept.
 func spooledInput(scratch string) string { return filepath.Join(scratch, "input") }
@@ -34,37 +30,20 @@ func (b *batchCommand) outDir(scratch string) string {
 
 // supervise has a child run the batch, and another go on with it after each crash.
 func (b *batchCommand) supervise(command *cobra.Command) error {
-	scratch, err := os.MkdirTemp("", "loc-host-batch-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-
-	ctx, stop := context.WithCancelCause(command.Context())
-	defer stop(nil)
-	if err := b.spoolStream(ctx, command.InOrStdin(), spooledInput(scratch)); err != nil {
-		return err
-	}
-	finish := func() error { return nil }
-	if b.out == "" {
-		finish = follow(ledger.ResultsFile(b.outDir(scratch)), command.OutOrStdout(), stop)
-	}
-
-	code, err := supervisor.Run(ctx, supervisor.Options{
-		Args: os.Args[1:], Env: []string{scratchVariable + "=" + scratch}, Crashed: b.crashPolicy(command, b.outDir(scratch)),
+	return supervise(command, b.flags, func(scratch string) (plan supervision, err error) {
+		dir := b.outDir(scratch)
+		plan.Crashed = whileItGetsFurther(dir)
+		if b.out == "" {
+			plan.beside = func(stop context.CancelCauseFunc) func() error {
+				return follow(ledger.ResultsFile(dir), command.OutOrStdout(), stop)
+			}
+		}
+		return plan, b.spoolStream(command.Context(), command.InOrStdin(), spooledInput(scratch))
 	})
-	if err = cmp.Or(finish(), err); err != nil && command.Context().Err() == nil {
-		b.flags.printer(command.ErrOrStderr()).Error(err)
-		return exitSystemError
-	}
-	if err == nil && code != 0 {
-		return exitCode(code)
-	}
-	return err
 }
 
-// crashPolicy goes on after a crash as long as the run gets further.
-func (b *batchCommand) crashPolicy(command *cobra.Command, dir string) func(string) error {
+// whileItGetsFurther goes on after a crash as long as the run makes progress.
+func whileItGetsFurther(dir string) func(string) error {
 	journalSize := func() int64 {
 		if info, err := os.Stat(ledger.JournalFile(dir)); err == nil {
 			return info.Size()
@@ -78,7 +57,6 @@ func (b *batchCommand) crashPolicy(command *cobra.Command, dir string) func(stri
 			return fmt.Errorf("the host crashed before it ran an input (%s)", cause)
 		}
 		before = now
-		b.flags.printer(command.ErrOrStderr()).Note(fmt.Sprintf("the host crashed (%s); going on in a new process", cause))
 		return nil
 	}
 }

@@ -40,10 +40,10 @@ func (f *commonFlags) addTo(command *cobra.Command) {
 	// --connect is checked later, because an error from here would quote it, with its password.
 	set.StringArrayVar(&f.connect, "connect", nil, "add or replace a connection, as `NAME=URL`")
 	set.Func("var", "set a logic variable, as `NAME=VALUE`", f.setVariable)
-	set.Func("timeout", "the `TIME` that a task may take (default: the process's, else 180s)", f.setTimeout)
+	set.Func("timeout", "the `TIME` that a task may take (default: the process's, else 180s)", durationSetter(&f.timeout))
 	set.Func("memory", "the `SIZE` of memory past which a task is stopped (default 1GiB)", sizeSetter(&f.memory))
 	set.Func("max-payload", "the largest `SIZE` of a payload (default 16MiB)", sizeSetter(&f.maxPayload))
-	set.StringVar(&f.state, "state", "", "the `DIR` or URL of the state database, which run does not use")
+	set.StringVar(&f.state, "state", "", "the `DIR` or URL of the state database (default: the workspace's .loc-host)")
 	set.Func("log-level", "the least `LEVEL` to show: trace, debug, info, warn or error (default info)", func(text string) error {
 		return f.logLevel.UnmarshalText([]byte(text))
 	})
@@ -65,11 +65,13 @@ func (f *commonFlags) setVariable(text string) error {
 	return nil
 }
 
-func (f *commonFlags) setTimeout(text string) (err error) {
-	if f.timeout, err = time.ParseDuration(text); err != nil || f.timeout <= 0 {
-		return errors.New("write a time above zero with its unit, such as 30s or 5m")
+func durationSetter(duration *time.Duration) func(string) error {
+	return func(text string) (err error) {
+		if *duration, err = time.ParseDuration(text); err != nil || *duration <= 0 {
+			return errors.New("write a time above zero with its unit, such as 30s, 5m or 48h")
+		}
+		return nil
 	}
-	return nil
 }
 
 func (f *commonFlags) setLogFormat(text string) error {

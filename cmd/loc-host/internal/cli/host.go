@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/loc-host/loc-host/agents"
@@ -25,32 +26,46 @@ type loadedProcess struct {
 	pools  *connect.Pools
 }
 
-// load joins a workspace's settings, the flags and the agents, and compiles what the arguments name.
+// load compiles the process that the arguments name.
 func load(ctx context.Context, flags *commonFlags, args []string) (*loadedProcess, error) {
-	urls, err := flags.connections()
-	if err != nil {
-		return nil, err
-	}
 	target, err := workspace.Resolve(args)
 	if err != nil {
 		return nil, err
 	}
-	source, variables, err := target.Source(flags.variables)
+	return loadTarget(ctx, flags, target)
+}
+
+func loadTarget(ctx context.Context, flags *commonFlags, target *workspace.Target) (*loadedProcess, error) {
+	urls, err := flags.connections()
 	if err != nil {
 		return nil, err
 	}
-	source.Timeout = cmp.Or(flags.timeout, source.Timeout)
-
-	tuneProcess(flags.memory, source.Timeout)
-
+	source, variables, err := flags.source(target)
+	if err != nil {
+		return nil, err
+	}
 	pools := connect.New(target.Connections(urls))
-	host := engine.New(engine.Options{
+	return compile(ctx, newHost(flags, pools, variables, source.Timeout), pools, source)
+}
+
+// source gives a process as its settings and the flags have it, and its workspace's variables.
+func (f *commonFlags) source(target *workspace.Target) (source engine.Source, variables map[string]string, err error) {
+	source, variables, err = target.Source(f.variables)
+	source.Timeout = cmp.Or(f.timeout, source.Timeout)
+	return source, variables, err
+}
+
+var tuned sync.Once
+
+// newHost joins the engine, the agents and their connections.
+func newHost(flags *commonFlags, pools *connect.Pools, variables map[string]string, timeout time.Duration) *engine.Host {
+	tuned.Do(func() { tuneProcess(flags.memory, timeout) })
+	return engine.New(engine.Options{
 		Agents:     append(agents.Core(), pools.Agents()...),
 		Variables:  variables,
 		MaxPayload: flags.maxPayload,
 		MaxMemory:  flags.memory,
 	})
-	return compile(ctx, host, pools, source)
 }
 
 // sibling compiles one more logic, with the process's connections, variables and time limit.

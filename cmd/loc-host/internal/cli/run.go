@@ -6,6 +6,8 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/loc-host/loc-host/engine"
 )
 
 type runCommand struct {
@@ -37,7 +39,7 @@ Exit codes: 0 Complete, 1 Complete with Error, 2 nothing ran, 3 System Error, 4 
 }
 
 func (r *runCommand) run(command *cobra.Command, args []string) error {
-	ctx, printer := command.Context(), r.flags.printer(command.ErrOrStderr())
+	ctx := command.Context()
 	process, err := load(ctx, r.flags, args)
 	if err != nil {
 		return err
@@ -48,14 +50,22 @@ func (r *runCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	input.Variables, input.OnLog = r.flags.variables, printer.Log
-	task, err := process.Run(ctx, input)
+	_, outcome := runAndPrint(command, r.flags, process, input, r.record)
+	return outcome
+}
+
+// runAndPrint runs one task, and prints its result or record. It gives the task, if one ran, and how
+// the command is to end.
+func runAndPrint(command *cobra.Command, flags *commonFlags, process *loadedProcess, input engine.Input, record bool) (*engine.Task, error) {
+	printer := flags.printer(command.ErrOrStderr())
+	input.Variables, input.OnLog = flags.variables, printer.Log
+	task, err := process.Run(command.Context(), input)
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	var output any = task.Result
-	if r.record {
+	if record {
 		output = task
 	}
 	err = writeJSON(command.OutOrStdout(), output)
@@ -64,9 +74,9 @@ func (r *runCommand) run(command *cobra.Command, args []string) error {
 	}
 	if err != nil {
 		printer.Error(fmt.Errorf("the task ended as %s, but its result could not be written: %w", task.Status, err))
-		return exitSystemError
+		return task, exitSystemError
 	}
-	return exitFor(task.Status)
+	return task, exitFor(task.Status)
 }
 
 // writeJSON writes one line, or for a person several.

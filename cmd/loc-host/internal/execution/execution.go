@@ -3,6 +3,8 @@
 package execution
 
 import (
+	"errors"
+	"maps"
 	"net/http"
 	"time"
 
@@ -42,6 +44,8 @@ const (
 	Route    TriggerType = "ApiRoute"
 	Schedule TriggerType = "Schedule"
 	Replay   TriggerType = "Replay"
+	// Crash marks the note that the host left of its own crash.
+	Crash TriggerType = "Crash"
 )
 
 // A Request is an HTTP request, with its body decoded.
@@ -78,6 +82,20 @@ type Record struct {
 	// Code is the [engine.Process.Digest] of what ran, or empty if nothing did.
 	Code string
 	Task *engine.Task
+}
+
+// Replay gives a new execution of the record's process, on a copy of its request.
+func (r Record) Replay() (*Execution, error) {
+	if r.Execution.Trigger.Type == Crash {
+		return nil, errors.New("the note of a crash has no payload to replay")
+	}
+	var request *Request
+	if r.Execution.Request != nil {
+		request = new(*r.Execution.Request)
+		request.Header = http.Header{}
+		maps.Copy(request.Header, r.Execution.Request.Header)
+	}
+	return New(Trigger{Type: Replay, ID: r.Task.TaskID, Name: "replay of " + r.Task.TaskID}, []string{r.Process}, request), nil
 }
 
 // Failure gives the record of a task that the host could not run or finish, as a System Error.

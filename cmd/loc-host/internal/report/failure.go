@@ -20,7 +20,7 @@ type Sources struct {
 
 // Failure writes where and why a task failed.
 func (p *Printer) Failure(task *engine.Task, sources Sources) {
-	headline := fmt.Sprintf("%s failed in %s", task.Process.Name, task.Error.LogicName)
+	headline := strings.TrimSuffix(task.Process.Name+" failed in "+task.Error.LogicName, " in ")
 	if p.JSON {
 		p.writeJSON(struct {
 			event

@@ -19,12 +19,23 @@ type event struct {
 
 func errorEvent(message string) event { return event{time.Now().UTC(), agent.LevelError, message} }
 
-// Note writes something that the host has to say, and that is no error.
-func (p *Printer) Note(message string) {
+// Note writes something that the host has to say, and that a person should heed.
+func (p *Printer) Note(message string) { p.say(agent.LevelWarn, yellow, message) }
+
+// Info writes what the host is doing.
+func (p *Printer) Info(message string) { p.say(agent.LevelInfo, green, message) }
+
+// Write makes a note of each line of a library's log.
+func (p *Printer) Write(line []byte) (int, error) {
+	p.Note(strings.TrimSpace(string(line)))
+	return len(line), nil
+}
+
+func (p *Printer) say(level agent.Level, look style, message string) {
 	if p.JSON {
-		p.writeJSON(event{time.Now().UTC(), agent.LevelWarn, message})
+		p.writeJSON(event{time.Now().UTC(), level, message})
 	} else {
-		p.write(p.paint(yellow, "loc-host:") + " " + indent(message, "  ") + "\n")
+		p.write(p.paint(look, "loc-host:") + " " + indent(message, "  ") + "\n")
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 )
 
@@ -33,6 +34,7 @@ const (
 type Options struct {
 	// Args are the child's arguments, and Env what it gets beside the supervisor's environment.
 	Args, Env []string
+	Listeners []*Listener
 	// Crashed is told the cause of each crash. If it gives an error, the child is not started again.
 	Crashed func(cause string) error
 }
@@ -62,7 +64,9 @@ func runChild(ctx context.Context, options Options, env ...string) (code int, cr
 		return 0, "", err
 	}
 	child := exec.Command(program, options.Args...)
-	child.Env, child.Stdout = append(append(os.Environ(), options.Env...), env...), os.Stderr
+	files, listeners := passListeners(options.Listeners)
+	child.Env = slices.Concat(os.Environ(), options.Env, env, []string{listeners})
+	child.Stdout, child.ExtraFiles = os.Stderr, files
 	lifeline, err := child.StdinPipe()
 	if err != nil {
 		return 0, "", err

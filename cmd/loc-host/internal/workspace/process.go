@@ -37,6 +37,10 @@ func resolveFolder(dir string) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
+	return w.folder(dir)
+}
+
+func (w *Workspace) folder(dir string) (*Target, error) {
 	name, err := between(w.Dir, dir)
 	if err != nil {
 		return nil, err
@@ -54,15 +58,18 @@ func resolveName(name string) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, ok := w.processes[name]
-	if !ok {
+	if _, ok := w.processes[name]; !ok {
 		return nil, w.noSuchProcess(name)
 	}
-	dir := filepath.Join(w.Dir, name)
-	if !isDir(dir) && len(p.logics) > 0 {
+	return w.named(name), nil
+}
+
+func (w *Workspace) named(name string) *Target {
+	p, dir := w.processes[name], filepath.Join(w.Dir, name)
+	if !isDir(dir) {
 		dir, p.name = w.Dir, cmp.Or(p.name, name)
 	}
-	return &Target{w, dir, p}, nil
+	return &Target{w, dir, p}
 }
 
 func (w *Workspace) noSuchProcess(name string) error {

@@ -15,8 +15,8 @@ func (w *Workspace) readSettings(top node) {
 		"connections": func(n node) { w.connections = readMap(n, readConnection) },
 		"variables":   func(n node) { w.variables = readMap(n, readValue) },
 		"processes":   w.readProcesses,
-		"routes":      func(n node) { n.Items() },
-		"schedules":   func(n node) { n.Items() },
+		"routes":      func(n node) { w.routes = readList(n, w.readRoute) },
+		"schedules":   func(n node) { w.schedules = readList(n, w.readSchedule) },
 	})
 }
 
@@ -73,15 +73,11 @@ func (w *Workspace) readProcesses(n node) {
 func (w *Workspace) readProcess(n node) (p process) {
 	var aggregator []logic
 	keys := w.identityKeys(&p.identity)
-	keys["logics"] = func(n node) {
-		for _, item := range n.Items() {
-			p.logics = append(p.logics, w.readLogic(item))
-		}
-	}
+	keys["logics"] = func(n node) { p.logics = readList(n, w.readLogic) }
 	keys["aggregator"] = func(n node) { aggregator = []logic{w.readLogic(n)} }
 	keys["timeout"] = func(n node) { p.timeout = w.expanded(n).Duration() }
 	keys["reuse"] = func(n node) { p.reuse = w.expanded(n).Bool() }
-	keys["retries"] = func(n node) { w.expanded(n).Count(0) }
+	keys["retries"] = func(n node) { p.retries = w.expanded(n).Count(0) }
 	n.Mapping(keys)
 
 	if aggregator != nil && p.logics == nil {

@@ -22,6 +22,8 @@ type Workspace struct {
 	connections map[string]connection
 	variables   map[string]value
 	processes   map[string]process
+	routes      []Route
+	schedules   []Schedule
 	env         environment
 }
 
@@ -34,6 +36,7 @@ type process struct {
 	logics  []logic
 	timeout time.Duration
 	reuse   bool
+	retries int
 }
 
 type logic struct {

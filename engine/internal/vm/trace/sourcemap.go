@@ -88,7 +88,11 @@ func (m *Map) original(at place) (Frame, bool) {
 
 // Line gives a line, counted from 1, of one of the user's files as it was bundled.
 func (m *Map) Line(file string, line int) (string, bool) {
-	source := m.decoded().sources[file]
+	return Line(m.decoded().sources[file], line)
+}
+
+// Line gives a line of a source, counted from 1.
+func Line(source string, line int) (string, bool) {
 	if lines := splitLines(source); source != "" && line >= 1 && line <= len(lines) {
 		return lines[line-1], true
 	}

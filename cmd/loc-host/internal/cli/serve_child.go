@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/server"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/watch"
+)
+
+var errReplace = errors.New("a task cannot be interrupted, so the host is being replaced")
+
+// work serves under a supervisor, until it is asked to stop or must be replaced.
+func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor.Child) error {
+	ctx, scratch := supervised(child)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	printer := s.flags.printer(command.ErrOrStderr())
+	listeners, err := child.Listeners()
+	if err != nil {
+		return err
+	}
+
+	loader := &siteLoader{flags: s.flags, dir: dir}
+	defer loader.close()
+	site, err := loader.load(ctx)
+	if err != nil {
+		return err
+	}
+	db, err := state.Open(ctx, loader.workspace.State(s.flags.state))
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	running, ranAtCrash, err := server.OpenRunning(filepath.Join(scratch, "running"))
+	if err != nil {
+		return err
+	}
+	host, err := server.Start(context.WithoutCancel(ctx), server.Options{
+		State: db, Retention: s.retention, Running: running,
+		Variables: s.flags.variables, OnLog: printer.Log, Failed: printer.Failed,
+		Warn: func(err error) { printer.Note(err.Error()) }, Stuck: func() { stop(errReplace) },
+		MaxPayload: s.flags.maxPayload, MaxMemory: s.flags.memory, Loopback: isLoopback(listeners[0].Addr()), Hosts: s.hosts,
+	}, site)
+	if err != nil {
+		return err
+	}
+	if child.Crash != "" {
+		host.RecordCrash(child.Crash, ranAtCrash)
+	}
+
+	reloads := &reloader{loader: loader, host: host, printer: printer}
+	if s.watch {
+		if err := watch.Start(ctx, loader.workspace.Dir, func() { reloads.reload(ctx) }); err != nil {
+			stop(fmt.Errorf("--watch: %w", err))
+		}
+	}
+	drain := serveAll(listeners, []http.Handler{host, host.Console(s.consoleToken, reloads.problem)}, printer, stop)
+	if err := os.WriteFile(readyFile(scratch), nil, 0o600); err != nil {
+		stop(err)
+	} else if !child.Restarted {
+		announce(printer, listeners)
+	}
+
+	<-ctx.Done()
+	return stopServing(host, drain, printer, context.Cause(ctx))
+}
+
+func announce(printer *report.Printer, listeners []net.Listener) {
+	message := "serving on http://" + listeners[0].Addr().String()
+	if len(listeners) > 1 {
+		message += ", with the console on http://" + listeners[1].Addr().String()
+	}
+	printer.Info(message)
+}
+
+// serveAll serves each listener with its handler. drain stops accepting, and waits for the requests
+// that are being answered.
+func serveAll(listeners []net.Listener, handlers []http.Handler, printer *report.Printer, stop context.CancelCauseFunc) (drain func()) {
+	var servers []*http.Server
+	for i, listener := range listeners {
+		one := &http.Server{
+			Handler: handlers[i], ErrorLog: log.New(printer, "", 0), MaxHeaderBytes: 64 << 10,
+			ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		}
+		servers = append(servers, one)
+		go func() { stop(one.Serve(listener)) }()
+	}
+	return func() {
+		var draining sync.WaitGroup
+		for _, one := range servers {
+			draining.Go(func() { _ = one.Shutdown(context.Background()) }) // it fails only to close a listener
+		}
+		draining.Wait()
+	}
+}
+
+func stopServing(host *server.Server, drain func(), printer *report.Printer, cause error) error {
+	asked := errors.Is(cause, supervisor.ErrStop)
+	if asked {
+		printer.Info("stopping when the running tasks have finished")
+	} else {
+		printer.Note(cause.Error())
+	}
+	switch err := host.Stop(drain); {
+	case errors.Is(cause, errReplace):
+		if err != nil {
+			printer.Error(err)
+		}
+		return exitCode(supervisor.ExitReplace)
+	case err != nil:
+		printer.Error(err)
+	case asked:
+		return nil
+	}
+	return exitSystemError
+}
+
+// A reloader puts changed code in service, and remembers why if it cannot.
+type reloader struct {
+	loader  *siteLoader
+	host    *server.Server
+	printer *report.Printer
+	failure atomic.Value // a string
+}
+
+func (r *reloader) reload(ctx context.Context) {
+	site, err := r.loader.load(ctx)
+	if err == nil {
+		err = r.host.Reload(ctx, site)
+	}
+	if err != nil {
+		r.failure.Store(err.Error())
+		r.printer.Error(err)
+		r.printer.Note("the last version that built goes on serving")
+		return
+	}
+	r.failure.Store("")
+	r.printer.Info("reloaded")
+}
+
+func (r *reloader) problem() string {
+	text, _ := r.failure.Load().(string)
+	return text
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/server"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/problem"
+)
+
+// A siteLoader compiles every process of a workspace, each time that it is asked to.
+type siteLoader struct {
+	flags *commonFlags
+	dir   string
+
+	mu        sync.Mutex
+	workspace *workspace.Workspace
+	// pools are kept from load to load while the connections' settings stay the same. Earlier ones
+	// stay open, for the tasks that may still use them.
+	pools    []*connect.Pools
+	settings string
+}
+
+func (l *siteLoader) load(ctx context.Context) (site server.Site, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.workspace, err = workspace.Find(l.dir); err != nil {
+		return site, err
+	}
+	targets, err := l.workspace.Served(l.dir)
+	if err != nil {
+		return site, err
+	}
+	if len(targets) == 0 {
+		return site, problem.List{{Message: "there is no process in " + l.dir, Fix: "Put logic files in it, or in folders below it."}}
+	}
+	if site.Routes, err = l.workspace.Routes(); err != nil {
+		return site, err
+	}
+	pools, err := l.currentPools()
+	if err != nil {
+		return site, err
+	}
+	site.Schedules = l.workspace.Schedules()
+	site.Processes, err = compileAll(ctx, l.flags, pools, targets)
+	return site, err
+}
+
+// compileAll reports the problems of every process at once.
+func compileAll(ctx context.Context, flags *commonFlags, pools *connect.Pools, targets map[string]*workspace.Target) (map[string]server.Process, error) {
+	var host *engine.Host
+	var problems problem.List
+	processes := map[string]server.Process{}
+	for _, name := range slices.Sorted(maps.Keys(targets)) {
+		source, variables, err := flags.source(targets[name])
+		if host == nil {
+			host = newHost(flags, pools, variables, flags.timeout)
+		}
+		var process *loadedProcess
+		if err == nil {
+			process, err = compile(ctx, host, pools, source)
+		}
+		if found, ok := errors.AsType[problem.List](err); ok {
+			problems = append(problems, slices.DeleteFunc(found, func(p problem.Problem) bool { return slices.Contains(problems, p) })...)
+		} else if err != nil {
+			return nil, err
+		} else {
+			processes[name] = server.Process{Process: process.Process, Retries: targets[name].Retries()}
+		}
+	}
+	return processes, problems.Err()
+}
+
+func (l *siteLoader) currentPools() (*connect.Pools, error) {
+	urls, err := l.flags.connections()
+	if err != nil {
+		return nil, err
+	}
+	connections := l.workspace.Connections(urls)
+	settings := ""
+	for _, name := range slices.Sorted(maps.Keys(connections)) {
+		one, err := connections[name]()
+		settings += fmt.Sprintf("%q %#v %v\n", name, one, err != nil)
+	}
+	if l.pools == nil || settings != l.settings {
+		l.pools, l.settings = append(l.pools, connect.New(connections)), settings
+	}
+	return l.pools[len(l.pools)-1], nil
+}
+
+// close follows the end of every task, so nothing can be lost.
+func (l *siteLoader) close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, pools := range l.pools {
+		_ = pools.Close()
+	}
+}

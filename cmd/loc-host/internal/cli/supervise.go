@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
+)
+
+// scratchVariable tells the child of a folder that lasts as long as the command.
+const scratchVariable = "LOC_HOST_SCRATCH"
+
+// A supervision is what a command adds to supervising its child.
+type supervision struct {
+	supervisor.Options
+	// beside, if there is one, runs while children do. It may stop them, and finish waits for it.
+	beside func(stop context.CancelCauseFunc) (finish func() error)
+}
+
+// supervise runs the command again, as a child with the same arguments, and exits as the last child does.
+func supervise(command *cobra.Command, flags *commonFlags, prepare func(scratch string) (supervision, error)) error {
+	scratch, err := os.MkdirTemp("", "loc-host-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	plan, err := prepare(scratch)
+	if err != nil {
+		return err
+	}
+	printer := flags.printer(command.ErrOrStderr())
+	options := plan.Options
+	options.Args, options.Env = os.Args[1:], []string{scratchVariable + "=" + scratch}
+	options.Crashed = func(cause string) error {
+		err := plan.Crashed(cause)
+		if err == nil {
+			printer.Note(fmt.Sprintf("the host crashed (%s); going on in a new process", cause))
+		}
+		return err
+	}
+
+	ctx, stop := context.WithCancelCause(command.Context())
+	defer stop(nil)
+	finish := func() error { return nil }
+	if plan.beside != nil {
+		finish = plan.beside(stop)
+	}
+	code, err := supervisor.Run(ctx, options)
+	if err = cmp.Or(finish(), err); err != nil && command.Context().Err() == nil {
+		printer.Error(err)
+		return exitSystemError
+	}
+	if err == nil && code != 0 {
+		return exitCode(code)
+	}
+	return err
+}
+
+// supervised gives a child its scratch folder, and a context that ends when it is to stop.
+func supervised(child supervisor.Child) (ctx context.Context, scratch string) {
+	scratch = os.Getenv(scratchVariable)
+	return child.Listen(func() { _ = os.RemoveAll(scratch) }), scratch
+}

@@ -1,0 +1,62 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// Failed logs, in one entry, that a server's task failed and where.
+func (p *Printer) Failed(task *engine.Task) {
+	message := fmt.Sprintf("task %s of %s is %s: %s", task.TaskID, task.Process.Name, task.Status, clip(task.Error.Error()))
+	if frame, ok := task.Error.Origin(); ok {
+		message += ", at " + frame.String()
+	}
+	p.Log(engine.LogEntry{Time: time.Now().UTC(), Level: agent.LevelError, Logic: task.Error.LogicName, Message: message})
+}
+
+// Tasks writes a page of a list of tasks.
+func (p *Printer) Tasks(tasks []history.Summary, first bool) {
+	const row = "%-22s  %-20s  %-19s  %9s  %-16s  %s"
+	if first {
+		p.write(p.paint(dim, fmt.Sprintf(row, "TASK", "STARTED", "STATUS", "MS", "PROCESS", "ERROR")) + "\n")
+	}
+	for _, t := range tasks {
+		line := fmt.Sprintf(row, t.TaskID, t.Started.UTC().Format(time.RFC3339), t.Status, fmt.Sprintf("%.1f", t.DurationMs), t.Process, t.Error)
+		p.write(escape(strings.TrimRight(line, " ")) + "\n")
+	}
+}
+
+// Record writes a task from the history: as JSON its record, and for a person also what it ran on.
+func (p *Printer) Record(record execution.Record, sources Sources) {
+	task, e := record.Task, record.Execution
+	if p.JSON {
+		p.writeJSON(task)
+		return
+	}
+	row := func(label, format string, args ...any) {
+		p.write(p.paint(dim, fmt.Sprintf("%-10s", label)) + " " + indent(clip(fmt.Sprintf(format, args...)), "           ") + "\n")
+	}
+	row("task", "%s", task.TaskID)
+	row("execution", "%s (%s)", e.ID, e.Trigger.Name)
+	row("process", "%s, revision %d", record.Process, task.Process.Revision)
+	row("started", "%s, took %.1f ms", task.StartedAt.Format(time.RFC3339Nano), task.DurationMs)
+	row("status", "%s", task.Status)
+	if r := e.Request; r != nil {
+		row("request", "%s %s", r.Method, strings.TrimSuffix(r.Path+"?"+r.Query, "?"))
+		row("payload", "%s", strings.ToValidUTF8(string(r.Body), "\uFFFD"))
+	}
+	row("result", "%s", task.Result)
+	for _, entry := range task.Logs {
+		p.Log(entry)
+	}
+	if task.Error != nil {
+		p.Failure(task, sources)
+	}
+	p.write("\n")
+}

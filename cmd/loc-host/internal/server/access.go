@@ -1,0 +1,77 @@
+package server
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// admit checks who is asking.
+func (route *route) admit(w http.ResponseWriter, r *http.Request) error {
+	if err := route.checkOrigin(w, r); err != nil {
+		return err
+	}
+	if route.Token == "" {
+		return route.server.checkHost(r)
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	given, wanted := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(route.Token))
+	if subtle.ConstantTimeCompare(given[:], wanted[:]) == 0 || !strings.EqualFold(scheme, "Bearer") {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		return &refusal{http.StatusUnauthorized, "the route needs its bearer token"}
+	}
+	return nil
+}
+
+// checkOrigin refuses what another site's page sends, whatever the method: any may run logic.
+func (route *route) checkOrigin(w http.ResponseWriter, r *http.Request) error {
+	origin := r.Header.Get("Origin")
+	if route.CORS != nil {
+		w.Header().Set("Vary", "Origin")
+	}
+	if origin != "" && (slices.Contains(route.CORS, origin) || slices.Contains(route.CORS, "*")) {
+		w.Header().Set("Access-Control-Allow-Origin", origin)
+		w.Header().Set("Access-Control-Expose-Headers", "*")
+		return nil
+	}
+	if isCrossSite(r, origin) {
+		return &refusal{http.StatusForbidden, "a page of another site may not call this route, unless it lists that origin under cors"}
+	}
+	return nil
+}
+
+func isCrossSite(r *http.Request, origin string) bool {
+	if site := r.Header.Get("Sec-Fetch-Site"); site != "" {
+		return site != "same-origin" && site != "none"
+	}
+	if origin == "" {
+		return false
+	}
+	parsed, err := url.Parse(origin)
+	return err != nil || parsed.Host != r.Host
+}
+
+func (route *route) preflight(w http.ResponseWriter, r *http.Request, method string) {
+	if err := route.checkOrigin(w, r); err != nil {
+		refuse(w, err)
+		return
+	}
+	w.Header().Set("Access-Control-Allow-Methods", method)
+	w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+	w.Header().Set("Access-Control-Max-Age", "600")
+	w.WriteHeader(http.StatusNoContent)
+}
+
+// checkHost stops a site that points its own name at this machine, and so passes for the same origin.
+func (s *Server) checkHost(r *http.Request) error {
+	name := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
+	if !s.options.Loopback || name == "localhost" || strings.HasSuffix(name, ".localhost") || net.ParseIP(name) != nil ||
+		slices.ContainsFunc(s.options.Hosts, func(host string) bool { return strings.EqualFold(host, name) }) {
+		return nil
+	}
+	return &refusal{http.StatusForbidden, "the request is addressed to another host: behind a proxy, name it with --allow-host"}
+}

@@ -1,0 +1,143 @@
+package server
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
+	"github.com/loc-host/loc-host/engine"
+)
+
+type metadata struct {
+	ExecutionID string                `json:"executionId"`
+	TriggerType execution.TriggerType `json:"triggerType"`
+	TriggerID   string                `json:"triggerId"`
+	Created     time.Time             `json:"creationTimestamp,omitzero"`
+	Completed   time.Time             `json:"completionTimestamp,omitzero"`
+	Status      string                `json:"status,omitempty"`
+	Errors      []taskError           `json:"errors,omitempty"`
+}
+
+type taskError struct {
+	ExecutionID string `json:"executionId"`
+	TaskID      string `json:"taskId"`
+	Message     string `json:"message"`
+}
+
+// envelope wraps data as LOC does. The data is not parsed again, as it may be large.
+func envelope(status int, data []byte, about metadata) []byte {
+	text, _ := json.Marshal(about) // it has only strings and times
+	return slices.Concat([]byte(`{"_status":`+strconv.Itoa(status)+`,"data":`), data, []byte(`,"_metadata":`), text, []byte("}"))
+}
+
+// answer sends the outcome of an execution's tasks, and gives its status.
+func (route *route) answer(w http.ResponseWriter, records []execution.Record) (status int) {
+	e := records[0].Execution
+	about := metadata{ExecutionID: e.ID, TriggerType: e.Trigger.Type, TriggerID: e.Trigger.ID, Created: e.Created, Status: "Complete"}
+	fail := func(task *engine.Task, message string) {
+		about.Status, about.Errors = "Error", append(about.Errors, taskError{e.ID, task.TaskID, message})
+	}
+	var merged object
+	for _, record := range records {
+		task := record.Task
+		status = max(status, route.statusOf(task))
+		copyHeaders(w.Header(), task.HTTPHeader)
+		if end := task.StartedAt.Add(time.Duration(task.DurationMs * float64(time.Millisecond))); end.After(about.Completed) {
+			about.Completed = end
+		}
+		if task.Error != nil {
+			fail(task, task.Error.Message)
+		}
+		if len(records) > 1 && !merged.merge(task.Result) {
+			status = max(status, http.StatusInternalServerError)
+			fail(task, fmt.Sprintf("the result of %s is not an object, so it cannot be merged with the others", record.Process))
+		}
+	}
+
+	body := []byte(records[0].Task.Result)
+	if len(records) > 1 {
+		body = merged.json()
+	}
+	if !route.Bare {
+		body = envelope(status, body, about)
+	}
+	return send(w, status, body)
+}
+
+func (route *route) statusOf(task *engine.Task) int {
+	usual := http.StatusOK
+	switch task.Status {
+	case engine.Timeout:
+		return http.StatusGatewayTimeout
+	case engine.SystemError:
+		return http.StatusInternalServerError
+	case engine.CompleteWithError:
+		if route.Bare || string(task.Result) == "null" { // nothing else would mark the failure
+			usual = http.StatusInternalServerError
+		}
+	}
+	return cmp.Or(int(task.HTTPStatusCode), usual)
+}
+
+// hostHeaders are those that logic cannot set, because the answer's framing depends on them.
+var hostHeaders = []string{"Connection", "Content-Encoding", "Content-Length", "Trailer", "Transfer-Encoding", "Upgrade", executionHeader}
+
+func copyHeaders(to, from http.Header) {
+	for name, values := range from {
+		if !slices.Contains(hostHeaders, name) {
+			to[name] = values
+		}
+	}
+}
+
+// pending says where an async execution's answer will be.
+func (route *route) pending(w http.ResponseWriter, id string) int {
+	w.Header().Set("Location", executionsPath+route.trigger.ID+"/"+id)
+	about := metadata{ExecutionID: id, TriggerType: route.trigger.Type, TriggerID: route.trigger.ID}
+	return send(w, http.StatusAccepted, envelope(http.StatusAccepted, []byte("null"), about))
+}
+
+// A refusal is why a request runs nothing.
+type refusal struct {
+	status  int
+	message string
+}
+
+func (r *refusal) Error() string { return r.message }
+
+func busy(message string) *refusal { return &refusal{http.StatusServiceUnavailable, message} }
+
+func refuse(w http.ResponseWriter, err error) int {
+	why, ok := errors.AsType[*refusal](err)
+	if !ok {
+		why = &refusal{http.StatusBadRequest, err.Error()}
+	}
+	if why.status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "1")
+	}
+	body, _ := json.Marshal(map[string]string{"error": why.message})
+	return send(w, why.status, body)
+}
+
+var jsonType, noSniff = []string{"application/json"}, []string{"nosniff"}
+
+func send(w http.ResponseWriter, status int, body []byte) int {
+	header := w.Header()
+	if header["X-Content-Type-Options"] = noSniff; header["Content-Type"] == nil {
+		header["Content-Type"] = jsonType
+	}
+	if status != http.StatusNoContent && status != http.StatusNotModified {
+		header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	}
+	// These fail only if the client has gone, or if the status allows no body.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTime))
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
+	return status
+}

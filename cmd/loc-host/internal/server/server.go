@@ -1,0 +1,179 @@
+// Package server answers HTTP requests with executions, and runs the tasks of the queue.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/console"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/suggest"
+)
+
+// Options configure a [Server].
+type Options struct {
+	State     *state.DB
+	Retention history.Options
+	Running   *Running
+
+	// Variables override those of every process, and OnLog gets every task's log.
+	Variables map[string]string
+	OnLog     func(engine.LogEntry)
+	// Failed is told of each task that failed, and Warn of the host's own troubles.
+	Failed func(*engine.Task)
+	Warn   func(error)
+	// Stuck is told when a task cannot be interrupted, and the process should be replaced.
+	Stuck func()
+
+	MaxPayload, MaxMemory int64
+	// Loopback tells that only this machine can connect. A request must then be addressed to it, or
+	// to one of the Hosts.
+	Loopback bool
+	Hosts    []string
+}
+
+// A Server runs the executions of a [Site], and keeps their history.
+type Server struct {
+	options Options
+	store   *history.Store
+	history *history.Writer
+	queue   *queue.Queue
+	room    *room
+	metrics *metrics
+	site    atomic.Pointer[loadedSite]
+}
+
+// Start begins to work on the queue and the schedules. The server must be stopped.
+func Start(ctx context.Context, options Options, site Site) (_ *Server, err error) {
+	s := &Server{options: options, store: history.NewStore(options.State), room: newRoom(options.MaxMemory), metrics: newMetrics()}
+	loaded, err := s.load(ctx, site)
+	if err != nil {
+		return nil, err
+	}
+	s.site.Store(loaded)
+
+	options.Retention.Warn = options.Warn
+	s.history = history.NewWriter(options.State, options.Retention)
+	s.queue, err = queue.Start(ctx, queue.Options{
+		State: options.State, Run: s.runTask, Save: s.history.Save, Process: s.queueSettings, Warn: options.Warn,
+	})
+	if err != nil {
+		return nil, errors.Join(err, s.history.Close())
+	}
+	s.queue.SetSchedules(loaded.schedules)
+	return s, nil
+}
+
+// Reload puts a new site in the place of the old. Tasks that are running finish on the old.
+func (s *Server) Reload(ctx context.Context, site Site) error {
+	loaded, err := s.load(ctx, site)
+	if err == nil {
+		s.site.Store(loaded)
+		s.queue.SetSchedules(loaded.schedules)
+	}
+	return err
+}
+
+// Stop lets the queue's running tasks finish, calls drain, which must wait for the requests that are
+// being answered, and writes the history.
+func (s *Server) Stop(drain func()) error {
+	var draining sync.WaitGroup
+	draining.Go(drain)
+	err := s.queue.Stop(context.Background())
+	draining.Wait()
+	return errors.Join(err, s.history.Close())
+}
+
+// RecordCrash notes that the host before this one died while processes were running.
+func (s *Server) RecordCrash(cause string, running []string) {
+	crash := execution.New(execution.Trigger{Type: execution.Crash, Name: "the host crashed"}, running, nil)
+	message := fmt.Sprintf("the host crashed (%s) while running %s", cause, suggest.List(running))
+	if len(running) == 0 {
+		crash.Processes, message = []string{"loc-host"}, fmt.Sprintf("the host crashed (%s) while no task was running", cause)
+	}
+	for _, process := range crash.Processes {
+		s.history.Add(crash.Failure(process, message))
+	}
+}
+
+func (s *Server) queueSettings(name string) queue.Process {
+	if process := s.site.Load().processes[name]; process != nil {
+		return queue.Process{Retries: process.Retries, Timeout: process.Timeout()}
+	}
+	return queue.Process{Timeout: engine.DefaultTimeout}
+}
+
+// runTask runs one task of an execution on today's code. Nothing but its time limit stops it.
+func (s *Server) runTask(ctx context.Context, e *execution.Execution, name string) execution.Record {
+	return s.runOn(ctx, s.site.Load(), e, name)
+}
+
+func (s *Server) runOn(ctx context.Context, site *loadedSite, e *execution.Execution, name string) execution.Record {
+	process := site.processes[name]
+	if process == nil {
+		return e.Failure(name, fmt.Sprintf("there is no process %q any more", name))
+	}
+	input := e.Input()
+	input.Variables, input.OnLog = s.options.Variables, s.options.OnLog
+
+	s.options.Running.add(process.slot, 1)
+	s.metrics.running.Inc()
+	task, err := process.Run(context.WithoutCancel(ctx), input)
+	s.metrics.running.Dec()
+	s.options.Running.add(process.slot, -1)
+	if err != nil {
+		return e.Failure(name, err.Error())
+	}
+
+	s.metrics.count(name, task)
+	if task.Error != nil {
+		s.options.Failed(task)
+	}
+	if task.Stuck() {
+		s.options.Stuck()
+	}
+	return execution.Record{Execution: e, Process: name, Code: process.Digest(), Task: task}
+}
+
+// Console gives the web console, which serves the metrics too.
+func (s *Server) Console(token string, problem func() string) http.Handler {
+	return console.New(console.Options{
+		History: s.store, Processes: s.describe, Problem: problem, Replay: s.replay, Metrics: s.metrics.handler(), Token: token,
+	})
+}
+
+func (s *Server) describe() (all []console.Process) {
+	site := s.site.Load()
+	for _, name := range slices.Sorted(maps.Keys(site.processes)) {
+		process := site.processes[name]
+		described := console.Process{Name: name, Revision: process.Identity().Revision, Triggers: process.triggers}
+		for _, logic := range process.Logics() {
+			described.Logics = append(described.Logics, logic.Name)
+		}
+		all = append(all, described)
+	}
+	return all
+}
+
+func (s *Server) replay(ctx context.Context, taskID string) (string, error) {
+	earlier, err := s.store.Task(ctx, taskID)
+	if err != nil {
+		return "", err
+	}
+	again, err := earlier.Replay()
+	if err != nil {
+		return "", err
+	}
+	record := s.runTask(ctx, again, earlier.Process)
+	return record.Task.TaskID, s.history.Save(context.WithoutCancel(ctx), record)
+}

@@ -1,0 +1,146 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/suggest"
+)
+
+// A Site is one version of a workspace: its processes by name, and what starts them.
+type Site struct {
+	Processes map[string]Process
+	Routes    []workspace.Route
+	Schedules []workspace.Schedule
+}
+
+// A Process is a compiled process, and how often the queue tries its tasks again.
+type Process struct {
+	*engine.Process
+	Retries int
+}
+
+// A loadedSite is ready to serve, and immutable.
+type loadedSite struct {
+	processes map[string]*servedProcess
+	mux       *http.ServeMux
+	routes    map[string]*route // by trigger id
+	schedules []queue.Schedule
+	problems  problem.List
+}
+
+type servedProcess struct {
+	Process
+	slot     int
+	triggers []string
+}
+
+type route struct {
+	workspace.Route
+	trigger execution.Trigger
+	params  []string
+	server  *Server
+	site    *loadedSite
+}
+
+func (s *Server) load(ctx context.Context, site Site) (*loadedSite, error) {
+	l := &loadedSite{processes: map[string]*servedProcess{}, mux: http.NewServeMux(), routes: map[string]*route{}}
+	for name, process := range site.Processes {
+		l.processes[name] = &servedProcess{Process: process, slot: s.options.Running.slot(name)}
+	}
+	l.mux.HandleFunc("/", l.serveOther)
+	l.mux.HandleFunc("GET /healthz", s.serveHealth)
+	l.mux.HandleFunc("GET "+executionsPath+"{route}/{execution}", func(w http.ResponseWriter, r *http.Request) { s.serveOutcome(w, r, l) })
+
+	if len(site.Routes) == 0 && len(site.Schedules) == 0 {
+		site.Routes = defaultRoutes(site)
+	}
+	for _, settings := range site.Routes {
+		l.addRoute(&route{Route: settings, server: s, site: l})
+	}
+	for _, settings := range site.Schedules {
+		l.addSchedule(settings)
+	}
+	if l.problems != nil {
+		return nil, l.problems
+	}
+
+	for name, process := range l.processes {
+		revision, err := s.store.Revision(ctx, name, process.Digest(), process.Sources())
+		if err != nil {
+			return nil, err
+		}
+		process.Process.Process = process.WithRevision(revision)
+	}
+	return l, nil
+}
+
+func defaultRoutes(site Site) (routes []workspace.Route) {
+	for _, name := range slices.Sorted(maps.Keys(site.Processes)) {
+		for _, method := range []string{http.MethodGet, http.MethodPost} {
+			routes = append(routes, workspace.Route{Method: method, Path: (&url.URL{Path: "/" + name}).EscapedPath(), Processes: []string{name}})
+		}
+	}
+	return routes
+}
+
+// trigger names a route or schedule, and notes it on its processes.
+func (l *loadedSite) trigger(kind execution.TriggerType, name, key string, processes []string, place problem.Problem) execution.Trigger {
+	for _, process := range processes {
+		if served := l.processes[process]; served != nil {
+			served.triggers = append(served.triggers, name)
+		} else {
+			known := suggest.List(slices.Sorted(maps.Keys(l.processes)))
+			l.problems = append(l.problems, place.With(fmt.Sprintf("there is no process %q (there are %s)", process, known), ""))
+		}
+	}
+	return execution.Trigger{Type: kind, ID: uuid.NewSHA1(uuid.NameSpaceURL, []byte("loc-host:"+key)).String(), Name: name}
+}
+
+func (l *loadedSite) addRoute(r *route) {
+	name := r.Method + " " + r.Path
+	r.trigger = l.trigger(execution.Route, name, name, r.Processes, r.Place)
+	for _, match := range regexp.MustCompile(`\{(\w+)(?:\.\.\.)?\}`).FindAllStringSubmatch(r.Path, -1) {
+		r.params = append(r.params, match[1])
+	}
+	l.routes[r.trigger.ID] = r
+
+	defer func() { // ServeMux panics on a pattern that it cannot take
+		if refusal := recover(); refusal != nil {
+			why := regexp.MustCompile(` \(registered at .*?\)`).ReplaceAllString(fmt.Sprint(refusal), "")
+			l.problems = append(l.problems, r.Place.With(why, ""))
+		}
+	}()
+	if strings.HasSuffix(name, "/") {
+		name += "{$}" // or it would match all that is below
+	}
+	l.mux.Handle(name, r)
+}
+
+func (l *loadedSite) addSchedule(settings workspace.Schedule) {
+	name := "every " + settings.Every.String()
+	timing, err := queue.Every(settings.Every)
+	if settings.Cron != "" {
+		name = settings.Cron + " " + cmp.Or(settings.Timezone, "UTC")
+		timing, err = queue.ParseCron(settings.Cron, settings.Timezone)
+	}
+	if err != nil {
+		l.problems = append(l.problems, settings.Place.With(err.Error(), ""))
+	}
+	trigger := l.trigger(execution.Schedule, name, fmt.Sprintf("%s %q", name, settings.Processes), settings.Processes, settings.Place)
+	l.schedules = append(l.schedules, queue.Schedule{Trigger: trigger, Timing: timing, Processes: settings.Processes})
+}

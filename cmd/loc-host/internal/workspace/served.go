@@ -1,0 +1,70 @@
+package workspace
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/loc-host/loc-host/engine"
+)
+
+// Served gives every process that a folder of the workspace offers, by name: its sub-folders with
+// logics, the folder itself if it has any, the entries in loc.yaml, and any other folder that a route
+// or schedule names.
+func (w *Workspace) Served(dir string) (map[string]*Target, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	folders := map[string]string{}
+	if engine.HasLogics(engine.Source{Dir: dir}) {
+		folders[folderName(dir)] = dir
+	}
+	for _, entry := range entries {
+		name, path := entry.Name(), filepath.Join(dir, entry.Name())
+		if !IsIgnored(name) && name != "generic-logic" && isDir(path) && engine.HasLogics(engine.Source{Dir: path}) {
+			folders[name] = path
+		}
+	}
+
+	targets := map[string]*Target{}
+	for name, path := range folders {
+		if targets[name], err = w.folder(path); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range w.namedProcesses() {
+		if _, listed := w.processes[name]; targets[name] == nil && (listed || isDir(filepath.Join(w.Dir, name))) {
+			targets[name] = w.named(name)
+		}
+	}
+	return targets, nil
+}
+
+// IsIgnored tells whether a folder is left out when processes are looked for.
+func IsIgnored(folder string) bool {
+	return strings.HasPrefix(folder, ".") || strings.HasPrefix(folder, "_") || folder == "node_modules"
+}
+
+func (w *Workspace) namedProcesses() (names []string) {
+	for name := range w.processes {
+		names = append(names, name)
+	}
+	for _, route := range w.routes {
+		names = slices.Concat(names, route.Processes)
+	}
+	for _, schedule := range w.schedules {
+		names = slices.Concat(names, schedule.Processes)
+	}
+	return names
+}
+
+// Retries is how often a failed async or scheduled task of the process is tried again.
+func (t *Target) Retries() int { return t.process.retries }
+
+// State gives where the state database is, unless a flag says otherwise.
+func (w *Workspace) State(flag string) string {
+	return cmp.Or(flag, filepath.Join(w.Dir, ".loc-host"))
+}

@@ -1,0 +1,129 @@
+package workspace
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/yamlfile"
+)
+
+// A Route starts an execution for each request that matches it.
+type Route struct {
+	Method, Path string
+	Processes    []string
+	// Bare answers with the result alone, without the envelope.
+	Bare  bool
+	Async bool
+	// Token is the bearer token that a request needs, if any.
+	Token string
+	// CORS lists the origins whose pages may call it, or has "*".
+	CORS []string
+	// Place is where it stands in loc.yaml.
+	Place problem.Problem
+
+	token *value
+}
+
+// A Schedule starts an execution at each of its turns. It has either Cron or Every.
+type Schedule struct {
+	Cron, Timezone string
+	Every          time.Duration
+	Processes      []string
+	Place          problem.Problem
+}
+
+func readList[T any](n node, read func(node) T) (values []T) {
+	for _, item := range n.Items() {
+		values = append(values, read(item))
+	}
+	return values
+}
+
+func (w *Workspace) readRoute(n node) Route {
+	r := Route{Place: n.Place()}
+	n.Mapping(yamlfile.Keys{
+		"method": func(n node) {
+			r.Method = w.readChoice(n, strings.ToUpper, "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
+		},
+		"path":          func(n node) { r.Path = w.expanded(n).Text() },
+		"processes":     func(n node) { r.Processes = w.readProcessNames(n) },
+		"encapsulation": func(n node) { r.Bare = !w.expanded(n).Bool() },
+		"mode":          func(n node) { r.Async = w.readChoice(n, strings.ToLower, "sync", "async") == "async" },
+		"token":         func(n node) { r.token = new(readValue(n)) },
+		"cors":          func(n node) { r.CORS = readList(n, w.readOrigin) },
+	})
+	if !strings.HasPrefix(r.Path, "/") || strings.ContainsAny(r.Path, "?# ") {
+		n.Fail("needs a path that starts with / and has no query", "")
+	}
+	if len(r.Processes) == 0 {
+		n.Fail("has no processes", "")
+	}
+	r.Method = cmp.Or(r.Method, http.MethodGet)
+	return r
+}
+
+func (w *Workspace) readChoice(n node, normal func(string) string, choices ...string) string {
+	text := normal(w.expanded(n).Text())
+	if !slices.Contains(choices, text) {
+		n.Fail("must be one of "+strings.Join(choices, ", "), "")
+	}
+	return text
+}
+
+func (w *Workspace) readProcessNames(n node) []string {
+	names := readList(n, func(n node) string { return w.expanded(n).Text() })
+	if len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
+		n.Fail("names a process twice", "")
+	}
+	return names
+}
+
+func (w *Workspace) readOrigin(n node) string {
+	origin := strings.ToLower(strings.TrimSuffix(w.expanded(n).Text(), "/"))
+	if parsed, err := url.Parse(origin); origin != "*" && (err != nil || parsed.Host == "" || parsed.Scheme+"://"+parsed.Host != origin) {
+		n.Fail(`must be an origin such as https://shop.example, or "*"`, "")
+	}
+	return origin
+}
+
+func (w *Workspace) readSchedule(n node) Schedule {
+	s := Schedule{Place: n.Place()}
+	n.Mapping(yamlfile.Keys{
+		"cron":      func(n node) { s.Cron = w.expanded(n).Text() },
+		"timezone":  func(n node) { s.Timezone = w.expanded(n).Text() },
+		"every":     func(n node) { s.Every = w.expanded(n).Duration() },
+		"processes": func(n node) { s.Processes = w.readProcessNames(n) },
+	})
+	switch {
+	case (s.Cron == "") == (s.Every == 0):
+		n.Fail("needs either cron or every", "")
+	case s.Every != 0 && s.Timezone != "":
+		n.Fail("has a timezone, which goes only with cron", "")
+	case len(s.Processes) == 0:
+		n.Fail("has no processes", "")
+	}
+	return s
+}
+
+// Routes gives the routes with their tokens. A token that is not set, or empty, is an error: it must
+// never leave a route open.
+func (w *Workspace) Routes() ([]Route, error) {
+	var problems problem.List
+	routes := slices.Clone(w.routes)
+	for i := range routes {
+		if token, before := routes[i].token, len(problems); token != nil {
+			if routes[i].Token = w.env.resolve(*token, &problems); routes[i].Token == "" && len(problems) == before {
+				problems = append(problems, token.place.With("the token is empty", "Set it, or remove the key to leave the route open."))
+			}
+		}
+	}
+	return routes, problems.Err()
+}
+
+// Schedules gives the schedules.
+func (w *Workspace) Schedules() []Schedule { return w.schedules }
