@@ -11,8 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -163,12 +161,9 @@ func TestAFolderInUseIsRefused(t *testing.T) {
 }
 
 func TestBatchFindsTheInputsThatCrashTheHost(t *testing.T) {
-	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("the race detector needs more memory than the cap allows")
-	}
-	// No guard sees this string grow, and reading it takes 8 GB at once.
-	j := newJob(t, 40, pause+`if (n === 10 || n === 11) { let s = ["x"]; for (let i = 0; i < 33; i++) s = [s[0] + s[0]]; s[0].indexOf("y"); }`)
-	results, log := j.finish(j.command("ulimit -d 2000000;"), 0)
+	needMemoryCap(t)
+	j := newJob(t, 40, pause+`if (n === 10 || n === 11) { `+crashing+` }`)
+	results, log := j.finish(j.command(memoryCap), 0)
 
 	indexes := regexp.MustCompile(`(?m)^{"index":(\d+),`).FindAllStringSubmatch(results, -1)
 	for i, match := range indexes {

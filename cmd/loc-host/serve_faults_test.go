@@ -1,0 +1,189 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/loc-host/loc-host/engine"
+)
+
+// load calls from several clients at once, until each has had no answer or stop is called. It gives the answers.
+func (s *site) load(line string) (count *atomic.Int64, stop func() []answer) {
+	var clients sync.WaitGroup
+	var stopped atomic.Bool
+	answers, count := make([][]answer, 8), &atomic.Int64{}
+	for i := range answers {
+		clients.Go(func() {
+			for !stopped.Load() {
+				got := s.call(line, "{}")
+				if answers[i] = append(answers[i], got); got.status == 0 {
+					return
+				}
+				count.Add(1)
+			}
+		})
+	}
+	return count, func() (all []answer) {
+		stopped.Store(true)
+		clients.Wait()
+		for _, some := range answers {
+			all = append(all, some...)
+		}
+		return all
+	}
+}
+
+func (s *site) awaitCount(count *atomic.Int64, least int64) {
+	s.eventually("answers", func() bool { return count.Load() >= least })
+}
+
+// wantInHistory checks that each answer's execution has exactly one task.
+func (s *site) wantInHistory(answers []answer, status int) {
+	s.t.Helper()
+	tasks := map[string]int{}
+	for _, task := range s.history() {
+		tasks[task.ExecutionID]++
+	}
+	for _, got := range answers {
+		if got.status == status && tasks[got.header.Get("X-Execution-Id")] != 1 {
+			s.t.Fatalf("%s has %d tasks in the history", got.body, tasks[got.header.Get("X-Execution-Id")])
+		}
+	}
+}
+
+func TestAfterSIGTERMTheHistoryHasEveryAnswer(t *testing.T) {
+	s := newSite(t, map[string]string{"p/1.js": answering(`await sleep(5);`), "slow/1.js": answering(`console.log("begun"); await sleep(500);`)}).serve("")
+	count, stop := s.load("POST /p")
+	s.awaitCount(count, 200)
+	slow := make(chan answer)
+	go func() { slow <- s.call("GET /slow", "") }()
+	s.awaitLog("begun", 1)
+	if code := s.signal(syscall.SIGTERM); code != 0 {
+		t.Errorf("the exit code is %d", code)
+	}
+	s.wantInHistory(append(stop(), s.want(<-slow, 200, "Complete")), 200)
+}
+
+func TestNothingThatGotA202IsLostToSIGKILL(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"loc.yaml": `routes: [{ method: POST, path: /p, processes: [p], mode: async }]`,
+		"p/1.js":   answering(`console.log("ran", ctx.task.taskKey.executionId); await sleep(20);`),
+	}).serve("")
+	count, stop := s.load("POST /p")
+	s.awaitCount(count, 100)
+	s.signal(syscall.SIGKILL)
+	answers, before := stop(), s.logged()
+
+	s.serve("")
+	for _, accepted := range answers {
+		if accepted.status != http.StatusAccepted {
+			continue
+		}
+		got, runs := s.outcome(accepted), strings.Count(before+s.logged(), "ran "+accepted.header.Get("X-Execution-Id"))
+		if got.status != 200 && got.status != 500 || runs > 1 {
+			t.Errorf("after %d runs: %d %s", runs, got.status, got.body)
+		}
+	}
+	s.wantInHistory(answers, http.StatusAccepted)
+}
+
+func TestReloadingDropsNoRequest(t *testing.T) {
+	s := newSite(t, map[string]string{"p/1.js": answering(`result.finalize(0);`)}).serve("", "--watch")
+	_, stop := s.load("POST /p")
+	for version := 1; version <= 3; version++ {
+		s.write("p/1.js", answering(fmt.Sprintf(`result.finalize(%d);`, version)))
+		s.eventually("the new code", func() bool { return strings.Contains(s.call("GET /p", "").body, fmt.Sprint(`"data":`, version)) })
+	}
+	s.write("new/1.js", answering(""))
+	s.eventually("the new process", func() bool { return s.call("GET /new", "").status == 200 })
+	for _, got := range stop() {
+		s.want(got, 200, "Complete")
+	}
+}
+
+func TestSlowAndVanishedClients(t *testing.T) {
+	s := newSite(t, map[string]string{"p/1.js": answering(`console.log("begun"); await sleep(200); result.finalize("done");`)}).serve("")
+	dial := func(request string) net.Conn {
+		connection, err := net.Dial("tcp", strings.TrimPrefix(s.routes, "http://"))
+		check(t, err)
+		_, err = connection.Write([]byte(request))
+		check(t, err)
+		return connection
+	}
+	for range 100 { // they promise more than the server's memory
+		defer dial("POST /p HTTP/1.1\r\nHost: localhost\r\nContent-Length: 16000000\r\n\r\nslow").Close()
+	}
+	vanishing := dial("GET /p HTTP/1.1\r\nHost: localhost\r\n\r\n")
+	s.awaitLog("begun", 1)
+	check(t, vanishing.Close())
+	if task := s.awaitHistory(1)[0]; string(task.Result) != `"done"` {
+		t.Errorf("the task of a client that hung up gave %v", task)
+	}
+	s.want(s.call("GET /p", ""), 200, "done")
+}
+
+func TestAThousandTasksWaitAndTheRestAreRefused(t *testing.T) {
+	s := newSite(t, map[string]string{"p/1.js": answering(`console.log("begun"); await sleep(1e5);`)}).serve("", "--memory", "340MiB")
+	const room = 340 * 3 / 4 * 4 // tasks of 256 KiB, in three quarters of the memory
+	for range room {
+		go s.call("GET /p", "")
+	}
+	s.awaitLog("begun", room)
+	if got := s.want(s.call("GET /p", ""), 503, "more work"); got.header.Get("Retry-After") == "" {
+		t.Errorf("the headers are %v", got.header)
+	}
+}
+
+func TestAFullDiskRefusesWorkThatCannotBeRecorded(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"loc.yaml": `routes: [{ method: POST, path: /now, processes: [p] }, { method: POST, path: /later, processes: [p], mode: async }]`,
+		"p/1.js":   answering(""),
+	}).serve("ulimit -f 4000;")
+	payload := strings.Repeat("x", 4<<20)
+	s.want(s.call("POST /later", payload), 503, "cannot be stored")
+	s.want(s.call("POST /now", payload), 200, "Complete")
+	s.eventually("a refusal", func() bool { return s.call("POST /now", payload).status == 503 })
+	s.want(s.call("GET /healthz", ""), 503, "history")
+	if code := s.signal(syscall.SIGTERM); code != 3 {
+		t.Errorf("the exit code is %d, although records were lost:\n%s", code, s.logged())
+	}
+}
+
+func TestALogicThatCrashesTheHost(t *testing.T) {
+	needMemoryCap(t)
+	s := newSite(t, map[string]string{"fine/1.js": answering(""), "crash/1.js": answering(crashing)}).serve(memoryCap)
+	for range 2 {
+		s.want(s.call("POST /crash", "once"), 0, "")
+		s.want(s.call("GET /fine", ""), 200, "Complete")
+	}
+	task := s.awaitHistory(2, "--status", "System Error")[0]
+	if task.Process.Name != "crash" || !strings.Contains(task.Error.Message, `memory) while running "crash"`) {
+		t.Errorf("the crash is recorded as %v of %s", task.Error, task.Process.Name)
+	}
+}
+
+func TestAHostWithAStuckTaskIsReplaced(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"loc.yaml":   `processes: { stuck: { timeout: 500ms }, count: { reuse: true } }`,
+		"count/1.js": answering(`result.finalize(globalThis.count = (globalThis.count ?? 0) + 1); await sleep(request.query);`),
+		"stuck/1.js": answering(`[].indexOf.call({ length: 2 ** 53 }, 1);`),
+	}).serve("")
+	slow := make(chan answer)
+	go func() { slow <- s.call("GET /count?2500", "") }()
+	time.Sleep(100 * time.Millisecond)
+	s.want(s.call("GET /stuck", ""), 504, "cannot be interrupted")
+	s.want(<-slow, 200, `"data":1`)
+	s.want(s.call("GET /count", ""), 200, `"data":1`) // in a new process
+	if task := s.awaitHistory(1, "--process", "stuck")[0]; task.Status != engine.Timeout {
+		t.Errorf("the task is %s", task.Status)
+	}
+}

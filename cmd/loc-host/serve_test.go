@@ -1,0 +1,191 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/loc-host/loc-host/engine"
+)
+
+func zipped(text string) string {
+	var data bytes.Buffer
+	writer := gzip.NewWriter(&data)
+	_, _ = writer.Write([]byte(text))
+	_ = writer.Close()
+	return data.String()
+}
+
+func TestAnswers(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"loc.yaml": `
+processes: { do: { timeout: 2s } }
+routes:
+  - { method: POST, path: /wrapped, processes: [do] }
+  - { method: post, path: /bare, processes: [do], encapsulation: false }
+  - { method: POST, path: /both, processes: [other, do], encapsulation: false }
+  - { method: PUT, path: "/echo/{id}/{rest...}", processes: [echo], encapsulation: false }`,
+		"do/1.js": answering(`await eval("(async (result, sleep) => {" + new TextDecoder().decode(request.data) + "})")(result, sleep);`) +
+			"\nexport const handleError = (ctx, error) => error.then?.(result);",
+		"other/1.js":  answering(`result.finalize({ z: 1, a: 1 }).httpStatusCode(201);`),
+		"echo/1.js":   answering(`result.finalize([request.params, request.query, request.headers["x-a"], new TextDecoder().decode(request.data)]);`),
+		"lib/none.js": "export const helper = 1;",
+	}).serve("", "--max-payload", "1KiB")
+	handled := func(handler string) string {
+		return `throw Object.assign(new Error("boom"), { then: (result) => { ` + handler + ` } })`
+	}
+
+	got := s.want(s.call("POST /wrapped", `result.finalize({ a: 1 })`), 200, `{"_status":200,"data":{"a":1},"_metadata":{"executionId":"`)
+	s.want(got, 200, got.header.Get("X-Execution-Id")+`","triggerType":"ApiRoute","triggerId":"`)
+	s.want(got, 200, `Z","status":"Complete"}}`)
+	got = s.want(s.call("POST /bare", `result.finalize("a").httpStatusCode(418).httpHeader("x-a", "1").httpHeader("content-length", "1")`), 418, `"a"`)
+	if got.header.Get("X-A") != "1" || got.header.Get("Content-Type") != "application/json" {
+		t.Errorf("the headers are %v", got.header)
+	}
+	s.want(s.call("POST /bare", `result.httpStatusCode(204)`), 204, "")
+
+	s.want(s.call("POST /wrapped", handled(`result.finalize(1)`)), 200, `"status":"Error","errors":[{"executionId":"`)
+	s.want(s.call("POST /bare", handled(`result.finalize(1)`)), 500, "1")
+	s.want(s.call("POST /bare", handled(`result.httpStatusCode(422)`)), 422, "null")
+	if got := s.want(s.call("POST /wrapped", handled("")), 500, `"message":"boom"}]`); strings.Contains(got.body, "1.js") {
+		t.Errorf("the answer has a stack: %s", got.body)
+	}
+	s.want(s.call("POST /wrapped", handled(`result.httpStatusCode(200); throw 1`)), 500, `"_status":500`)
+	s.want(s.call("POST /wrapped", `await sleep(1e6)`), 504, "time limit")
+
+	s.want(s.call("POST /both", `result.finalize({ b: 2, z: 2 })`), 201, `{"z":2,"a":1,"b":2}`)
+	s.want(s.call("POST /both", `result.finalize([])`), 500, "")
+
+	s.want(s.call("PUT /echo/a%20b/c/d?q=1", zipped("é"), "X-A: 2", "Content-Encoding: gzip"), 200, `[{"id":"a b","rest":"c/d"},"q=1","2","é"]`)
+	s.want(s.call("POST /bare", strings.Repeat(" ", 1025)), 413, "limit of 1024 bytes")
+	s.want(s.call("POST /bare", zipped(strings.Repeat(" ", 500_000)), "Content-Encoding: gzip"), 413, "limit")
+	s.want(s.call("POST /bare", "plain", "Content-Encoding: gzip"), 400, "not gzip")
+	s.want(s.call("POST /bare", "x", "Content-Encoding: br"), 415, "gzip")
+	if got := s.want(s.call("GET /bare", ""), 405, "takes POST"); got.header.Get("Allow") != "POST" {
+		t.Errorf("the headers are %v", got.header)
+	}
+	if got := s.want(s.call("GET /do", ""), 404, "no such route"); got.header.Get("X-Execution-Id") == "" {
+		t.Error("a refusal has no id")
+	}
+	s.want(s.call("GET /healthz", ""), 200, "ok")
+	s.want(s.call("GET "+s.console+"/healthz", ""), 200, "")
+	s.want(s.call("GET "+s.console+"/metrics", ""), 200, `loc_host_tasks_total{process="do",status="Timeout"} 1`)
+}
+
+func TestWhoMayCall(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"loc.yaml": `routes:
+  - { method: GET, path: /open, processes: [p] }
+  - { method: POST, path: /shared, processes: [p], cors: ["https://shop.example"], token: "${TOKEN}", mode: async }`,
+		".env":   "TOKEN=s3cret",
+		"p/1.js": answering(`await sleep(100); result.finalize(request.headers.authorization?.length);`),
+	}).serve("", "--allow-host", "api.example")
+
+	s.want(s.call("GET /open", "", "Origin: "+s.routes), 200, "")
+	s.want(s.call("GET /open", "", "Host: api.example"), 200, "")
+	s.want(s.call("GET /open", "", "Origin: https://shop.example"), 403, "another site")
+	s.want(s.call("GET /open", "", "Sec-Fetch-Site: cross-site"), 403, "another site")
+	s.want(s.call("GET /open", "", "Host: rebound.example"), 403, "--allow-host")
+	if got := s.call("GET "+s.console+"/", "", "Host: rebound.example"); got.status < 400 {
+		t.Errorf("the console gave another host %d", got.status)
+	}
+
+	const token, shop = "Authorization: Bearer s3cret", "Origin: https://shop.example"
+	s.want(s.call("POST /shared", ""), 401, "token")
+	s.want(s.call("POST /shared", "", "Authorization: Bearer s3cre"), 401, "token")
+	s.want(s.call("POST /shared", "", token, "Origin: https://other.example"), 403, "another site")
+	s.want(s.call("OPTIONS /shared", "", "Origin: https://other.example", "Access-Control-Request-Method: POST"), 403, "")
+	s.want(s.call("OPTIONS /shared", "", shop, "Access-Control-Request-Method: POST"), 204, "")
+	accepted := s.want(s.call("POST /shared", "", token, shop), 202, `"_status":202`)
+	if accepted.header.Get("Access-Control-Allow-Origin") != "https://shop.example" {
+		t.Errorf("the headers are %v", accepted.header)
+	}
+	s.want(s.call("GET "+accepted.header.Get("Location"), ""), 401, "token")
+	s.want(s.call("GET "+accepted.header.Get("Location")+"x", "", token), 404, "no such execution")
+	s.want(s.outcome(accepted, token), 200, `"data":13`)
+
+	s.signal(syscall.SIGTERM)
+	files, _ := filepath.Glob(filepath.Join(s.dir, ".loc-host", "*"))
+	for _, name := range files {
+		if data, _ := os.ReadFile(name); bytes.Contains(data, []byte("s3cret")) {
+			t.Errorf("%s still has the token", name)
+		}
+	}
+}
+
+func TestWhatStopsServeFromStarting(t *testing.T) {
+	s := newSite(t, map[string]string{"p/1.js": answering("")})
+	for settings, want := range map[string]string{
+		`routes: [{ path: /a, processes: [q] }]`:                                      `loc.yaml:1:10: there is no process "q" (there are "p")`,
+		`routes: [{ path: /a, processes: [p], token: "${UNSET}" }]`:                   "${UNSET} is not set",
+		`routes: [{ path: /a, processes: [p], token: "" }]`:                           "the token is empty",
+		`routes: [{ path: a, processes: [p], mode: later }]`:                          "must be one of sync, async",
+		`routes: [{ path: /a, processes: [p] }, { path: /a, processes: [p] }]`:        "conflicts with",
+		`routes: [{ path: /a, processes: [p], cors: ["https://shop.example/cart"] }]`: "must be an origin",
+		`schedules: [{ cron: "61 * * * *", processes: [p] }]`:                         "loc.yaml:1:13: ",
+		`schedules: [{ processes: [p] }]`:                                             "needs either cron or every",
+	} {
+		s.write("loc.yaml", settings)
+		s.want(s.run("serve", "--listen", "127.0.0.1:0", "--console", "off"), 2, want)
+	}
+	s.write("loc.yaml", "")
+	s.want(s.run("serve", "--listen", "127.0.0.1:0", "--console", "0.0.0.0:0"), 2, "needs --console-token")
+	s.want(s.run("history", "--state", "nowhere"), 2, "only serve keeps a history")
+	s.write("q/1.js", "export function run() { ; ")
+	s.want(s.run("serve", "--listen", "127.0.0.1:0", "--console", "off"), 2, "q/1.js:1:")
+}
+
+func TestASchedule(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"loc.yaml": `schedules: [{ every: 1s, processes: [p] }]`,
+		"p/1.js":   answering(`result.finalize(payload);`),
+	}).serve("")
+	if task := s.awaitHistory(2)[0]; string(task.Result) != `{"event":{}}` {
+		t.Errorf("the payload was %s", task.Result)
+	}
+	s.want(s.call("GET /p", ""), 404, "")
+}
+
+// This is the walk that examples/README.md describes.
+func TestFindAFailureMendItAndReplay(t *testing.T) {
+	s := newSite(t, nil)
+	check(t, os.CopyFS(s.dir, os.DirFS(filepath.Join(repository, "examples/notes"))))
+	for _, leftover := range []string{".loc-host", "notes.db"} {
+		check(t, os.RemoveAll(filepath.Join(s.dir, leftover)))
+	}
+	s.serve("", "--watch")
+	s.want(s.call("POST /notes", `{"title": "Tea", "tags": ["shop"]}`), 201, `{"id":1,"title":"Tea","tags":"shop"}`)
+	s.want(s.outcome(s.call("POST /imports", `{"title": "Pot", "tags": []}`)), 201, `"id":2`)
+	s.want(s.call("GET /notes/9", ""), 404, "no such note")
+	s.want(s.call("POST /notes", `{"title": "Milk"}`), 500, "was not added")
+
+	failed := s.awaitHistory(1, "--status", "complete with error")[0]
+	s.want(s.run("history", ".", "--process", "add"), 0, failed.TaskID+"  2")
+	const line = `const tags = note.tags.join`
+	s.want(s.call("GET "+s.console+"/tasks/"+failed.TaskID, ""), 200, line)
+
+	source, err := os.ReadFile(filepath.Join(s.dir, "add/1-parse.ts"))
+	check(t, err)
+	s.write("add/1-parse.ts", string(source)+"}")
+	s.awaitLog("the last version that built goes on serving", 1)
+	s.want(s.call("GET /notes", ""), 200, `"title":"Pot"`)
+	s.want(s.call("GET "+s.console+"/", ""), 200, "1-parse.ts:13:1")
+	reloads := strings.Count(s.logged(), "reloaded")
+	s.write("add/1-parse.ts", strings.Replace(string(source), "note.tags.", "(note.tags ?? []).", 1))
+	s.awaitLog("reloaded", reloads+1)
+
+	s.want(s.run("history", ".", failed.ExecutionID), 0, "> 10 |   "+line)
+	s.want(s.call("POST "+s.console+"/tasks/"+failed.TaskID+"/replay", ""), 200, "Milk")
+	s.want(s.run("replay", ".", failed.TaskID), 0, `{"id":4,"title":"Milk","tags":""}`)
+	for _, replayed := range s.history("--process", "add")[:2] {
+		if replayed.Status != engine.Complete || replayed.Process.Revision != 2 || failed.Process.Revision != 1 {
+			t.Errorf("a replay is %s on revision %d", replayed.Status, replayed.Process.Revision)
+		}
+	}
+}
