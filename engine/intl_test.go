@@ -25,10 +25,16 @@ func TestIntlNamesWhatItDoesNotImplement(t *testing.T) {
 		`Intl.DateTimeFormat("de-CH", { weekday: "short", era: "short", year: "numeric", month: "numeric", day: "numeric" })`: `this combination of weekday, era`,
 
 		`Intl.NumberFormat("en", { notation: "compact" })`:               `the option notation: "compact"`,
-		`Intl.NumberFormat("en", { style: "unit", unit: "meter" })`:      `the option style: "unit"`,
+		`Intl.NumberFormat("en", { style: "unit", unit: "meter" })`:      `the option unit: "meter"`,
 		`Intl.NumberFormat("en", { currencyDisplay: "name" })`:           `the option currencyDisplay: "name"`,
 		`Intl.NumberFormat("en", { roundingIncrement: 5 })`:              `the option roundingIncrement: 5`,
 		`Intl.NumberFormat("en", { roundingPriority: "morePrecision" })`: `the option roundingPriority: "morePrecision"`,
+
+		`new Intl.RelativeTimeFormat("ru")`:                              `the locale "ru"`,
+		`new Intl.RelativeTimeFormat("en", { numberingSystem: "arab" })`: `the option numberingSystem: "arab"`,
+		`new Intl.ListFormat("he")`:                                      `the locale "he"`,
+		`new Intl.PluralRules("ar")`:                                     `the locale "ar"`,
+		`new Intl.PluralRules("en", { roundingMode: "floor" })`:          `the option roundingMode: "floor"`,
 
 		`Intl.Collator("en", { usage: "search" })`:         `the option usage: "search"`,
 		`Intl.Collator("de", { collation: "phonebk" })`:    `the option collation`,
@@ -43,7 +49,7 @@ func TestIntlNamesWhatItDoesNotImplement(t *testing.T) {
 
 func TestIntlLetsCodeDetectWhatItLacks(t *testing.T) {
 	task := logic(`return [
-		typeof Intl.RelativeTimeFormat, typeof Intl.PluralRules, typeof Intl.DateTimeFormat().formatRange,
+		typeof Intl.Segmenter, typeof new Intl.PluralRules().selectRange, typeof Intl.DateTimeFormat().formatRange,
 		Intl.NumberFormat.supportedLocalesOf(["ru", "de", "de-u-nu-arab"]),
 	]`).run(t)
 	wantResult(t, task, `["undefined","undefined","undefined",["de"]]`)

@@ -19,10 +19,9 @@ var intlModule = &module{
 		"canonicalLocales": func(r *realm, call goja.FunctionCall) goja.Value {
 			return r.localeArray(intl.CanonicalLocales(r.locales(call.Argument(0))))
 		},
-		"Locale": func(r *realm, _ goja.FunctionCall) goja.Value { return r.load(localeModule).Get("Locale") },
-		"supportedLocales": func(r *realm, call goja.FunctionCall) goja.Value {
-			return r.localeArray(intl.SupportedLocales(r.intlArguments(call, 0)))
-		},
+		"locale":           exportsOf(localeModule),
+		"phrases":          exportsOf(phrasesModule),
+		"supportedLocales": supportedLocales,
 	},
 }
 
@@ -35,6 +34,10 @@ var localeModule = &module{
 			return r.FromGo(week)
 		},
 	},
+}
+
+func supportedLocales(r *realm, call goja.FunctionCall) goja.Value {
+	return r.localeArray(intl.SupportedLocales(r.intlArguments(call, 0)))
 }
 
 // service gives the methods of one formatter or collator, each made when it is first used.
@@ -114,12 +117,16 @@ func (r *realm) numberFormat(call goja.FunctionCall) *intl.NumberFormat {
 func (r *realm) partsArray(parts []intl.Part) goja.Value {
 	items := make([]any, len(parts))
 	for i, part := range parts {
-		object := r.NewObject()
-		r.Define(object, "type", r.ToValue(part.Type))
-		r.Define(object, "value", r.ToValue(part.Value))
-		items[i] = object
+		items[i] = r.partObject(part)
 	}
 	return r.NewArray(items...)
+}
+
+func (r *realm) partObject(part intl.Part) *goja.Object {
+	object := r.NewObject()
+	r.Define(object, "type", r.ToValue(part.Type))
+	r.Define(object, "value", r.ToValue(part.Value))
+	return object
 }
 
 func (r *realm) localeArray(tags []string, err error) goja.Value {

@@ -1,4 +1,4 @@
-// Package intl formats dates and numbers and compares strings as the Intl of Node.js 20 does.
+// Package intl formats dates, numbers and lists and compares strings as the Intl of Node.js 20 does.
 //
 // A locale or option that it does not implement is an error that names it. None is ignored.
 package intl

@@ -13,6 +13,7 @@ type NumberFormat struct {
 	locale      locale
 	style       string
 	currency    currency
+	unit        unit
 	precision   precision
 	grouping    string // "" for none
 	signDisplay string
@@ -24,18 +25,18 @@ type NumberFormat struct {
 
 type currency struct{ code, display, sign string }
 
+type unit struct{ name, display string }
+
 // NewNumberFormat checks the options, and chooses a layout.
 func NewNumberFormat(locales []string, options Options) (*NumberFormat, error) {
 	r := reader{Options: options}
 	f := &NumberFormat{locale: r.locale(locales)}
 	r.choice("numberingSystem", "latn")
-	f.style = r.choiceOrFirst("style", "decimal", "percent", "currency")
+	f.style = r.choiceOrFirst("style", "decimal", "percent", "currency", "unit")
 	f.currency = r.currency(f.style)
+	f.unit = r.unit(f.style)
 	r.choice("notation", "standard")
-	r.refuse("unit")
-	// These have no effect with the styles and the notation that are implemented.
-	r.choice("unitDisplay", textWidths...)
-	r.choice("compactDisplay", "short", "long")
+	r.choice("compactDisplay", "short", "long") // it has no effect with that notation
 	f.grouping = r.grouping()
 	f.signDisplay = r.choiceOrFirst("signDisplay", "auto", "never", "always", "exceptZero", "negative")
 	if f.signDisplay == "never" {
@@ -60,6 +61,14 @@ func (r *reader) currency(style string) currency {
 	}
 }
 
+func (r *reader) unit(style string) unit {
+	name := r.choice("unit", "year", "month", "week", "day", "hour", "minute", "second", "millisecond")
+	if name == "" && style == "unit" {
+		r.fail(TypeError(`the style "unit" needs the option unit`))
+	}
+	return unit{name, r.choiceOrFirst("unitDisplay", "short", "long", "narrow")}
+}
+
 func (r *reader) grouping() string {
 	const name = "useGrouping"
 	if on, ok := r.Bool(name); !ok {
@@ -80,7 +89,7 @@ func (r *reader) grouping() string {
 func (f *NumberFormat) chooseLayout() (least, most int) {
 	f.data = load[numberData](f.locale.File + ".numbers")
 	switch f.style {
-	case "decimal":
+	case "decimal", "unit":
 		f.layout = &f.data.Layouts[f.data.Decimal]
 		return 0, 3
 	case "percent":
@@ -104,10 +113,24 @@ func (f *NumberFormat) chooseLayout() (least, most int) {
 
 // Parts formats a number.
 func (f *NumberFormat) Parts(d Decimal) []Part {
-	if f.style == "percent" {
+	switch f.style {
+	case "unit":
+		return f.inPhrase(f.locale.phrases().Amounts[f.unit.display][f.unit.name], d)
+	case "percent":
 		d = d.shift(2)
 	}
+	return f.layOut(f.precision.round(d))
+}
+
+// inPhrase formats a number among words that agree with it.
+func (f *NumberFormat) inPhrase(words phrase, d Decimal) []Part {
 	d = f.precision.round(d)
+	rule, _ := f.locale.cardinals()
+	return words.around(f.layOut(d), rule.category(d, &f.precision))
+}
+
+// layOut takes a rounded number.
+func (f *NumberFormat) layOut(d Decimal) []Part {
 	parts := make([]Part, 0, 8)
 	for _, part := range f.layout.template(d, f.signDisplay) {
 		switch part.Type {
@@ -148,9 +171,11 @@ func (f *NumberFormat) Resolved() agent.Fields {
 		r.add("currencyDisplay", f.currency.display)
 		r.add("currencySign", f.currency.sign)
 	}
-	r.add("minimumIntegerDigits", f.precision.minInteger)
-	r.add("minimum"+f.precision.unit(), f.precision.least)
-	r.add("maximum"+f.precision.unit(), f.precision.most)
+	if f.style == "unit" {
+		r.add("unit", f.unit.name)
+		r.add("unitDisplay", f.unit.display)
+	}
+	f.precision.addDigits(&r)
 	if f.grouping == "" {
 		r.add("useGrouping", false)
 	} else {
@@ -160,7 +185,11 @@ func (f *NumberFormat) Resolved() agent.Fields {
 	r.add("signDisplay", f.signDisplay)
 	r.add("roundingMode", f.precision.mode)
 	r.add("roundingIncrement", 1)
-	r.add("trailingZeroDisplay", f.precision.trailingZero)
+	if f.style == "unit" && f.unit.name == "week" {
+		r.add("trailingZeroDisplay", "auto") // Node.js 20 obeys the option with this unit, but reports the default
+	} else {
+		r.add("trailingZeroDisplay", f.precision.trailingZero)
+	}
 	r.add("roundingPriority", "auto")
 	return agent.Fields(r)
 }

@@ -43,6 +43,12 @@ func (p *precision) unit() string {
 	return "FractionDigits"
 }
 
+func (p *precision) addDigits(r *resolved) {
+	r.add("minimumIntegerDigits", p.minInteger)
+	r.add("minimum"+p.unit(), p.least)
+	r.add("maximum"+p.unit(), p.most)
+}
+
 func (p *precision) round(d Decimal) Decimal {
 	if p.significant {
 		return d.round(p.most, p.mode)

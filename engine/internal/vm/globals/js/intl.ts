@@ -2,7 +2,8 @@ type Name = "Collator" | "DateTimeFormat" | "NumberFormat";
 type Methods = Record<string, (...args: unknown[]) => unknown>;
 
 interface Native extends Record<Name, (locales: unknown, options: unknown) => Methods> {
-  Locale(): unknown;
+  locale(): Record<string, unknown>;
+  phrases(): Record<string, unknown>;
   canonicalLocales(locales: unknown): string[];
   supportedLocales(locales: unknown, options: unknown): string[];
 }
@@ -14,9 +15,11 @@ export default function (native: Native) {
   const hidden = (value: unknown) => ({ value, writable: true, configurable: true });
 
   /** Makes a constructor that, like the standard's, also works without new. */
-  function service(name: Name, bound: string) {
+  function service(name: Name) {
+    const bound = name === "Collator" ? "compare" : "format";
     function Service(this: Instance, locales?: unknown, options?: unknown): Instance {
-      const instance = new.target ? this : Object.create(Service.prototype);
+      // new.target will not do: goja leaks it into the plain calls that a constructor makes.
+      const instance = this instanceof Service ? this : Object.create(Service.prototype);
       return Object.defineProperty(instance, methods, { value: native[name](locales, options) });
     }
     Object.defineProperties(Service.prototype, {
@@ -39,11 +42,27 @@ export default function (native: Native) {
     return Object.defineProperties(Service, { name: { value: name }, supportedLocalesOf: hidden(native.supportedLocales) });
   }
 
+  const classes: Record<string, unknown> = {};
+
+  /** Describes a class that is made when it is first read, and that a polyfill may replace. */
+  function lazy<Key extends string>(name: Key, make: (name: Key) => unknown): PropertyDescriptor {
+    return {
+      get: () => (name in classes ? classes[name] : (classes[name] = make(name))),
+      set: (value) => (classes[name] = value),
+      configurable: true,
+    };
+  }
+
+  const phrases = (name: string) => native.phrases()[name];
+
   const Intl = Object.defineProperties({}, {
-    Collator: hidden(service("Collator", "compare")),
-    DateTimeFormat: hidden(service("DateTimeFormat", "format")),
-    Locale: { get: () => native.Locale(), configurable: true },
-    NumberFormat: hidden(service("NumberFormat", "format")),
+    Collator: lazy("Collator", service),
+    DateTimeFormat: lazy("DateTimeFormat", service),
+    ListFormat: lazy("ListFormat", phrases),
+    Locale: lazy("Locale", () => native.locale().Locale),
+    NumberFormat: lazy("NumberFormat", service),
+    PluralRules: lazy("PluralRules", phrases),
+    RelativeTimeFormat: lazy("RelativeTimeFormat", phrases),
     getCanonicalLocales: hidden(native.canonicalLocales),
     [Symbol.toStringTag]: { value: "Intl", configurable: true },
   });

@@ -7,6 +7,7 @@ import { gzipSync } from "node:zlib";
 import { alphabetData } from "./alphabets.mjs";
 import { dateData } from "./dates.mjs";
 import { currencyDigits, numberData } from "./numbers.mjs";
+import { phraseData } from "./phrases.mjs";
 import { zoneData } from "./zones.mjs";
 
 // The tags of a group share the data of the first.
@@ -54,5 +55,6 @@ for (const [name, alphabet] of Object.entries(alphabets)) write(`${name}.alphabe
 for (const [locale] of groups) {
   write(`${locale}.dates`, dateData(locale));
   write(`${locale}.numbers`, numberData(locale, Object.keys(digits)));
+  write(`${locale}.phrases`, phraseData(locale));
   write(`${locale}.zones`, zones.names(locale));
 }
