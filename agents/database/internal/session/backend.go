@@ -20,6 +20,8 @@ type backend interface {
 	columnType(ctx context.Context, s *Session, name string) (value.Type, error)
 	// transactionState asks the server about the session's transaction, and changes nothing.
 	transactionState(context.Context, *Session) (transactionState, error)
+	// wroteUncounted asks the server whether a transaction whose DML counted no row has written.
+	wroteUncounted(context.Context, *Session) (bool, error)
 	// storedFunctions gives those of the names that belong to stored functions with side effects.
 	storedFunctions(ctx context.Context, s *Session, names []string) ([]string, error)
 	// halt makes sure that a statement whose context has ended is not running on the server, and

@@ -87,6 +87,9 @@ func (*mysql) columnType(_ context.Context, s *Session, name string) (value.Type
 
 // send prepares a query even if it has no parameters, as MySQL would otherwise round its FLOATs.
 func (b *mysql) send(ctx context.Context, s *Session, r *request) error {
+	if r.sink == nil && r.MayReturnRows() {
+		return b.sendCounting(ctx, s, r)
+	}
 	err := b.sendWatched(ctx, s, r)
 	if r.Verb == "SET" && r.LeavesState || r.Kind == sqltext.Other {
 		return cmp.Or(err, b.inspect(ctx, s))
@@ -150,6 +153,10 @@ func (*mysql) transactionState(ctx context.Context, s *Session) (transactionStat
 	}
 	return inTransaction, err
 }
+
+// wroteUncounted cannot tell: the server says what a transaction has changed only to a user with
+// the PROCESS privilege.
+func (*mysql) wroteUncounted(context.Context, *Session) (bool, error) { return false, nil }
 
 // storedFunctions ignores what a function declares about itself, which MySQL does not enforce.
 func (*mysql) storedFunctions(ctx context.Context, s *Session, names []string) ([]string, error) {

@@ -143,6 +143,12 @@ func (*postgres) transactionState(ctx context.Context, s *Session) (transactionS
 	}
 }
 
+// wroteUncounted goes by the id that a transaction gets when it first changes or locks a row.
+func (*postgres) wroteUncounted(ctx context.Context, s *Session) (wrote bool, err error) {
+	err = s.conn.QueryRowContext(ctx, "SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL").Scan(&wrote)
+	return wrote, err
+}
+
 // halt leaves the rest to pgx, which asks the server to cancel a statement whose context has ended.
 func (*postgres) halt(_ context.Context, s *Session) { s.discard() }
 

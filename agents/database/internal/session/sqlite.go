@@ -17,6 +17,9 @@ const (
 	sqliteBusy  = "5"
 )
 
+// sqliteChanges counts the rows that a connection has ever changed, also through triggers.
+const sqliteChanges = "SELECT total_changes()"
+
 type sqlite struct{}
 
 func (sqlite) setUp(_ context.Context, s *Session) error {
@@ -29,6 +32,15 @@ func (sqlite) setUp(_ context.Context, s *Session) error {
 func (sqlite) bind(param any) (any, error) { return value.BindSQLite(param) }
 
 func (b sqlite) send(ctx context.Context, s *Session, r *request) error {
+	if tx := s.tx; tx != nil && !tx.own && !tx.sentWrite && r.Kind == sqltext.Write {
+		if err := s.conn.QueryRowContext(ctx, sqliteChanges).Scan(&tx.changesBefore); err != nil {
+			return err
+		}
+	}
+	return b.sendWatched(ctx, s, r)
+}
+
+func (b sqlite) sendWatched(ctx context.Context, s *Session, r *request) error {
 	siblings := s.pool.ledger.siblings(s)
 	if len(siblings) == 0 || r.Verb == "PRAGMA" {
 		return s.tryPrepared(ctx, r)
@@ -80,6 +92,12 @@ func (sqlite) transactionState(ctx context.Context, s *Session) (transactionStat
 	default:
 		return noTransaction, err
 	}
+}
+
+func (sqlite) wroteUncounted(ctx context.Context, s *Session) (bool, error) {
+	var changes int64
+	err := s.conn.QueryRowContext(ctx, sqliteChanges).Scan(&changes)
+	return changes != s.tx.changesBefore, err
 }
 
 func (sqlite) storedFunctions(context.Context, *Session, []string) ([]string, error) { return nil, nil }

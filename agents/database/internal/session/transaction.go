@@ -22,6 +22,8 @@ type transaction struct {
 	// sentWrite is set once DML may have reached the server, and wrote once data may have changed.
 	sentWrite, wrote bool
 	called           nameSet
+	// changesBefore is SQLite's count of the connection's changes, before the first DML.
+	changesBefore int64
 	// failed is the error that may have doomed it: the server's first since a statement succeeded.
 	failed error
 	// hadFailure is set if logic has been told of any error in it.
@@ -199,7 +201,7 @@ func (s *Session) Rollback(ctx context.Context) {
 // ForgottenCommit gives an error if rolling back now would undo writes that logic believes in.
 func (s *Session) ForgottenCommit(ctx context.Context) error {
 	tx := s.tx
-	if tx == nil || tx.hadFailure || !tx.wrote && !s.mayHaveCalledStored(ctx, tx.called) {
+	if tx == nil || tx.hadFailure || !s.hasWritten(ctx) {
 		return nil
 	}
 	return &agent.Error{
@@ -208,4 +210,19 @@ func (s *Session) ForgottenCommit(ctx context.Context) error {
 		Err: errors.New("this transaction was never committed, so its writes were rolled back: " +
 			"call commitTransaction(), or rollbackTransaction() if that is what you meant"),
 	}
+}
+
+// hasWritten reports whether the open transaction may have changed data.
+func (s *Session) hasWritten(ctx context.Context) bool {
+	if s.tx.wrote || s.mayHaveCalledStored(ctx, s.tx.called) {
+		return true
+	}
+	if !s.tx.sentWrite {
+		return false
+	}
+	// A trigger can write although its statement counts no row.
+	ctx, cancel := outlast(ctx)
+	defer cancel()
+	wrote, err := s.pool.backend.wroteUncounted(ctx, s)
+	return wrote || err != nil
 }

@@ -134,3 +134,6 @@ func (st *Statement) Recalls() bool {
 	return st.callsAny([]string{"last_insert_id", "row_count", "found_rows", "lastval", "currval"}) ||
 		st.tokens.has("@@") && st.tokens.mentions("last_insert_id", "identity")
 }
+
+// MayReturnRows reports whether the statement is DML that may have a RETURNING clause.
+func (st *Statement) MayReturnRows() bool { return st.Kind == Write && st.tokens.has("RETURNING") }
