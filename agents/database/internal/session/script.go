@@ -3,6 +3,8 @@ package session
 import (
 	"context"
 	"fmt"
+
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 )
 
 // runScript runs several statements, as one transaction if they allow it.
@@ -26,14 +28,38 @@ func (s *Session) runScript(ctx context.Context, script []*request) (affected in
 }
 
 func (s *Session) runEach(ctx context.Context, script []*request) (affected int64, err error) {
+	// began is the number of the statement that began the open transaction, or 0 if none did.
+	began := 0
 	for i, r := range script {
+		tx := s.tx
 		if err := s.run(ctx, r); err != nil {
-			if i > 0 && s.tx == nil {
+			if began > 0 {
+				err = s.abandon(ctx, r, began, err)
+			} else if i > 0 && s.tx == nil {
 				err = fmt.Errorf("%w; the statements before it have run", err)
 			}
 			return 0, fmt.Errorf("statement %d of %d: %w", i+1, len(script), err)
 		}
+		if s.tx == nil {
+			began = 0
+		} else if s.tx != tx {
+			began = i + 1
+		}
 		affected += r.affected
 	}
 	return affected, nil
+}
+
+// abandon rolls back the transaction of a script that failed at r. Logic does not know that it is
+// open, so its later statements would be lost with it.
+func (s *Session) abandon(ctx context.Context, r *request, began int, err error) error {
+	fate := "was rolled back"
+	if r.Kind == sqltext.Commit && r.sent && s.lost != nil || r.Kind == sqltext.Other && s.tx != nil && s.tx.ended != nil {
+		fate = "is over" // It may have been committed.
+	}
+	s.Rollback(ctx)
+	if began > 1 {
+		fate += ", and the statements before that have run"
+	}
+	return fmt.Errorf("%w; the transaction that statement %d began %s", err, began, fate)
 }

@@ -119,10 +119,14 @@ func (s *Session) reconcile(ctx context.Context, r *request, err error) error {
 		if err == nil {
 			return connectionLost(probing, s.fate(r))
 		}
-	case state != noTransaction:
-		if s.tx == nil {
-			s.tx = &transaction{site: r.site}
+	case state != noTransaction && s.tx == nil:
+		s.tx = &transaction{site: r.site}
+		if err != nil {
+			// Logic does not know of it, so its later statements would be lost with it.
+			s.Rollback(ctx)
+			return fmt.Errorf("%w; the transaction that it began was rolled back", err)
 		}
+	case state != noTransaction:
 	case s.tx == nil:
 	case err != nil:
 		s.tx.ended = err
