@@ -207,3 +207,14 @@ func TestDateIsFoundByWhatWasRead(t *testing.T) {
 			}`)
 	})
 }
+
+func TestObjectBindsAsWhatItsToJSONGives(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.exec("CREATE TABLE t (link text, price decimal(6, 2), count int, note text)")
+		f.passes(`
+			const giving = (value) => ({ toJSON: () => value });
+			await db.execute("INSERT INTO t VALUES (?, ?, ?, ?)", [new URL("https://example.com/a"), giving("19.99"), giving(7), giving(null)]);
+			same((await db.query("SELECT link, count FROM t WHERE price = ? AND note IS NULL", [giving("19.99")])).rows,
+				[{ link: "https://example.com/a", count: 7 }]);`)
+	})
+}
