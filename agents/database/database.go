@@ -28,10 +28,11 @@ func New(connections map[string]Connection) *Agent {
 	pools := make(map[string]*session.Pool, len(connections))
 	// Names for one sql.DB share a pool, so that a wait across them is seen for what it is.
 	shared := map[*sql.DB]*session.Pool{}
+	files := &session.Files{}
 	for name, connection := range connections {
 		pool := shared[connection.DB]
 		if pool == nil || connection.DB == nil {
-			pool = session.NewPool(connection.settings)
+			pool = session.NewPool(connection.settings, files)
 		}
 		pools[name], shared[connection.DB] = pool, pool
 	}

@@ -101,6 +101,24 @@ func TestTaskWaitingOnItselfForALock(t *testing.T) {
 	}
 }
 
+func TestTaskWaitingOnItselfThroughAnotherPool(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.timeout = 10 * time.Second
+		f.DSN = strings.Replace(f.DSN, "busy_timeout(60000)", "busy_timeout(5000)", 1)
+		f.serve(map[string]database.Connection{
+			"shop": {DB: f.pool, Dialect: f.dialect}, "orders": {DB: f.open(f.DSN), Dialect: f.dialect},
+		})
+		f.passes(`
+			await db.beginTransaction();` + empty1 + `
+			const other = await DatabaseAgent.acquire("orders");
+			await fails(other.beginTransaction(), /would wait on itself/);
+			await db.commitTransaction();
+			await other.beginTransaction();
+			await fails(db.beginTransaction(), /would wait on itself/);`)
+		f.balances(0, 200)
+	}, sqlite)
+}
+
 // slowly gives logic that keeps a task waiting for longer than the agent takes to find a standstill.
 var slowly = map[string]func(f *fixture) string{
 	"timer": func(*fixture) string { return "await sleep(2500);" },

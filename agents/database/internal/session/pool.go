@@ -22,6 +22,7 @@ type Settings struct {
 // A Pool hands out sessions on one sql.DB. It is safe for concurrent use.
 type Pool struct {
 	settings func() (Settings, error)
+	files    *Files
 
 	// opening guards the first write of the fields below it.
 	opening   sync.Mutex
@@ -36,8 +37,11 @@ type Pool struct {
 	stored memo[string, bool]
 }
 
-// NewPool makes a pool that asks for its settings at each acquire, until it has got them.
-func NewPool(settings func() (Settings, error)) *Pool { return &Pool{settings: settings} }
+// NewPool makes a pool that asks for its settings at each acquire, until it has got them. The pools
+// of one agent share their files.
+func NewPool(settings func() (Settings, error), files *Files) *Pool {
+	return &Pool{settings: settings, files: files}
+}
 
 func (p *Pool) open() error {
 	p.opening.Lock()

@@ -22,11 +22,11 @@ const sqliteChanges = "SELECT total_changes()"
 
 type sqlite struct{}
 
-func (sqlite) setUp(_ context.Context, s *Session) error {
+func (sqlite) setUp(ctx context.Context, s *Session) error {
 	// A transaction that takes the write lock only at its first write cannot wait for it then.
 	const begin = "BEGIN IMMEDIATE"
 	s.conventions = conventions{syntax: sqltext.Syntax{Flavor: sqltext.SQLite}, beginSQL: begin, beginLockingSQL: begin}
-	return nil
+	return s.pool.files.learn(ctx, s)
 }
 
 func (sqlite) bind(param any) (any, error) { return value.BindSQLite(param) }
@@ -41,7 +41,7 @@ func (b sqlite) send(ctx context.Context, s *Session, r *request) error {
 }
 
 func (b sqlite) sendWatched(ctx context.Context, s *Session, r *request) error {
-	siblings := s.pool.ledger.siblings(s)
+	siblings := s.pool.files.siblings(s)
 	if len(siblings) == 0 || r.Verb == "PRAGMA" {
 		return s.tryPrepared(ctx, r)
 	}
