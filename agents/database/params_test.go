@@ -218,3 +218,32 @@ func TestObjectBindsAsWhatItsToJSONGives(t *testing.T) {
 				[{ link: "https://example.com/a", count: 7 }]);`)
 	})
 }
+
+func TestPostgresArrayGoesByItsParametersType(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.exec("CREATE DOMAIN document AS jsonb", "CREATE DOMAIN label AS varchar(99)",
+			"CREATE TABLE t (id int PRIMARY KEY, j json, b jsonb, d document, s text, l label, y bytea)", "INSERT INTO t VALUES (1)")
+		for _, options := range driverOptions[postgres] {
+			f.connect(options, 1)
+			f.passes(`
+				const set = (name, array) => db.execute("UPDATE t SET " + name + " = ? WHERE id = ANY (?)", [array, [1]]);
+				for (const array of [[], [[]], ["a"], [1, 0.5, "<\\\"", null, true, { a: [] }, [2, [3]], new Date(120)]]) {
+					same(await one(db, "SELECT ?::jsonb", [array]), array);
+					for (const name of ["j", "b", "d"]) {
+						await set(name, array);
+						same(await one(db, "SELECT " + name + " FROM t"), array);
+					}
+					for (const name of ["s", "l", "y"]) {
+						same((await fails(set(name, array), /params\[0\] is an array.*JSON\.stringify/)).name, "TypeError");
+					}
+				}
+				same(await one(db, "SELECT ?::jsonb::text", [[2n ** 64n]]), "[18446744073709551616]");
+				for (const item of [NaN, Infinity, new Uint8Array(1)]) await fails(set("b", [[item]]), /params\[0\].*JSON cannot hold/);
+				await db.update("t", { id: 1 }, { b: [1, 2] });
+				same(await one(db, "SELECT b FROM t"), [1, 2]);
+				await fails(db.update("t", { id: 1 }, { s: [1, 2] }), /is an array.*JSON\.stringify/);
+				same((await fails(set("missing", []), /does not exist/)).code, "42703");`)
+		}
+		f.counts("SELECT count(s) + count(l) + count(y) FROM t", 0)
+	}, postgres)
+}

@@ -23,6 +23,8 @@ const (
 type postgres struct {
 	// types has the types that the driver knows only by number.
 	types memo[string, value.Type]
+	// arrayForms has the answers to postgresArrayForm.
+	arrayForms memo[uint32, string]
 	// sockets has those of the driver's connections, which take reflection to find.
 	sockets memo[any, hangup.Socket]
 	// schemaChanges counts the known changes that may have made prepared statements stale.
@@ -63,6 +65,10 @@ func (b *postgres) send(ctx context.Context, s *Session, r *request) error {
 // try relies on the driver, which prepares a text once for each connection. After a change of
 // schema, a comment makes the text a new one on all of them.
 func (b *postgres) try(ctx context.Context, s *Session, r *request) error {
+	if err := b.fitArrays(ctx, s, r); err != nil {
+		r.sent = r.repeated // Describing a statement does not run it.
+		return err
+	}
 	sql := r.sql
 	if n := b.schemaChanges.Load(); n > 0 && r.Plain() {
 		sql = fmt.Sprint(sql, "\n-- schema ", n)

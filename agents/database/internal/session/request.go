@@ -12,6 +12,8 @@ import (
 // A request is one statement on its way to the server, and then its answer.
 type request struct {
 	sqltext.Statement
+	// given has the parameters as logic gave them.
+	given sqlbuild.Query
 	// sql and args are what the driver gets.
 	sql  string
 	args []any
@@ -51,7 +53,7 @@ func (s *Session) parse(q sqlbuild.Query, site agent.Site) ([]*request, error) {
 		if count != len(params) {
 			return nil, s.wrongCount(&statement, count, len(params))
 		}
-		requests[i] = &request{Statement: statement, sql: text, args: args, site: site}
+		requests[i] = &request{Statement: statement, given: q, sql: text, args: args, site: site}
 	}
 	return requests, nil
 }
