@@ -10,7 +10,11 @@ func TestExecuteCountsRowsReturned(t *testing.T) {
 			same(await db.execute("DELETE FROM accounts WHERE id = 9 RETURNING id"), 0);
 			same(await db.execute("DELETE FROM accounts WHERE id = 3 RETURNING *; DELETE FROM accounts WHERE id = 4"), 2);
 			await fails(db.execute("INSERT INTO accounts VALUES (6, 0), (1, 0) RETURNING id"), /unique|duplicate/i);
-			if (dialect === "mysql") same(await db.execute("DELETE FROM accounts WHERE id = 5 AND @returning IS NULL"), 1);`)
+			if (dialect === "mysql") {
+				// Beside another client's transaction, the agent sends statements of its own around this one.
+				await (await DatabaseAgent.acquire("shop")).beginTransaction();
+				same(await db.execute("DELETE FROM accounts WHERE id = 5 AND @returning IS NULL"), 1);
+			}`)
 		f.failed(f.run(logic(`await db.beginTransaction(); await db.execute("DELETE FROM accounts RETURNING id");`)), "never committed")
 		f.balances(100, 200)
 	})

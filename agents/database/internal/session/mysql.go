@@ -87,9 +87,6 @@ func (*mysql) columnType(_ context.Context, s *Session, name string) (value.Type
 
 // send prepares a query even if it has no parameters, as MySQL would otherwise round its FLOATs.
 func (b *mysql) send(ctx context.Context, s *Session, r *request) error {
-	if r.sink == nil && r.MayReturnRows() {
-		return b.sendCounting(ctx, s, r)
-	}
 	err := b.sendWatched(ctx, s, r)
 	if r.Verb == "SET" && r.LeavesState || r.Kind == sqltext.Other {
 		return cmp.Or(err, b.inspect(ctx, s))
@@ -102,7 +99,7 @@ func (b *mysql) send(ctx context.Context, s *Session, r *request) error {
 func (b *mysql) sendWatched(ctx context.Context, s *Session, r *request) error {
 	// A procedure or a setting that ran out of time may be half done, and so cannot be tried again.
 	if !r.Plain() && r.Kind != sqltext.Schema && r.Verb != "LOCK" {
-		return s.tryPrepared(ctx, r)
+		return b.try(ctx, s, r)
 	}
 	wait := s.owner.Wait()
 	defer wait.End()
@@ -118,14 +115,14 @@ func (b *mysql) sendWatched(ctx context.Context, s *Session, r *request) error {
 		}
 	}
 	wait.End()
-	return s.tryPrepared(ctx, r)
+	return b.try(ctx, s, r)
 }
 
-func (*mysql) tryImpatiently(ctx context.Context, s *Session, r *request) error {
+func (b *mysql) tryImpatiently(ctx context.Context, s *Session, r *request) error {
 	if err := s.exec(ctx, fmt.Sprintf(mysqlLimitWaits, mysqlLockStep/time.Second)); err != nil {
 		return err
 	}
-	err := s.tryPrepared(ctx, r)
+	err := b.try(ctx, s, r)
 	if s.exec(ctx, mysqlRestoreWaits) != nil {
 		s.dirty = true
 	}

@@ -2,10 +2,13 @@ package session
 
 import "context"
 
-// sendCounting counts the rows of DML with RETURNING, which MariaDB sends in place of a count.
-func (b *mysql) sendCounting(ctx context.Context, s *Session, r *request) error {
+// try counts the rows of DML with RETURNING, which MariaDB sends in place of a count.
+func (*mysql) try(ctx context.Context, s *Session, r *request) error {
+	if r.sink != nil || !r.MayReturnRows() {
+		return s.tryPrepared(ctx, r)
+	}
 	r.sink = drain{}
-	err := b.sendWatched(ctx, s, r)
+	err := s.tryPrepared(ctx, r)
 	r.sink, r.affected = nil, int64(r.returned)
 	if err != nil || len(r.columns.Names) > 0 {
 		return err
