@@ -260,3 +260,17 @@ func TestQueryThatTheServerEndsIsRepeated(t *testing.T) {
 		group.Wait()
 	}, postgres, mysql)
 }
+
+func TestQueryIsRepeatedBesideAnotherClientsTransaction(t *testing.T) {
+	on(t, func(f *fixture) {
+		process := f.compile(logic(`
+			await (await DatabaseAgent.acquire("shop")).beginTransaction();
+			same(await one(db, "SELECT SLEEP(IF(count(*) = 2, 3600, 0)) FROM accounts"), 0);`))
+		var group sync.WaitGroup
+		group.Go(func() { f.completed(f.runAtOnce(process, 1)[0]) })
+		const sleeping = " FROM information_schema.processlist WHERE info LIKE 'SELECT SLEEP%' AND state = 'User sleep'"
+		f.eventually("the query sleeps", func() bool { return f.count(f.outside, "SELECT count(*)"+sleeping) == 1 })
+		f.exec("INSERT INTO accounts VALUES (3, 0)", fmt.Sprint("KILL ", f.count(f.outside, "SELECT id"+sleeping)))
+		group.Wait()
+	}, mysql)
+}

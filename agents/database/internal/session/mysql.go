@@ -123,7 +123,8 @@ func (b *mysql) tryImpatiently(ctx context.Context, s *Session, r *request) erro
 		return err
 	}
 	err := b.try(ctx, s, r)
-	if s.exec(ctx, mysqlRestoreWaits) != nil {
+	// A connection that has dropped took the limits with it, and another may take its place.
+	if s.exec(ctx, mysqlRestoreWaits) != nil && (s.conn.PingContext(ctx) == nil || ctx.Err() != nil) {
 		s.dirty = true
 	}
 	return err
