@@ -131,8 +131,7 @@ func TestPostgresParameters(t *testing.T) {
 			same(await one(db, "SELECT ?::timestamptz", [new Date(0)]), "1970-01-01T00:00:00Z");
 
 			await fails(db.execute("COPY accounts FROM STDIN"), /not supported: use INSERT/);
-			await fails(db.query("SELECT ?::int", [1.5]), /invalid input syntax for type integer/);
-			await fails(db.query("SELECT ?::jsonb", [[]]), /invalid input syntax for type json/);`)
+			await fails(db.query("SELECT ?::int", [1.5]), /invalid input syntax for type integer/);`)
 	}, postgres)
 }
 
@@ -191,4 +190,60 @@ func TestStatementsOutliveAChangeOfSchema(t *testing.T) {
 			await db.beginTransaction();
 			same(await width(), 4);`)
 	})
+}
+
+func TestDateIsFoundByWhatWasRead(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.passes(`
+			await db.execute("CREATE TABLE t (id int, ts " + { sqlite: "datetime", postgres: "timestamp", mysql: "datetime(3)" }[dialect] + ")");
+			const dates = ["00.000", "00.001", "00.100", "00.120", "00.123", "01.000"].map((s) => new Date("2027-03-28T02:30:" + s + "Z"));
+			for (const [id, date] of dates.entries()) await db.execute("INSERT INTO t VALUES (?, ?)", [id, date]);
+			for (const [id, ts] of (await column(db, "SELECT ts FROM t ORDER BY ts")).entries()) {
+				same((await db.query("SELECT id FROM t WHERE ts = ?", [ts])).rows, [{ id }]);
+				same(await one(db, "SELECT count(*) FROM t WHERE ts < ?", [dates[id]]), id);
+			}
+			if (dialect === "sqlite") {
+				same(await column(db, "SELECT strftime('%Y-%m-%dT%H:%M:%fZ', ts) FROM t ORDER BY ts"), dates);
+			}`)
+	})
+}
+
+func TestObjectBindsAsWhatItsToJSONGives(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.exec("CREATE TABLE t (link text, price decimal(6, 2), count int, note text)")
+		f.passes(`
+			const giving = (value) => ({ toJSON: () => value });
+			await db.execute("INSERT INTO t VALUES (?, ?, ?, ?)", [new URL("https://example.com/a"), giving("19.99"), giving(7), giving(null)]);
+			same((await db.query("SELECT link, count FROM t WHERE price = ? AND note IS NULL", [giving("19.99")])).rows,
+				[{ link: "https://example.com/a", count: 7 }]);`)
+	})
+}
+
+func TestPostgresArrayGoesByItsParametersType(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.exec("CREATE DOMAIN document AS jsonb", "CREATE DOMAIN label AS varchar(99)",
+			"CREATE TABLE t (id int PRIMARY KEY, j json, b jsonb, d document, s text, l label, y bytea)", "INSERT INTO t VALUES (1)")
+		for _, options := range driverOptions[postgres] {
+			f.connect(options, 1)
+			f.passes(`
+				const set = (name, array) => db.execute("UPDATE t SET " + name + " = ? WHERE id = ANY (?)", [array, [1]]);
+				for (const array of [[], [[]], ["a"], [1, 0.5, "<\\\"", null, true, { a: [] }, [2, [3]], new Date(120)]]) {
+					same(await one(db, "SELECT ?::jsonb", [array]), array);
+					for (const name of ["j", "b", "d"]) {
+						await set(name, array);
+						same(await one(db, "SELECT " + name + " FROM t"), array);
+					}
+					for (const name of ["s", "l", "y"]) {
+						same((await fails(set(name, array), /params\[0\] is an array.*JSON\.stringify/)).name, "TypeError");
+					}
+				}
+				same(await one(db, "SELECT ?::jsonb::text", [[2n ** 64n]]), "[18446744073709551616]");
+				for (const item of [NaN, Infinity, new Uint8Array(1)]) await fails(set("b", [[item]]), /params\[0\].*JSON cannot hold/);
+				await db.update("t", { id: 1 }, { b: [1, 2] });
+				same(await one(db, "SELECT b FROM t"), [1, 2]);
+				await fails(db.update("t", { id: 1 }, { s: [1, 2] }), /is an array.*JSON\.stringify/);
+				same((await fails(set("missing", []), /does not exist/)).code, "42703");`)
+		}
+		f.counts("SELECT count(s) + count(l) + count(y) FROM t", 0)
+	}, postgres)
 }
