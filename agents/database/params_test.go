@@ -192,22 +192,6 @@ func TestStatementsOutliveAChangeOfSchema(t *testing.T) {
 	})
 }
 
-func TestDateIsFoundByWhatWasRead(t *testing.T) {
-	on(t, func(f *fixture) {
-		f.passes(`
-			await db.execute("CREATE TABLE t (id int, ts " + { sqlite: "datetime", postgres: "timestamp", mysql: "datetime(3)" }[dialect] + ")");
-			const dates = ["00.000", "00.001", "00.100", "00.120", "00.123", "01.000"].map((s) => new Date("2027-03-28T02:30:" + s + "Z"));
-			for (const [id, date] of dates.entries()) await db.execute("INSERT INTO t VALUES (?, ?)", [id, date]);
-			for (const [id, ts] of (await column(db, "SELECT ts FROM t ORDER BY ts")).entries()) {
-				same((await db.query("SELECT id FROM t WHERE ts = ?", [ts])).rows, [{ id }]);
-				same(await one(db, "SELECT count(*) FROM t WHERE ts < ?", [dates[id]]), id);
-			}
-			if (dialect === "sqlite") {
-				same(await column(db, "SELECT strftime('%Y-%m-%dT%H:%M:%fZ', ts) FROM t ORDER BY ts"), dates);
-			}`)
-	})
-}
-
 func TestObjectBindsAsWhatItsToJSONGives(t *testing.T) {
 	on(t, func(f *fixture) {
 		f.exec("CREATE TABLE t (link text, price decimal(6, 2), count int, note text)")

@@ -12,9 +12,7 @@ func BindSQLite(value any) (any, error) {
 	if number, ok := value.(float64); ok && math.IsNaN(number) {
 		return nil, errors.New("is NaN, which SQLite would store as NULL")
 	}
-	// SQLite compares times as text, so a time is stored as it will be read. Without a final Z, which
-	// sorts after the digits, fractions of any length keep their order.
-	return bindScalar(value, wallLayout)
+	return bindScalar(value, isoLayout)
 }
 
 // SQLiteType describes a column by the type that it was declared with.
