@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"go/token"
@@ -66,7 +68,14 @@ func (h *Host) compile(ctx context.Context, source Source) (_ *Process, err erro
 	if err != nil {
 		return nil, err
 	}
-	return h.newProcess(source, files, program), nil
+	process := h.newProcess(source, files, program)
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%s %s", bundled.Code, bundled.SourceMap)
+	for _, logic := range process.logics {
+		fmt.Fprintf(digest, " %d %q", logic.file, logic.identity.Name)
+	}
+	process.digest = hex.EncodeToString(digest.Sum(nil)[:16])
+	return process, nil
 }
 
 func checkFolder(f folder) error {

@@ -8,6 +8,7 @@ func TestNewerJavaScript(t *testing.T) {
 		"using": {`const notes = [];
 			{ using a = { [Symbol.dispose]: () => notes.push("a") }; await using b = { [Symbol.asyncDispose]: async () => notes.push("b") }; notes.push("body") }
 			return notes`, `["body","b","a"]`},
+		"a huge power that is never reached": {`return Date.now() < 0 ? 7n ** 3000000000n : String(2n ** 64n)`, `"18446744073709551616"`},
 		"fromAsync": {`async function* count() { yield 1; yield 2 }
 			return [await Array.fromAsync(count(), async (n, i) => n + i), await Array.fromAsync([Promise.resolve(3)]), await Array.fromAsync({ length: 1, 0: 4 }),
 				await Array.fromAsync(null).catch((e) => e.name), Array.fromAsync.length]`, `[[1,3],[3],[4],"TypeError",1]`},

@@ -15,6 +15,7 @@ type Process struct {
 	host     *Host
 	program  *vm.Program
 	identity agent.Identity
+	digest   string
 	logics   []compiledLogic
 	timeout  time.Duration
 	reused   *idleRuntimes // nil if each task has a new runtime
@@ -33,6 +34,9 @@ func (p *Process) Identity() agent.Identity { return p.identity }
 func (p *Process) SourceLine(file string, line int) (text string, ok bool) {
 	return p.program.Line(file, line)
 }
+
+// Digest identifies the process's code, with its packages and the order of its logics.
+func (p *Process) Digest() string { return p.digest }
 
 // ErrPayloadTooLarge is why Run refuses a body past [Options.MaxPayload].
 var ErrPayloadTooLarge = errors.New("the payload is too large")

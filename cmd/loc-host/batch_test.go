@@ -143,6 +143,17 @@ func TestNoInputRunsTwiceAfterCtrlC(t *testing.T) {
 	j.wantSameAsUnbroken("out")
 }
 
+func TestBatchOutlivesTheReaderOfItsLog(t *testing.T) {
+	j := newJob(t, 200, pause)
+	command := j.command("", "--out", "out")
+	log, err := command.StderrPipe()
+	check(t, err)
+	check(t, command.Start())
+	check(t, log.Close())
+	check(t, command.Wait())
+	j.wantSameAsUnbroken("out")
+}
+
 func TestBatchResumesAfterAFullDisk(t *testing.T) {
 	j := newJob(t, 1000, "")
 	if _, log := j.finish(j.command("ulimit -f 64;", "--out", "out"), 3); !strings.Contains(log, "file too large. Its progress is saved") {

@@ -59,7 +59,7 @@ func (b *Batch) Run(ctx context.Context) (ledger.Verdict, error) {
 		return ledger.Verdict{}, StartError{err}
 	}
 	defer folder.Close()
-	if err := folder.Claim(b.Source.identity()); err != nil {
+	if err := folder.Claim(b.Source.identity(), b.Source.frame()); err != nil {
 		return ledger.Verdict{}, StartError{err}
 	}
 
@@ -70,6 +70,9 @@ func (b *Batch) Run(ctx context.Context) (ledger.Verdict, error) {
 		}
 	}
 	verdict.Summary = verdict.Summary.Judge(b.Threshold)
+	if b.Assessor != nil && b.Assessor.Digest() != verdict.Assessor { // it is new to a run that had ended
+		verdict.Objection, verdict.Assessor = b.runAssessor(ctx, verdict.Summary).Error, b.Assessor.Digest()
+	}
 	verdict.Summary.Passed = verdict.Summary.Passed && verdict.Objection == nil
 	return *verdict, folder.End(*verdict, folder.Path(spoolFile))
 }
@@ -90,9 +93,6 @@ func (b *Batch) runIn(ctx context.Context, folder *ledger.Folder) (*ledger.Verdi
 	stop := b.watch(book)
 	err = newScheduler(b, book).run(ctx, reader)
 	stop()
-	if err == nil && reader.Digest() != survey.Digest {
-		err = errors.New("the input changed while the batch was running")
-	}
 	if err != nil {
 		return nil, firstOf(err, book.Flush(), book.Sync())
 	}
@@ -101,8 +101,12 @@ func (b *Batch) runIn(ctx context.Context, folder *ledger.Folder) (*ledger.Verdi
 	if err != nil {
 		return nil, err
 	}
-	objection, err := b.assess(ctx, book, summary)
-	return &ledger.Verdict{Summary: summary, Objection: objection}, err
+	verdict := &ledger.Verdict{Summary: summary}
+	if b.Assessor != nil {
+		verdict.Assessor = b.Assessor.Digest()
+	}
+	verdict.Objection, err = b.assess(ctx, book, summary)
+	return verdict, err
 }
 
 // firstOf prefers a failure to save to the reason for stopping.
@@ -148,9 +152,7 @@ func (b *Batch) assess(ctx context.Context, book *ledger.Ledger, summary ledger.
 		} else if err := book.Start(ledger.Assessment, true); err != nil {
 			return nil, err
 		} else {
-			input := b.Task
-			input.Body = summary.JSON()
-			line, _ = runTask(ctx, b.Assessor, ledger.Assessment, input)
+			line = b.runAssessor(ctx, summary)
 		}
 		if err := book.Finish(line, nil); err != nil {
 			return nil, err
@@ -160,6 +162,13 @@ func (b *Batch) assess(ctx context.Context, book *ledger.Ledger, summary ledger.
 		return assessed.Error, nil
 	}
 	return nil, nil
+}
+
+func (b *Batch) runAssessor(ctx context.Context, summary ledger.Summary) ledger.Line {
+	input := b.Task
+	input.Body = summary.JSON()
+	line, _ := runTask(ctx, b.Assessor, ledger.Assessment, input)
+	return line
 }
 
 func (b *Batch) crashLine(index int64) ledger.Line {

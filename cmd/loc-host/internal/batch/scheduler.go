@@ -166,14 +166,22 @@ func (s *scheduler) runJob(ctx context.Context, j job) {
 
 	line, stuck := runTask(ctx, s.Process, j.index, input)
 	pause := backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 10 * time.Second}
-	// A task that is stuck may yet be running, and one that was refused would be refused again.
-	for tries := 0; tries < s.Retries && line.Error != nil && line.TaskStatus != nil && !stuck; tries++ {
-		time.Sleep(pause.NextBackOff())
+	for tries := 0; tries < s.Retries && mayRetry(line) && !stuck; tries++ {
+		select {
+		case <-ctx.Done():
+			return // its tries go on when the run resumes
+		case <-time.After(pause.NextBackOff()):
+		}
 		line, stuck = runTask(ctx, s.Process, j.index, input)
 	}
 	if s.finish(line, j); stuck {
 		s.stop(ErrStuck)
 	}
+}
+
+// mayRetry leaves out an input that was refused, and one whose write may have happened.
+func mayRetry(line ledger.Line) bool {
+	return line.Error != nil && line.TaskStatus != nil && line.Error.Field("inDoubt") != "true"
 }
 
 func (s *scheduler) finish(line ledger.Line, j job) {

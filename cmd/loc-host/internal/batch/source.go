@@ -46,13 +46,13 @@ func (f *File) check(ctx context.Context) (err error) {
 
 func (f *File) identity() string {
 	o := f.Options
-	return identify("file", f.survey.Digest, o.Format, o.Encoding, o.Delimiter, o.Skip, o.Key)
+	return identify("file", f.survey.Digest(), o.Format, o.Encoding, o.Delimiter, o.Skip, o.Key)
 }
 
 func (f *File) frame() inputs.Frame { return f.survey.Frame }
 
 func (f *File) open(context.Context, *ledger.Folder, int64) (*inputs.Reader, inputs.Survey, error) {
-	reader, err := inputs.Open(f.Path, f.Options)
+	reader, err := f.survey.Open(f.Path, f.Options)
 	return reader, f.survey, err
 }
 
@@ -84,6 +84,6 @@ func (q *Query) open(ctx context.Context, folder *ledger.Folder, started int64) 
 	if survey, err = inputs.Scan(ctx, spool, inputs.Options{Format: inputs.Spooled}); err != nil {
 		return nil, survey, err
 	}
-	reader, err := inputs.Open(spool, inputs.Options{Format: inputs.Spooled, Key: q.Key})
+	reader, err := survey.Open(spool, inputs.Options{Format: inputs.Spooled})
 	return reader, survey, err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +14,9 @@ type batchCommand struct {
 	flags *commonFlags
 	batchFlags
 }
+
+// noBarVariable tells the child that results go to the terminal, where a progress bar would garble them.
+const noBarVariable = "LOC_HOST_NO_BAR"
 
 func newBatchCommand(flags *commonFlags) *cobra.Command {
 	batch := &batchCommand{flags: flags}
@@ -37,6 +41,9 @@ Exit codes: 0 passed, 2 nothing ran, 3 cut off, 32 failed its assessment.`,
 			}
 			if child, ok := supervisor.Current(); ok {
 				return batch.work(command, args, child)
+			}
+			if batch.out == "" && isTerminal(command.OutOrStdout()) {
+				_ = os.Setenv(noBarVariable, "1")
 			}
 			return batch.supervise(command)
 		},

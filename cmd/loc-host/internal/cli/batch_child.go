@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
 	"github.com/loc-host/loc-host/engine"
@@ -19,9 +20,9 @@ func (b *batchCommand) work(command *cobra.Command, args []string, child supervi
 	scratch := os.Getenv(scratchVariable)
 	ctx := child.Listen(func() { _ = os.RemoveAll(scratch) })
 	printer := b.flags.printer(command.ErrOrStderr())
-	display := &report.BatchPrinter{Printer: printer, Terminal: isTerminal(printer.Out), Quiet: child.Restarted}
+	display := &report.BatchPrinter{Printer: printer, Terminal: isTerminal(printer.Out) && os.Getenv(noBarVariable) == "", Quiet: child.Restarted}
 	defer context.AfterFunc(ctx, func() {
-		display.Note("stopping when the inputs that are running have finished; Ctrl-C again stops at once")
+		display.Note("stopping when the inputs that are running have finished; a second signal stops at once")
 	})()
 
 	process, err := load(ctx, b.flags, args)
@@ -61,6 +62,7 @@ func (b *batchCommand) inputSource(process *loadedProcess, scratch string, child
 		if _, err := os.Stat(spooledInput(scratch)); err == nil {
 			file.Path = spooledInput(scratch)
 		}
+		ledger.RecallLayout(b.input, &file.Options)
 		if b.input == "-" {
 			file.Name = "standard input"
 		}

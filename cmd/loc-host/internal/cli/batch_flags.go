@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -77,6 +78,8 @@ func (f *batchFlags) check(command *cobra.Command) error {
 		return fmt.Errorf("--parallel must be from 1 to %d", mostParallel)
 	case f.retries < 0 || f.skip < 0:
 		return errors.New("--retries and --skip cannot be negative")
+	case strings.Contains(f.source, ":"):
+		return errors.New("--source takes the name of a connection: give its URL with --connect NAME=URL")
 	case f.source != "" && (f.query == "" || f.reading.Key == ""):
 		return errors.New("--source needs --query, and as --key a column whose values are unique")
 	case f.source != "" && slices.ContainsFunc([]string{"format", "delimiter", "skip", "encoding"}, given):
@@ -94,6 +97,7 @@ func (f *batchFlags) check(command *cobra.Command) error {
 func (f *batchFlags) checkFormat() error {
 	if f.reading.Format == "" {
 		format, known := inputs.FormatOf(f.input)
+		f.reading.FormatGuessed = true
 		if !known && f.input != "-" {
 			return fmt.Errorf("the extension of %s does not tell its format: say --format jsonl, json, csv, tsv or lines", f.input)
 		}

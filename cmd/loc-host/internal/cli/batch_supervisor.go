@@ -9,10 +9,8 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -74,7 +72,7 @@ func (b *batchCommand) crashPolicy(command *cobra.Command, dir string) func(stri
 	before := journalSize()
 	return func(cause string) error {
 		now := journalSize()
-		if now == before {
+		if now <= before {
 			return fmt.Errorf("the host crashed before it ran an input (%s)", cause)
 		}
 		before = now
@@ -120,7 +118,6 @@ func (b *batchCommand) spoolStream(ctx context.Context, stdin io.Reader, name st
 // with the same bytes, so no line is copied twice. If out fails, it stops the batch.
 func follow(name string, out io.Writer, stop context.CancelCauseFunc) (finish func() error) {
 	finishing, done := make(chan struct{}), make(chan error, 1)
-	signal.Ignore(syscall.SIGPIPE) // so that a reader who leaves is an error, after which all is cleaned up
 	go func() {
 		var offset int64
 		var err error

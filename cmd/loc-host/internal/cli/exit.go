@@ -40,10 +40,8 @@ func exitFor(status engine.Status) error {
 type interruption syscall.Signal
 
 func (i interruption) Error() string {
-	if syscall.Signal(i) == syscall.SIGTERM {
-		return "the task was stopped by SIGTERM"
-	}
-	return "the task was stopped by Ctrl-C"
+	names := map[syscall.Signal]string{syscall.SIGINT: "Ctrl-C", syscall.SIGTERM: "SIGTERM", syscall.SIGHUP: "SIGHUP"}
+	return "the task was stopped by " + names[syscall.Signal(i)]
 }
 
 func (i interruption) exitCode() int { return 128 + int(i) }
@@ -54,6 +52,9 @@ func watchSignals(ctx context.Context) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
 		defer signal.Stop(signals)
 		select {

@@ -25,7 +25,7 @@ type BatchPrinter struct {
 
 	mu      sync.Mutex
 	bar     *progressbar.ProgressBar
-	already int64
+	already int64 // the bar is for the rest, so that its rate is true
 	drawn   bool
 }
 
@@ -57,7 +57,7 @@ func (b *BatchPrinter) Begin(total int64, already ledger.Progress, note string) 
 		b.Note(note)
 	}
 	if already.Done > 0 && !b.Quiet {
-		b.Note(fmt.Sprintf("resuming: %s of %s inputs are done", humanize.Comma(already.Done), humanize.Comma(total)))
+		b.Note(fmt.Sprintf("resuming: %s of %s inputs are done, and the rest follow", humanize.Comma(already.Done), humanize.Comma(total)))
 	}
 	if b.already = already.Done; b.Terminal && !b.Printer.JSON && total > already.Done {
 		b.bar = progressbar.NewOptions64(total-already.Done, progressbar.OptionSetWriter(b.Printer.Out),

@@ -28,7 +28,7 @@ var ErrStop = errors.New("the host was asked to stop")
 // Listen gives a context that ends when the supervisor asks the child to stop. If the supervisor dies,
 // the child calls orphaned and exits at once.
 func (Child) Listen(orphaned func()) context.Context {
-	signal.Ignore(os.Interrupt, syscall.SIGTERM)
+	signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	ctx, stop := context.WithCancelCause(context.Background())
 	go func() {
 		for message := make([]byte, 1); ; stop(ErrStop) {

@@ -16,7 +16,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
+	"syscall"
 )
 
 // ExitReplace is the exit code of a child that has ended in good order, and wants a fresh process.
@@ -40,6 +42,7 @@ type Options struct {
 // Run runs this same program as a child until it exits of its own accord, and gives its exit code.
 // When ctx ends, the child is asked to stop, and is not started again.
 func Run(ctx context.Context, options Options) (int, error) {
+	signal.Ignore(syscall.SIGPIPE) // a reader of the output who leaves must not cut tasks off
 	start, crash := firstStart, ""
 	for ; ; start = laterStart {
 		code, cause, err := runChild(ctx, options, startVariable+"="+start, crashVariable+"="+crash)

@@ -135,6 +135,7 @@ func (r *rewriter) replace(expression ast.Expression) ast.Expression {
 			return callHost(Seen, node, node.New)
 		}
 	case *ast.BinaryExpression:
+		deferBigInt(node)
 		return checkDoubling(node, node.Operator, node.Left, node.Right)
 	case *ast.AssignExpression:
 		return checkDoubling(node, node.Operator, node.Left, node.Right)

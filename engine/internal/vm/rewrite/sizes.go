@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"strings"
+
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
@@ -68,4 +70,13 @@ func isSameVariable(a, b ast.Expression) bool {
 		return ok && a.Identifier.Name == b.Identifier.Name && isSameVariable(a.Left, b.Left)
 	}
 	return false
+}
+
+// deferBigInt keeps goja from working out a power of BigInt literals while it compiles, which no time
+// limit covers.
+func deferBigInt(operation *ast.BinaryExpression) {
+	literal, ok := operation.Right.(*ast.NumberLiteral)
+	if ok && strings.HasSuffix(literal.Literal, "n") && (operation.Operator == token.EXPONENT || operation.Operator == token.SHIFT_LEFT) {
+		operation.Right = call(awaited, literal, literal.Idx)
+	}
 }

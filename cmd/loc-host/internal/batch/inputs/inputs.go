@@ -3,14 +3,8 @@ package inputs
 
 import (
 	"bufio"
-	"bytes"
-	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"hash"
 	"io"
 	"os"
 	"path/filepath"
@@ -52,6 +46,8 @@ func FormatOf(name string) (Format, bool) {
 // Options say how to read a file.
 type Options struct {
 	Format Format
+	// FormatGuessed tells that no one asked for the format, so a file that looks like another is refused.
+	FormatGuessed bool
 	// Encoding is a name such as windows-1252. A byte order mark comes before it, and UTF-8 after.
 	Encoding string
 	// Delimiter separates the fields of a table. If it is 0, it is found from the first rows.
@@ -67,6 +63,9 @@ type Options struct {
 type Frame struct {
 	Extension           string
 	Head, Between, Tail string
+	// Delimiter and Skip are the options that a table turned out to have.
+	Delimiter byte
+	Skip      int
 }
 
 // A Reader streams the inputs of a file.
@@ -76,26 +75,25 @@ type Reader struct {
 	Note string
 
 	file *os.File
-	hash hash.Hash
 	next func() (Input, error)
 }
 
-// Open reads as far as the first input. An error means that the file cannot be read as a whole
+// open reads as far as the first input. An error means that the file cannot be read as a whole
 // without a guess.
-func Open(name string, options Options) (_ *Reader, err error) {
+func open(name string, options Options, check func(digest) error) (_ *Reader, err error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{file: file, hash: sha256.New(), Frame: Frame{Extension: "." + string(options.Format)}}
-	if err := r.start(options); err != nil {
+	r := &Reader{file: file, Frame: Frame{Extension: "." + string(options.Format)}}
+	if err := r.start(&blockReader{file: file, check: check, block: make([]byte, blockSize)}, options); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return r, nil
 }
 
-func (r *Reader) start(options Options) error {
-	text, isPlain, err := decode(bufio.NewReader(io.TeeReader(r.file, r.hash)), options.Encoding)
+func (r *Reader) start(file io.Reader, options Options) error {
+	text, isPlain, err := decode(bufio.NewReader(file), options.Encoding)
 	if err != nil {
 		return err
 	}
@@ -103,9 +101,9 @@ func (r *Reader) start(options Options) error {
 		r.Frame.Head = byteOrderMark // the records are now UTF-8, whatever --encoding says next time
 	}
 	if options.Format == JSON {
-		return r.startArray(text, options.Key)
+		return r.startArray(text, options)
 	}
-	lines := newLineReader(text)
+	lines := newLineReader(text, options.Encoding)
 	if options.Skip != nil {
 		r.Frame.Head += string(lines.take(*options.Skip))
 	}
@@ -113,12 +111,12 @@ func (r *Reader) start(options Options) error {
 	case CSV, TSV:
 		return r.startTable(lines, options)
 	case Spooled:
-		r.next = func() (Input, error) { return nextSpooled(lines, options.Key) }
+		r.next = func() (Input, error) { return nextSpooled(lines) }
 	case Lines:
 		r.Frame.Extension = ".txt"
 		r.next = func() (Input, error) { return nextText(lines) }
 	default:
-		if first, _ := lines.peek(0); string(bytes.TrimSpace(first.raw)) == "[" {
+		if options.FormatGuessed && startsArray(lines) {
 			return errors.New("the file is a JSON array, not one value on each line: say --format json")
 		}
 		r.next = func() (Input, error) { return nextJSONLine(lines, options.Key) }
@@ -129,40 +127,5 @@ func (r *Reader) start(options Options) error {
 // Next gives the next input, or io.EOF.
 func (r *Reader) Next() (Input, error) { return r.next() }
 
-// Digest identifies the file's bytes, once Next has given io.EOF.
-func (r *Reader) Digest() string { return hex.EncodeToString(r.hash.Sum(nil)) }
-
 // Close closes the file.
 func (r *Reader) Close() error { return r.file.Close() }
-
-// A Survey is what reading a whole file showed.
-type Survey struct {
-	Count  int64
-	Digest string
-	Frame  Frame
-}
-
-// Scan reads a file through, so that one which cannot be read is refused before any input runs.
-func Scan(ctx context.Context, name string, options Options) (survey Survey, err error) {
-	r, err := Open(name, options)
-	if err != nil {
-		return survey, err
-	}
-	defer r.Close()
-	wellFormed, keyed := false, false
-	for ctx.Err() == nil {
-		input, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return survey, err
-		}
-		survey.Count++
-		wellFormed, keyed = wellFormed || input.Malformed == "", keyed || input.Key != nil
-	}
-	if options.Key != "" && wellFormed && !keyed {
-		return survey, fmt.Errorf("no input has the field %q that --key names", options.Key)
-	}
-	survey.Digest, survey.Frame = r.Digest(), r.Frame
-	return survey, context.Cause(ctx)
-}

@@ -2,6 +2,7 @@ package inputs_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -26,7 +27,11 @@ func read(dir, text string, options inputs.Options) (bodies []string, again stri
 	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 		return nil, "", err
 	}
-	reader, err := inputs.Open(name, options)
+	survey, err := inputs.Scan(context.Background(), name, options)
+	if err != nil {
+		return nil, "", err
+	}
+	reader, err := survey.Open(name, options)
 	if err != nil {
 		return nil, "", err
 	}
@@ -100,15 +105,17 @@ func TestWhatIsRead(t *testing.T) {
 		{"a,b;c\n1,2;3\n", asCSV, `both ',' and ';' could separate the fields: say which with --delimiter`},
 		{"1,x\n2,y\n", asCSV, "line 1 has a number where a column's name should be: add a header, or if this is one, say --skip 0"},
 		{"price\n1,5\n2,5\n", asCSV, "line 1 has one field and most have 2, but line 2 does not look like a header: say --skip or --delimiter"},
-		{"name\nDoe, J\nRoe, K\n", asCSV, "either line 1 or line 2 could be the header: count the lines above it with --skip"},
-		{"Orders,March\na,b,c\n1,2,3\n", asCSV, "either line 1 or line 2 could be the header: count the lines above it with --skip"},
+		{"name\nDoe, J\nRoe, K\n", asCSV, "either line 1 or line 2 could be the header: count the lines above it with --skip, or check --delimiter"},
+		{"Orders,March\na,b,c\n1,2,3\n", asCSV, "either line 1 or line 2 could be the header: count the lines above it with --skip, or check --delimiter"},
+		{"a\n\x82\xa0\xff\n", inputs.Options{Format: inputs.Lines, Encoding: "shift_jis"}, "line 2 is not shift_jis: check --encoding"},
+		{"a\tb\n\"Big\" Example\t1\n\x1a", inputs.Options{Format: inputs.TSV}, `{"a":"\"Big\" Example","b":"1"}`},
 		{"a\x00,\x00", asCSV, "the file is not UTF-8, and has no byte order mark: if it is UTF-16, say --encoding utf-16le or utf-16be"},
 		{"[\n1,\n{\n\"a\": x}]", inputs.Options{Format: inputs.JSON}, "line 4 is not JSON: invalid character 'x' looking for beginning of value"},
 		{"[1,\n\"\xe9\"]", inputs.Options{Format: inputs.JSON}, "line 2 is not UTF-8: save the file as UTF-8, or name its encoding, as in --encoding windows-1252"},
 		{"[1, 2", inputs.Options{Format: inputs.JSON}, "the file ends before its array does"},
 		{"[1]\n[2]", inputs.Options{Format: inputs.JSON}, "line 2: there is more after the array: for one value on each line, say --format jsonl"},
 		{"{}\n{}", inputs.Options{Format: inputs.JSON}, "the file is not a JSON array: for one value on each line, say --format jsonl"},
-		{"[\n1\n]", inputs.Options{Format: inputs.JSONLines}, "the file is a JSON array, not one value on each line: say --format json"},
+		{"[1, 2]\n", inputs.Options{Format: inputs.JSONLines, FormatGuessed: true}, "the file is a JSON array, not one value on each line: say --format json"},
 	} {
 		bodies, _, err := read(t.TempDir(), test.text, test.options)
 		got := strings.Join(bodies, " ")
@@ -117,6 +124,46 @@ func TestWhatIsRead(t *testing.T) {
 		}
 		if got != test.want {
 			t.Errorf("%q:\n got %s\nwant %s", test.text, got, test.want)
+		}
+	}
+}
+
+func TestAnUnclearHeaderIsRefused(t *testing.T) {
+	for _, text := range []string{
+		"Export,2026-01-02,Page one\n\nid,name,city\n1,a,b\n",
+		"Account,X1\nPeriod,January\n\ndate,amount\n2026-01-02,1.5\n",
+		"Export of customers, all regions\nid,name\n1,a\n2,b\n",
+		"Customers\n\nemail\na@example.com\n",
+		"name,,city\n\na,x,b\nc,y,d\n",
+		"tags\nred|green\nblue|pink\ngrey|tan\n",
+	} {
+		if got, _, err := read(t.TempDir(), text, asCSV); err == nil || !strings.Contains(err.Error(), "--skip") {
+			t.Errorf("%q gave %q, %v", text, got, err)
+		}
+	}
+}
+
+func TestNoInputComesFromBytesThatHaveChanged(t *testing.T) {
+	name, options := filepath.Join(t.TempDir(), "input"), inputs.Options{Format: inputs.Lines}
+	write := func(text string) {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	old := strings.Repeat("older\n", 100_000)
+	for _, changed := range []string{old[:400_000] + strings.Repeat("newer\n", 9), old + "newer\n", old[:300_000]} {
+		write(old)
+		survey, _ := inputs.Scan(t.Context(), name, options)
+		write(changed)
+		reader, err := survey.Open(name, options)
+		for err == nil {
+			var input inputs.Input
+			if input, err = reader.Next(); err == nil && string(input.Body) != `"older"` {
+				t.Fatalf("got %s", input.Body)
+			}
+		}
+		if reader.Close(); !errors.Is(err, inputs.ErrChanged) {
+			t.Errorf("got %v", err)
 		}
 	}
 }

@@ -23,6 +23,13 @@ func appendString(body, text []byte) []byte {
 	return append(append(append(body, '"'), text...), '"')
 }
 
+// startsArray tells whether the first line opens an array that is the whole file.
+func startsArray(lines *lineReader) bool {
+	first, _ := lines.peek(0)
+	second, more := lines.peek(1)
+	return bytes.HasPrefix(bytes.TrimSpace(first.raw), []byte("[")) && (!more || second.isBlank() || !json.Valid(first.raw))
+}
+
 func nextJSONLine(lines *lineReader, key string) (Input, error) {
 	next, err := lines.nextFilled()
 	if err != nil {
@@ -49,11 +56,11 @@ func field(body []byte, key string) json.RawMessage {
 type arrayReader struct {
 	decoder *json.Decoder
 	lines   *lineCounter
-	key     string
+	options Options
 }
 
-func (r *Reader) startArray(text io.Reader, key string) error {
-	a := &arrayReader{lines: &lineCounter{Reader: text}, key: key}
+func (r *Reader) startArray(text io.Reader, options Options) error {
+	a := &arrayReader{lines: &lineCounter{Reader: text}, options: options}
 	a.decoder = json.NewDecoder(a.lines)
 	r.next = a.next
 	r.Frame.Head, r.Frame.Between, r.Frame.Tail = r.Frame.Head+"[\n", ",\n", "\n]\n"
@@ -77,17 +84,19 @@ func (a *arrayReader) next() (Input, error) {
 	if err := a.decoder.Decode(&element); err != nil {
 		return Input{}, a.syntaxError(err)
 	}
-	if !utf8.Valid(element) {
-		return Input{}, notUTF8(a.line() - bytes.Count(element[bytes.IndexRune(element, utf8.RuneError):], []byte("\n")))
+	if !isDecoded(element, a.options.Encoding) {
+		return Input{}, notDecoded(a.line()-bytes.Count(element[bytes.IndexRune(element, utf8.RuneError):], []byte("\n")), a.options.Encoding)
 	}
-	return Input{Body: element, Raw: element, Key: field(element, a.key)}, nil
+	return Input{Body: element, Raw: element, Key: field(element, a.options.Key)}, nil
 }
 
 func (a *arrayReader) end() error {
 	if _, err := a.decoder.Token(); err != nil {
 		return a.syntaxError(err)
 	}
-	if _, err := a.decoder.Token(); !errors.Is(err, io.EOF) {
+	if _, err := a.decoder.Token(); errors.Is(err, ErrChanged) {
+		return err
+	} else if !errors.Is(err, io.EOF) {
 		return fmt.Errorf("line %d: there is more after the array: for one value on each line, say --format jsonl", a.line())
 	}
 	return io.EOF
@@ -96,6 +105,9 @@ func (a *arrayReader) end() error {
 func (a *arrayReader) syntaxError(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the file ends before its array does")
+	}
+	if !errors.As(err, new(*json.SyntaxError)) {
+		return err
 	}
 	// The decoder stands before the element, so look for the mistake again in what it holds.
 	unread, _ := io.ReadAll(a.decoder.Buffered())

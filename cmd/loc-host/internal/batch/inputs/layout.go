@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 )
 
 // A layout is what a table's first rows show of it.
@@ -112,46 +111,4 @@ func findDelimiter(lines *lineReader) (byte, error) {
 		return 0, fmt.Errorf("both %q and %q could separate the fields: say which with --delimiter", best.delimiter, rival.delimiter)
 	}
 	return best.delimiter, nil
-}
-
-// findHeader gives the place of the header among the rows, given that of the first which is not blank.
-func (s sample) findHeader(first int) (int, error) {
-	// A header names every column, but perhaps the first; so it is no narrower than most rows.
-	full := slices.IndexFunc(s.rows, func(r row) bool {
-		return r.width() > 0 && r.width() >= s.usualWidth() && !slices.ContainsFunc(r.fields[1:r.width()], isEmpty)
-	})
-	top := s.rows[first]
-	switch {
-	case full > first && s.rows[full].hasNames():
-		apart := s.rows[full-1].isBlank()
-		if apart || !s.padded && !slices.ContainsFunc(s.rows[:full], func(r row) bool { return r.filled() > 1 }) {
-			return full, nil
-		}
-		return 0, fmt.Errorf("either line %d or line %d could be the header: count the lines above it with --skip", top.line, s.rows[full].line)
-	case full > first && top.filled() == 1:
-		return 0, fmt.Errorf("line %d has one field and most have %d, but line %d does not look like a header: say --skip or --delimiter", top.line, s.width, s.rows[full].line)
-	case slices.ContainsFunc(top.fields, isNumber):
-		return 0, fmt.Errorf("line %d has a number where a column's name should be: add a header, or if this is one, say --skip %d", top.line, top.line-1)
-	}
-	return first, nil
-}
-
-// usualWidth is the width that half of the rows reach.
-func (s sample) usualWidth() int {
-	var widths []int
-	for _, r := range s.rows {
-		if r.width() > 0 {
-			widths = append(widths, r.width())
-		}
-	}
-	slices.Sort(widths)
-	return min(widths[len(widths)/2], s.width)
-}
-
-func (r row) hasNames() bool { return !slices.ContainsFunc(r.fields, isNumber) }
-
-func isNumber(field []byte) bool {
-	field = bytes.TrimSpace(field)
-	_, err := strconv.ParseFloat(string(bytes.ReplaceAll(field, []byte(","), nil)), 64)
-	return err == nil && bytes.ContainsAny(field, "0123456789")
 }

@@ -40,10 +40,15 @@ func (d dialect) peekRow(lines *lineReader, ahead int) (r row, ok bool) {
 		if len(rest) == 0 || rest[0] != '"' {
 			field, rest, more = bytes.Cut(rest, []byte{d.delimiter})
 		} else {
+			plain, before := rest, r.lines
 			field, rest, ok = unquote(rest[1:], func() (line, bool) { r.lines++; return lines.peek(ahead + r.lines - 1) })
 			rest = bytes.TrimLeft(rest, " ")
 			if rest, more = bytes.CutPrefix(rest, []byte{d.delimiter}); !ok || !more && len(rest) > 0 {
-				return row{line: first.number, lines: 1, broken: true}, true
+				if d.delimiter != '\t' {
+					return row{line: first.number, lines: 1, broken: true}, true
+				}
+				field, rest, more = bytes.Cut(plain, []byte{d.delimiter}) // plain TSV has no quoting
+				r.lines = before
 			}
 		}
 		r.fields = append(r.fields, field)
@@ -71,8 +76,6 @@ func unquote(text []byte, nextLine func() (line, bool)) (field, rest []byte, clo
 	}
 	return nil, nil, false
 }
-
-func isEmpty(field []byte) bool { return len(bytes.TrimSpace(field)) == 0 }
 
 // width counts the fields up to the last that is not empty.
 func (r row) width() int {

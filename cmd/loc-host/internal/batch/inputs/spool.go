@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"os"
@@ -11,7 +12,8 @@ import (
 	"github.com/loc-host/loc-host/agents/database"
 )
 
-// Spooled is the format of a file that [Spool] wrote: on each line a row's position, a tab, and the row.
+// Spooled is the format of a file that [Spool] wrote: on each line a row's position, its key
+// and the row, with tabs between them.
 const Spooled Format = "spooled"
 
 // Spool copies the rows of a query to a file, so that a batch holds no connection while its tasks
@@ -43,18 +45,18 @@ func Spool(name string, keep int64, rows func(after database.Position) iter.Seq2
 		if err != nil {
 			return err
 		}
-		line := append(append(append(out.AvailableBuffer(), row.Position...), '\t'), row.JSON...)
-		if _, err := out.Write(append(line, '\n')); err != nil {
+		if _, err := fmt.Fprintf(out, "%s\t%s\t%s\n", row.Position, []byte(row.Key), []byte(row.JSON)); err != nil {
 			return err
 		}
 	}
 	return errors.Join(out.Flush(), file.Sync())
 }
 
-func nextSpooled(lines *lineReader, key string) (Input, error) {
+func nextSpooled(lines *lineReader) (Input, error) {
 	next, err := lines.nextFilled()
-	_, body, _ := bytes.Cut(next.text(), []byte{'\t'})
-	return Input{Body: body, Raw: body, Key: field(body, key)}, err
+	_, rest, _ := bytes.Cut(next.text(), []byte{'\t'})
+	key, body, _ := bytes.Cut(rest, []byte{'\t'})
+	return Input{Body: body, Raw: body, Key: key}, err
 }
 
 // FrameOfSpool is the frame of every spooled file: its failed rows are JSON Lines.

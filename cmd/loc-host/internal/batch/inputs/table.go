@@ -29,6 +29,7 @@ func (r *Reader) startTable(lines *lineReader, options Options) error {
 	if layout.header.fields == nil {
 		return nil // the file has no rows
 	}
+	r.Frame.Delimiter, r.Frame.Skip = layout.delimiter, layout.header.line-1
 
 	var names []string
 	for _, field := range layout.header.fields[:layout.header.width()] {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -35,7 +36,15 @@ func decode(file *bufio.Reader, encoding string) (text io.Reader, isPlain bool, 
 	return transform.NewReader(file, unicode.BOMOverride(unmarked)), isPlain, nil
 }
 
-func notUTF8(line int) error {
+// isDecoded tells whether text is UTF-8, with no sign of bytes that a named encoding could not decode.
+func isDecoded(text []byte, encoding string) bool {
+	return utf8.Valid(text) && (encoding == "" || strings.HasPrefix(strings.ToLower(encoding), "utf") || !bytes.Contains(text, []byte("\uFFFD")))
+}
+
+func notDecoded(line int, encoding string) error {
+	if encoding != "" {
+		return fmt.Errorf("line %d is not %s: check --encoding", line, encoding)
+	}
 	return fmt.Errorf("line %d is not UTF-8: save the file as UTF-8, or name its encoding, as in --encoding windows-1252", line)
 }
 
@@ -46,24 +55,28 @@ type line struct {
 }
 
 func (l line) text() []byte  { return bytes.TrimRight(l.raw, "\r\n") }
-func (l line) isBlank() bool { return len(bytes.TrimSpace(l.raw)) == 0 }
+func (l line) isBlank() bool { return isEmpty(l.raw) }
+
+// isEmpty overlooks white space, and the Ctrl-Z with which old programs end a file.
+func isEmpty(text []byte) bool { return len(bytes.Trim(bytes.TrimSpace(text), "\x1a")) == 0 }
 
 // longestLine is far above any payload, and keeps a file with no line ends from taking all memory.
 const longestLine = 256 << 20
 
 // A lineReader can look ahead.
 type lineReader struct {
-	scanner *bufio.Scanner
-	ahead   []line
-	count   int
-	err     error // why there is nothing beyond ahead
+	scanner  *bufio.Scanner
+	encoding string
+	ahead    []line
+	count    int
+	err      error // why there is nothing beyond ahead
 }
 
-func newLineReader(text io.Reader) *lineReader {
+func newLineReader(text io.Reader, encoding string) *lineReader {
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(make([]byte, 64<<10), longestLine)
 	scanner.Split(splitLine)
-	return &lineReader{scanner: scanner}
+	return &lineReader{scanner: scanner, encoding: encoding}
 }
 
 func splitLine(data []byte, atEOF bool) (advance int, token []byte, err error) {
@@ -86,12 +99,13 @@ func splitLine(data []byte, atEOF bool) (advance int, token []byte, err error) {
 func (r *lineReader) peek(i int) (line, bool) {
 	for len(r.ahead) <= i && r.err == nil {
 		switch r.count++; {
-		case !r.scanner.Scan():
+		// After an error the scanner gives the start of a line as if it were whole.
+		case !r.scanner.Scan() || r.scanner.Err() != nil:
 			if r.err = io.EOF; r.scanner.Err() != nil {
 				r.err = fmt.Errorf("line %d: %w", r.count, r.scanner.Err())
 			}
-		case !utf8.Valid(r.scanner.Bytes()):
-			r.err = notUTF8(r.count)
+		case !isDecoded(r.scanner.Bytes(), r.encoding):
+			r.err = notDecoded(r.count, r.encoding)
 		default:
 			r.ahead = append(r.ahead, line{bytes.Clone(r.scanner.Bytes()), r.count})
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/inputs"
 	"github.com/loc-host/loc-host/engine"
 )
 
@@ -40,14 +41,23 @@ type Folder struct {
 type state struct {
 	Version int `json:"version"`
 	// Input identifies the inputs, and how they are read.
-	Input   string   `json:"input"`
-	Verdict *Verdict `json:"verdict,omitempty"`
+	Input   string       `json:"input"`
+	Frame   inputs.Frame `json:"frame"`
+	Verdict *Verdict     `json:"verdict,omitempty"`
+	// Notes has what the verdict's groups keep out of summary.json.
+	Notes []note `json:"notes,omitempty"`
+}
+
+type note struct {
+	Place   string  `json:"place"`
+	LastLog *string `json:"lastLog"`
 }
 
 // A Verdict is how a run ended.
 type Verdict struct {
 	Summary Summary `json:"summary"`
-	// Objection is what the --assess logic threw.
+	// Assessor is the digest of the --assess logic, and Objection what it threw.
+	Assessor  string        `json:"assessor,omitempty"`
 	Objection *engine.Error `json:"objection,omitempty"`
 }
 
@@ -112,7 +122,11 @@ func (f *Folder) readState(resume bool) error {
 	case !resume:
 		return fmt.Errorf("%s holds an earlier run: add --resume to go on with it, or choose another folder", f.dir)
 	}
-	f.state = earlier
+	if f.state = earlier; earlier.Verdict != nil && len(earlier.Notes) == len(earlier.Verdict.Summary.Errors) {
+		for i, kept := range earlier.Notes {
+			earlier.Verdict.Summary.Errors[i].Place, earlier.Verdict.Summary.Errors[i].LastLog = kept.Place, kept.LastLog
+		}
+	}
 	return nil
 }
 
@@ -120,11 +134,19 @@ func (f *Folder) readState(resume bool) error {
 func (f *Folder) Path(name string) string { return filepath.Join(f.dir, progressDir, name) }
 
 // Claim ties the folder to an input, and refuses any other than that of the run which it holds.
-func (f *Folder) Claim(input string) error {
+func (f *Folder) Claim(input string, frame inputs.Frame) error {
 	if f.state.Input != "" && f.state.Input != input {
 		return fmt.Errorf("the input, or a flag that says how to read it, has changed since the run in %s began: it cannot be resumed", f.dir)
 	}
-	f.state.Input = input
+	if f.state.Input == "" { // a run that never started may have left the failed inputs of another format
+		stale, _ := fs.Glob(os.DirFS(f.dir), "failed.*")
+		for _, name := range stale {
+			if info, err := os.Stat(filepath.Join(f.dir, name)); err == nil && info.Size() == 0 {
+				_ = os.Remove(filepath.Join(f.dir, name))
+			}
+		}
+	}
+	f.state.Input, f.state.Frame = input, frame
 	return f.writeState()
 }
 
@@ -133,7 +155,10 @@ func (f *Folder) Verdict() *Verdict { return f.state.Verdict }
 
 // End writes the summary, and removes what only a run that is cut off needs.
 func (f *Folder) End(verdict Verdict, temporary ...string) error {
-	f.state.Verdict = &verdict
+	f.state.Verdict, f.state.Notes = &verdict, nil
+	for _, group := range verdict.Summary.Errors {
+		f.state.Notes = append(f.state.Notes, note{group.Place, group.LastLog})
+	}
 	if err := f.replace(filepath.Join(f.dir, summaryFile), verdict.Summary.JSON()); err != nil {
 		return err
 	}
