@@ -99,7 +99,7 @@ func (b *mysql) send(ctx context.Context, s *Session, r *request) error {
 func (b *mysql) sendWatched(ctx context.Context, s *Session, r *request) error {
 	// A procedure or a setting that ran out of time may be half done, and so cannot be tried again.
 	if !r.Plain() && r.Kind != sqltext.Schema && r.Verb != "LOCK" {
-		return s.tryPrepared(ctx, r)
+		return b.try(ctx, s, r)
 	}
 	wait := s.owner.Wait()
 	defer wait.End()
@@ -115,15 +115,16 @@ func (b *mysql) sendWatched(ctx context.Context, s *Session, r *request) error {
 		}
 	}
 	wait.End()
-	return s.tryPrepared(ctx, r)
+	return b.try(ctx, s, r)
 }
 
-func (*mysql) tryImpatiently(ctx context.Context, s *Session, r *request) error {
+func (b *mysql) tryImpatiently(ctx context.Context, s *Session, r *request) error {
 	if err := s.exec(ctx, fmt.Sprintf(mysqlLimitWaits, mysqlLockStep/time.Second)); err != nil {
 		return err
 	}
-	err := s.tryPrepared(ctx, r)
-	if s.exec(ctx, mysqlRestoreWaits) != nil {
+	err := b.try(ctx, s, r)
+	// A connection that has dropped took the limits with it, and another may take its place.
+	if s.exec(ctx, mysqlRestoreWaits) != nil && (s.conn.PingContext(ctx) == nil || ctx.Err() != nil) {
 		s.dirty = true
 	}
 	return err
@@ -150,6 +151,10 @@ func (*mysql) transactionState(ctx context.Context, s *Session) (transactionStat
 	}
 	return inTransaction, err
 }
+
+// wroteUncounted cannot tell: the server says what a transaction has changed only to a user with
+// the PROCESS privilege.
+func (*mysql) wroteUncounted(context.Context, *Session) (bool, error) { return false, nil }
 
 // storedFunctions ignores what a function declares about itself, which MySQL does not enforce.
 func (*mysql) storedFunctions(ctx context.Context, s *Session, names []string) ([]string, error) {

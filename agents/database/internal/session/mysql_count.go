@@ -1,0 +1,24 @@
+package session
+
+import "context"
+
+// try counts the rows of DML with RETURNING, which MariaDB sends in place of a count.
+func (*mysql) try(ctx context.Context, s *Session, r *request) error {
+	if r.sink != nil || !r.MayReturnRows() {
+		return s.tryPrepared(ctx, r)
+	}
+	r.sink = drain{}
+	err := s.tryPrepared(ctx, r)
+	r.sink, r.affected = nil, int64(r.returned)
+	if err != nil || len(r.columns.Names) > 0 {
+		return err
+	}
+	// The word was a name, and the driver keeps a query's count to itself.
+	return s.conn.QueryRowContext(ctx, "SELECT ROW_COUNT()").Scan(&r.affected)
+}
+
+// A drain is a [Sink] that keeps nothing.
+type drain struct{}
+
+func (drain) Reset(Columns)   {}
+func (drain) Add([]any) error { return nil }
