@@ -1,0 +1,83 @@
+package history
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Revision numbers a process's code, counting from 1, and keeps its sources. The same code keeps its
+// number. The code last given for a process counts as being served, so its sources are not pruned.
+func (s *Store) Revision(ctx context.Context, process, code string, sources map[string]string) (number int, err error) {
+	data, err := json.Marshal(sources)
+	if err != nil {
+		return 0, err
+	}
+	now := time.Now().UnixMicro()
+	err = transact(ctx, s.db.Write, func(tx *transaction) error {
+		// The code that is replaced may have tasks still running, so it counts as used until now.
+		if err := tx.exec(ctx, `
+			UPDATE history_revisions SET serving = 0, used = CASE WHEN used < $2 THEN $2 ELSE used END
+			WHERE process = $1 AND serving = 1`, text(process), now); err != nil {
+			return err
+		}
+		return tx.QueryRowContext(ctx, `
+			INSERT INTO history_revisions (process, code, number, serving, used, sources)
+			VALUES ($1, $2, (SELECT COALESCE(MAX(number), 0) + 1 FROM history_revisions WHERE process = $1), 1, $3, $4)
+			ON CONFLICT (process, code) DO UPDATE SET serving = 1, sources = $4
+			RETURNING number`, text(process), text(code), now, data).Scan(&number)
+	})
+	if err != nil {
+		return 0, fmt.Errorf("keeping the source of %s: %w", process, err)
+	}
+	return number, nil
+}
+
+// Sources gives the files that [Store.Revision] was given with a process's code.
+func (s *Store) Sources(ctx context.Context, process, code string) (sources map[string]string, err error) {
+	var data []byte
+	err = s.db.Read.QueryRowContext(ctx, "SELECT sources FROM history_revisions WHERE process = $1 AND code = $2 AND sources IS NOT NULL",
+		text(process), text(code)).Scan(&data)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrNotFound
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &sources)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the source of %s: %w", process, err)
+	}
+	return sources, nil
+}
+
+// useRevisions notes the tasks of code that is no longer the latest, as another machine may still serve it.
+func (tx *transaction) useRevisions(ctx context.Context, rows []*row) error {
+	type revision struct{ process, code string }
+	used := map[revision]int64{}
+	for _, r := range rows {
+		key := revision{r.process, r.code}
+		used[key] = max(used[key], r.started)
+	}
+	for r, started := range used {
+		if err := tx.exec(ctx, "UPDATE history_revisions SET used = $3 WHERE process = $1 AND code = $2 AND serving = 0 AND used < $3",
+			r.process, r.code, started); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pruneSources drops some of the sources that no task has used since a time, and tells whether it dropped any.
+func (tx *transaction) pruneSources(ctx context.Context, since int64) (bool, error) {
+	result, err := tx.ExecContext(ctx, `
+		UPDATE history_revisions SET sources = NULL WHERE (process, code) IN (
+			SELECT process, code FROM history_revisions WHERE serving = 0 AND used < $1 AND sources IS NOT NULL LIMIT 20)`, since)
+	if err != nil {
+		return false, err
+	}
+	dropped, err := result.RowsAffected()
+	return dropped > 0, err
+}
