@@ -36,14 +36,22 @@ var ErrNone = errors.New("there is no state database")
 
 const fileName = "state.db"
 
+// With the default page of 4 KiB, a typical task's record would leave a third of each page empty.
+// The limit on the journal gives back the space of a log that a long query has made grow.
+const sqliteOptions = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(full)" +
+	"&_pragma=page_size(16384)&_pragma=journal_size_limit(33554432)"
+
 func isURL(location string) bool {
 	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
 }
 
 // OpenExisting is like [Open], but makes no folder.
 func OpenExisting(ctx context.Context, location string) (*DB, error) {
-	if _, err := os.Stat(filepath.Join(location, fileName)); !isURL(location) && errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w in %s", ErrNone, location)
+	// A URL of any kind is left to Open, whose errors do not repeat its password.
+	if !strings.Contains(location, "://") {
+		if _, err := os.Stat(filepath.Join(location, fileName)); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w in %s", ErrNone, location)
+		}
 	}
 	return Open(ctx, location)
 }
@@ -62,7 +70,7 @@ func Open(ctx context.Context, location string) (_ *DB, err error) {
 		db.Write, err = db.OpenWriter()
 	}
 	if err == nil {
-		err = db.migrate(ctx)
+		err = db.Exclusively(ctx, db.migrate)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the state database: %w", err), db.Close())
@@ -89,7 +97,7 @@ func prepareFile(dir string) (dsn string, err error) {
 		return "", err
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(name), "/")}
-	return address.String() + "?_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(full)", nil
+	return address.String() + "?" + sqliteOptions, nil
 }
 
 // OpenWriter gives a further pool like Write, for a library that wants one to itself. The caller closes it.
