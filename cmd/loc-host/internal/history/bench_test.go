@@ -58,8 +58,8 @@ func BenchmarkRecord(b *testing.B) {
 	}
 }
 
-// fillWeek adds a million tasks of 20 processes, spread over a week. One in ten fails, only p0's time out,
-// and it gives the last.
+// fillWeek adds a million tasks of 20 processes, spread over a week. One in ten fails, and only those of
+// p0 time out. It gives the last.
 func fillWeek(f fixture, from time.Time) (r execution.Record) {
 	const tasks = 1_000_000
 	w := f.writer(history.Options{MaxAge: 30 * 24 * time.Hour, MaxSize: 1 << 40})

@@ -62,8 +62,11 @@ func (b *buffer) wait(ctx context.Context, done func() bool) error {
 	}
 }
 
-// waitForRoom returns once there is room, or waiting would not make any.
-func (b *buffer) waitForRoom() {
+func (b *buffer) waitForRoom(ctx context.Context) error {
+	return b.wait(ctx, func() bool { return b.size < maxHeld })
+}
+
+func (b *buffer) waitForRoomOrFailure() {
 	_ = b.wait(context.Background(), func() bool { return b.size < maxHeld || b.failure != nil })
 }
 

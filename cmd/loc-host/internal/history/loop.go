@@ -68,8 +68,18 @@ func (l *loop) writeBatch() {
 	if err != nil {
 		l.writeAt = time.Now().Add(retryPause)
 		l.warn(&l.writeFailed, fmt.Errorf("%w; records are held in memory until it can", err))
-	} else if size > l.options.MaxSize {
+	} else {
+		l.planPrune(size - l.options.MaxSize)
+	}
+}
+
+// planPrune lets a small excess grow for a moment, or else every Save in a full history would wait for a step.
+func (l *loop) planPrune(excess int64) {
+	switch soon := time.Now().Add(linger); {
+	case excess > batchBytes/2:
 		l.pruneAt = time.Now()
+	case excess > 0 && soon.Before(l.pruneAt):
+		l.pruneAt = soon
 	}
 }
 
@@ -81,7 +91,7 @@ func (l *loop) pruneStep() {
 	})
 	switch {
 	case err != nil:
-		l.pruneAt = time.Now().Add(calm / 4)
+		l.pruneAt = time.Now().Add(calm / 4) // Soon enough to count as the same run of failures.
 		if !l.failing {
 			l.warn(&l.pruneFailed, fmt.Errorf("the history cannot be pruned: %w", err))
 		}

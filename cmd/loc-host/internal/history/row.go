@@ -1,8 +1,6 @@
 package history
 
 import (
-	"context"
-	"database/sql"
 	"errors"
 	"slices"
 	"strconv"
@@ -72,44 +70,6 @@ func (s *Summary) decode(summary string) (err error) {
 	s.Logic, s.Error = fields[4], fields[5]
 	s.Revision, err = strconv.Atoi(fields[0])
 	return err
-}
-
-// add stores tasks, and counts them. One that is there already is skipped, so that a batch can be
-// written again when the answer to its commit was lost.
-func (tx *transaction) add(ctx context.Context, rows []*row) error {
-	added, err := tx.insert(ctx, rows)
-	if err != nil {
-		return err
-	}
-	for _, count := range []func(context.Context, []*row) error{tx.addActivity, tx.addErrors, tx.useRevisions} {
-		if err := count(ctx, added); err != nil {
-			return err
-		}
-	}
-	return tx.grow(ctx, sizeOf(added))
-}
-
-func (tx *transaction) insert(ctx context.Context, rows []*row) (added []*row, err error) {
-	statement, err := tx.PrepareContext(ctx, `
-		INSERT INTO history_tasks (id, execution_id, process, status, error_group, started, duration, size, summary, record)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (id) DO NOTHING`)
-	if err != nil {
-		return nil, err
-	}
-	defer statement.Close()
-	for _, r := range rows {
-		group := sql.NullString{String: r.failure.id, Valid: r.failure.id != ""}
-		result, err := statement.ExecContext(ctx, r.id, r.executionID, r.process, string(r.status), group, r.started, r.duration, r.size, r.summary, r.record)
-		if err != nil {
-			return nil, err
-		}
-		if n, err := result.RowsAffected(); err != nil {
-			return nil, err
-		} else if n > 0 {
-			added = append(added, r)
-		}
-	}
-	return added, nil
 }
 
 func sizeOf(rows []*row) (size int64) {

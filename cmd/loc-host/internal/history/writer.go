@@ -58,15 +58,18 @@ func NewWriter(db *state.DB, options Options) *Writer {
 // The record is not changed, nor used after Add has returned. A task that the history has is not written again.
 func (w *Writer) Add(record execution.Record) {
 	// Waiting comes first, so that those who wait hold no second copy of their payload.
-	w.buffer.waitForRoom()
+	w.buffer.waitForRoomOrFailure()
 	if err := w.put(context.Background(), record, false); err != nil {
 		w.options.Warn(err)
 	}
 }
 
 // Save is like [Writer.Add], but returns once the record is durable. While writing fails it waits.
-// If ctx ends first, the record is still held, and is written when it can be.
+// If ctx ends first, the record may yet be written, and saving it again does no harm.
 func (w *Writer) Save(ctx context.Context, record execution.Record) error {
+	if err := w.buffer.waitForRoom(ctx); err != nil {
+		return err
+	}
 	return w.put(ctx, record, true)
 }
 
@@ -121,8 +124,12 @@ func (w *Writer) flush() (size int64, err error) {
 }
 
 func (w *Writer) write(rows []*row) (size int64, err error) {
+	insert := insertSingly
+	if w.db.Postgres {
+		insert = insertTogether
+	}
 	err = w.transact(func(ctx context.Context, tx *transaction) error {
-		err := tx.add(ctx, rows)
+		err := tx.add(ctx, rows, insert)
 		size = tx.size
 		return err
 	})
