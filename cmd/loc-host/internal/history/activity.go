@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"time"
-
-	"github.com/loc-host/loc-host/engine"
 )
 
 // A Bucket sums up the tasks of one process that started in one step of time.
@@ -17,39 +15,28 @@ type Bucket struct {
 	MeanMs, MaxMs   float64
 }
 
-const minute = int64(time.Minute / time.Microsecond)
-
-// Tasks are counted in slots of each of these widths, so that a long chart reads few rows.
-var widths = []int64{minute, 10 * minute, 60 * minute}
-
-// A slot is a row of history_activity, and a tally is what it holds.
-type (
-	slot struct {
-		start   int64
-		process string
-	}
-	tally struct{ tasks, failures, duration, maxDuration int64 }
-)
-
 // Activity gives count buckets, empty ones too, for each process that has a task in any of them. The
-// first starts at from, rounded down to a minute. It is quickest if from and step are whole hours.
+// first starts at from, rounded down to a minute.
 func (s *Store) Activity(ctx context.Context, from time.Time, step time.Duration, count int) (map[string][]Bucket, error) {
 	if step <= 0 || step%time.Minute != 0 || count < 0 {
 		return nil, fmt.Errorf("activity is counted in whole minutes, not in %d steps of %v", count, step)
 	}
 	from = from.Truncate(time.Minute)
-	sums, err := s.sums(ctx, from.UnixMicro(), step.Microseconds(), int64(count))
-	if err != nil {
-		return nil, fmt.Errorf("reading activity: %w", err)
-	}
 	activity := map[string][]Bucket{}
-	for _, sum := range sums {
-		if activity[sum.process] == nil {
-			activity[sum.process] = emptyBuckets(from, step, count)
+	for _, span := range cover(from.UnixMicro(), step.Microseconds(), count) {
+		sums, err := collect(ctx, s.db.Read, scanSum, `
+			SELECT (start - $1) / $2, process, SUM(tasks), SUM(failures), SUM(duration), MAX(max_duration)
+			FROM history_activity WHERE width = $3 AND start >= $4 AND start < $5 GROUP BY 1, 2`,
+			from.UnixMicro(), step.Microseconds(), span.width, span.from, span.to)
+		if err != nil {
+			return nil, fmt.Errorf("reading activity: %w", err)
 		}
-		b := &activity[sum.process][sum.bucket]
-		b.Tasks, b.Failures = sum.tasks, sum.failures
-		b.MeanMs, b.MaxMs = milliseconds(sum.duration)/float64(sum.tasks), milliseconds(sum.maxDuration)
+		for _, sum := range sums {
+			if activity[sum.process] == nil {
+				activity[sum.process] = emptyBuckets(from, step, count)
+			}
+			activity[sum.process][sum.bucket].add(sum.tally)
+		}
 	}
 	return activity, nil
 }
@@ -62,89 +49,40 @@ func emptyBuckets(from time.Time, step time.Duration, count int) []Bucket {
 	return buckets
 }
 
+func (b *Bucket) add(t tally) {
+	totalMs := b.MeanMs*float64(b.Tasks) + milliseconds(t.duration)
+	b.Tasks += t.tasks
+	b.Failures += t.failures
+	b.MeanMs, b.MaxMs = totalMs/float64(b.Tasks), max(b.MaxMs, milliseconds(t.maxDuration))
+}
+
+// A span is a run of slots of one width.
+type span struct{ width, from, to int64 }
+
+// cover fills each bucket with the widest slots that fit in it. Buckets on round times make one span.
+func cover(from, step int64, count int) (spans []span) {
+	for at := from; at < from+step*int64(count); at = spans[len(spans)-1].to {
+		room, width := step-(at-from)%step, minute
+		for _, w := range widths {
+			if at%w == 0 && w <= room {
+				width = w
+			}
+		}
+		if len(spans) == 0 || spans[len(spans)-1].width != width {
+			spans = append(spans, span{width: width, from: at})
+		}
+		spans[len(spans)-1].to = at + width
+	}
+	return spans
+}
+
 type bucketSum struct {
 	bucket  int
 	process string
 	tally
 }
 
-func (s *Store) sums(ctx context.Context, from, step, count int64) ([]bucketSum, error) {
-	var width int64
-	for _, w := range widths {
-		if from%w == 0 && step%w == 0 {
-			width = w
-		}
-	}
-	scan := func(rows *sql.Rows) (b bucketSum, err error) {
-		err = rows.Scan(&b.bucket, &b.process, &b.tasks, &b.failures, &b.duration, &b.maxDuration)
-		return b, err
-	}
-	return collect(ctx, s.db.Read, scan, `
-		SELECT (start - $1) / $2, process, SUM(tasks), SUM(failures), SUM(duration), MAX(max_duration)
-		FROM history_activity WHERE width = $3 AND start >= $1 AND start < $4 GROUP BY 1, 2`, from, step, width, from+step*count)
-}
-
-func tallies(rows []*row, width int64) map[slot]tally {
-	all := map[slot]tally{}
-	for _, r := range rows {
-		s := slot{start: r.started - r.started%width, process: r.process}
-		t := all[s]
-		t.tasks++
-		if r.status != engine.Complete {
-			t.failures++
-		}
-		t.duration += r.duration
-		t.maxDuration = max(t.maxDuration, r.duration)
-		all[s] = t
-	}
-	return all
-}
-
-func (tx *transaction) addActivity(ctx context.Context, rows []*row) error {
-	for _, width := range widths {
-		for s, t := range tallies(rows, width) {
-			if err := tx.exec(ctx, `
-				INSERT INTO history_activity AS a (width, start, process, tasks, failures, duration, max_duration)
-				VALUES ($1, $2, $3, $4, $5, $6, $7)
-				ON CONFLICT (width, start, process) DO UPDATE SET
-					tasks = a.tasks + $4, failures = a.failures + $5, duration = a.duration + $6,
-					max_duration = CASE WHEN $7 > a.max_duration THEN $7 ELSE a.max_duration END`,
-				width, s.start, s.process, t.tasks, t.failures, t.duration, t.maxDuration); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// subtractActivity follows the deletion of tasks. A slot that has lost its slowest task finds the next:
-// a minute among its tasks, and a wider one among its minutes, which are done by then.
-func (tx *transaction) subtractActivity(ctx context.Context, rows []*row) error {
-	for _, width := range widths {
-		slowest := "SELECT MAX(duration) FROM history_tasks WHERE process = $3 AND " + anyStatus + " AND started >= $2 AND started < $2 + $1"
-		if width > minute {
-			slowest = fmt.Sprintf("SELECT MAX(max_duration) FROM history_activity WHERE width = %d AND start >= $2 AND start < $2 + $1 AND process = $3", minute)
-		}
-		for s, t := range tallies(rows, width) {
-			if err := tx.subtractFrom(ctx, width, s, t, slowest); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (tx *transaction) subtractFrom(ctx context.Context, width int64, s slot, t tally, slowest string) error {
-	const where = " WHERE width = $1 AND start = $2 AND process = $3"
-	result, err := tx.ExecContext(ctx, "DELETE FROM history_activity"+where+" AND tasks <= $4", width, s.start, s.process, t.tasks)
-	if err != nil {
-		return err
-	}
-	if emptied, err := result.RowsAffected(); err != nil || emptied > 0 {
-		return err
-	}
-	return tx.exec(ctx, `
-		UPDATE history_activity SET tasks = tasks - $4, failures = failures - $5, duration = duration - $6,
-			max_duration = CASE WHEN $7 < max_duration THEN max_duration ELSE (`+slowest+") END"+where,
-		width, s.start, s.process, t.tasks, t.failures, t.duration, t.maxDuration)
+func scanSum(rows *sql.Rows) (b bucketSum, err error) {
+	err = rows.Scan(&b.bucket, &b.process, &b.tasks, &b.failures, &b.duration, &b.maxDuration)
+	return b, err
 }

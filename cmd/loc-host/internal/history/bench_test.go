@@ -122,4 +122,20 @@ func benchmarkMillion(b *testing.B, f fixture) {
 			return tasks, err
 		})
 	}
+	b.Run("Save-while-pruning", func(b *testing.B) { benchmarkPruning(b, f) })
+}
+
+// benchmarkPruning reports how long a record waits to be durable while nearly all of the history is due to go.
+func benchmarkPruning(b *testing.B, f fixture) {
+	w := f.writer(history.Options{MaxAge: time.Hour})
+	var longest time.Duration
+	for b.Loop() {
+		for range 100 {
+			begun := time.Now()
+			must(b, w.Save(b.Context(), complete()))
+			longest = max(longest, time.Since(begun))
+		}
+	}
+	must(b, w.Close())
+	b.ReportMetric(longest.Seconds()*1000, "longest-ms")
 }

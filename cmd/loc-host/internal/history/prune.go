@@ -17,7 +17,7 @@ const (
 // prune drops some of the oldest tasks that are past a limit, and tells whether there may be more to drop.
 func (tx *transaction) prune(ctx context.Context, maxAge time.Duration, maxSize int64) (more bool, err error) {
 	horizon := time.Now().Add(-maxAge).UnixMicro()
-	query := merged("started, id, process, status, COALESCE(error_group, '') AS error_group, duration, size", statuses, "TRUE", "started, id", stepRows)
+	query := merged("started, id, process, status, COALESCE(error_group, '') AS error_group, duration, size", statuses, anyProcess, "started, id", stepRows)
 	oldest, err := collect(ctx, tx, scanOld, query)
 	if err != nil {
 		return false, err
@@ -59,7 +59,8 @@ func dueRows(oldest []*row, horizon, excess int64) (due []*row, more bool) {
 // remove deletes the oldest tasks, which are given in order, and takes them out of every count.
 func (tx *transaction) remove(ctx context.Context, oldest []*row) error {
 	last := oldest[len(oldest)-1]
-	if err := tx.exec(ctx, "DELETE FROM history_tasks WHERE "+anyStatus+" AND started <= $1 AND (started <> $1 OR id <= $2)", last.started, last.id); err != nil {
+	const upToLast = anyProcess + " AND " + anyStatus + " AND started <= $1 AND (started <> $1 OR id <= $2)"
+	if err := tx.exec(ctx, "DELETE FROM history_tasks WHERE "+upToLast, last.started, last.id); err != nil {
 		return err
 	}
 	if err := tx.subtractActivity(ctx, oldest); err != nil {

@@ -122,6 +122,7 @@ func (m model) check(f fixture, from time.Time) []history.ErrorGroup {
 	m.checkActivity(f, from, 30*time.Minute, 5)
 	m.checkActivity(f, from, time.Hour, 4)
 	m.checkActivity(f, from.Add(7*time.Minute), time.Hour, 4)
+	m.checkActivity(f, from.Add(-3*time.Minute), 137*time.Minute, 2)
 	return m.checkErrors(f)
 }
 

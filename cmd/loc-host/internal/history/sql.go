@@ -15,6 +15,9 @@ var statuses = []engine.Status{engine.Complete, engine.CompleteWithError, engine
 
 const anyStatus = "status IN ('" + string(engine.Complete+"', '"+engine.CompleteWithError+"', '"+engine.SystemError+"', '"+engine.Timeout) + "')"
 
+// anyProcess is true of every task. It lets a query use the index that spans all processes.
+const anyProcess = "size > 0"
+
 // merged gives a query for the first tasks of some statuses, which reads no more than that many of each.
 func merged(columns string, of []engine.Status, condition, order string, limit int) string {
 	tail := fmt.Sprintf(" ORDER BY %s LIMIT %d", order, limit)

@@ -64,12 +64,9 @@ func (s *Store) Tasks(ctx context.Context, f Filter) (tasks []Summary, nextCurso
 	if f.Status != "" && !slices.Contains(statuses, f.Status) {
 		return nil, "", nil
 	}
-	if f.Group != "" && f.Process != "" {
-		// A group has one process. With both in the query, a mismatch would read all of the group.
-		if !isGroupOf(f.Group, text(f.Process)) {
-			return nil, "", nil
-		}
-		f.Process = ""
+	// A group has one process. With both in the query, a mismatch would read all of the group.
+	if f.Group != "" && f.Process != "" && !isGroupOf(f.Group, text(f.Process)) {
+		return nil, "", nil
 	}
 	limit := limitOrDefault(f.Limit)
 	query, args, err := f.query(limit + 1)
@@ -91,11 +88,13 @@ func (f Filter) query(limit int) (query string, args params, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	if f.Process != "" {
-		condition += " AND process = " + args.add(text(f.Process))
-	}
-	if f.Group != "" {
+	switch {
+	case f.Group != "":
 		condition += " AND error_group = " + args.add(text(f.Group))
+	case f.Process != "":
+		condition += " AND process = " + args.add(text(f.Process))
+	case f.ID == "":
+		condition += " AND " + anyProcess
 	}
 	of := statuses
 	if f.Status != "" {

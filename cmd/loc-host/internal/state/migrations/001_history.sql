@@ -16,9 +16,11 @@ CREATE TABLE history_tasks (
 );
 CREATE INDEX history_tasks_by_execution ON history_tasks (execution_id);
 -- A list of any status is merged from one range for each, which spares every insert three indexes.
-CREATE INDEX history_tasks_by_status ON history_tasks (status, started);
 CREATE INDEX history_tasks_by_process ON history_tasks (process, status, started, duration);
 CREATE INDEX history_tasks_by_error ON history_tasks (error_group, status, started) WHERE error_group IS NOT NULL;
+-- Every task has a size. The condition hides this index from queries that do not repeat it: a planner
+-- would take it for those of one process too, and read all tasks to find that a process has none.
+CREATE INDEX history_tasks_by_status ON history_tasks (status, started) WHERE size > 0;
 
 -- The sum of the tasks' sizes. Every transaction on the history begins by updating this one row, so
 -- that those of several machines take turns.
