@@ -1,0 +1,48 @@
+package queue
+
+import (
+	"fmt"
+	"time"
+)
+
+// A Timing says when a schedule's turns are.
+type Timing interface {
+	// Next gives the first turn that is later than after, or zero if there is none.
+	Next(after time.Time) time.Time
+}
+
+const minInterval = 100 * time.Millisecond
+
+// Every gives turns at the multiples of an interval since 1970, on which all nodes agree.
+func Every(d time.Duration) (Timing, error) {
+	if d < minInterval {
+		return nil, fmt.Errorf("an interval of %v is too short: the least is %v", d, minInterval)
+	}
+	return interval(d.Milliseconds()), nil
+}
+
+// An interval is in milliseconds.
+type interval int64
+
+func (i interval) Next(after time.Time) time.Time {
+	return time.UnixMilli((after.UnixMilli()/int64(i) + 1) * int64(i)).UTC()
+}
+
+// latestTurn gives the last turn that is later than after and not later than now, or zero. It looks
+// ever further back, so as not to step through all the turns of a long downtime.
+func latestTurn(timing Timing, after, now time.Time) (latest time.Time) {
+	for span, from := time.Second, now; latest.IsZero() && from.After(after); span *= 2 {
+		from = later(after, now.Add(-span))
+		for turn := timing.Next(from); !turn.IsZero() && !turn.After(now); turn = timing.Next(turn) {
+			latest = turn
+		}
+	}
+	return latest
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

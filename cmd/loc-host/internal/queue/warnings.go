@@ -1,0 +1,54 @@
+package queue
+
+import (
+	"bytes"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+)
+
+// warnings passes on the same trouble only now and then, as a full disk fails every task at once.
+type warnings struct {
+	report func(error)
+
+	mu    sync.Mutex
+	since time.Time
+	seen  map[string]bool
+}
+
+const warnAgainAfter = time.Minute
+
+func (w *warnings) warn(err error) {
+	if w.report != nil && w.isNews(err.Error()) {
+		w.report(fmt.Errorf("the queue: %w", err))
+	}
+}
+
+func (w *warnings) isNews(text string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if time.Since(w.since) > warnAgainAfter {
+		w.since, w.seen = time.Now(), map[string]bool{}
+	}
+	seen := w.seen[text]
+	w.seen[text] = true
+	return !seen
+}
+
+// logger gives a logger for River, whose warnings and errors come here.
+func (w *warnings) logger() *slog.Logger {
+	plain := func(_ []string, attr slog.Attr) slog.Attr {
+		if attr.Key == slog.TimeKey || attr.Key == slog.LevelKey {
+			return slog.Attr{}
+		}
+		return attr
+	}
+	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: plain}))
+}
+
+// Write takes one line of River's log.
+func (w *warnings) Write(line []byte) (int, error) {
+	w.warn(fmt.Errorf("%s", bytes.TrimPrefix(bytes.TrimSpace(line), []byte(slog.MessageKey+"="))))
+	return len(line), nil
+}
