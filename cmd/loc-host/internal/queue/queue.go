@@ -113,7 +113,7 @@ func (q *Queue) Stop(ctx context.Context) error {
 }
 
 func (q *Queue) drain() {
-	q.stopSchedules()
+	q.tick() // waits for a turn that is being taken, and stops the timer
 	q.stopErr = errors.Join(q.river.Stop(context.Background()), q.release())
 	close(q.stopped)
 }

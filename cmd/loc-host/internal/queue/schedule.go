@@ -48,10 +48,6 @@ func (q *Queue) SetSchedules(schedules []Schedule) {
 	q.takeTurns()
 }
 
-func (q *Queue) stopSchedules() {
-	q.tick() // finds the queue shut, after any turn that is being taken
-}
-
 func (q *Queue) tick() {
 	q.timetable.mu.Lock()
 	defer q.timetable.mu.Unlock()

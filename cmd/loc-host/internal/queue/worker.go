@@ -13,6 +13,8 @@ import (
 const (
 	// maxMemory bounds the payloads of the tasks that are running.
 	maxMemory = 64 << 20
+	// A small payload does not count, so that it does not wait behind large ones: maxRunning bounds those.
+	smallPayload = 64 << 10
 	// maxMemoryWait leaves a job the rest of its grace to run and be saved in.
 	maxMemoryWait = grace / 2
 )
@@ -50,11 +52,12 @@ func (w *worker) Work(_ context.Context, job *river.Job[jobArgs]) error {
 	}
 	defer q.working.Delete(job.ID)
 
-	size := min(job.Args.Size, maxMemory)
-	if !q.reserve(size) {
-		return river.JobSnooze(0)
+	if size := min(job.Args.Size, maxMemory); size > smallPayload {
+		if !q.reserve(size) {
+			return river.JobSnooze(0)
+		}
+		defer q.memory.Release(size)
 	}
-	defer q.memory.Release(size)
 
 	t, err := q.load(q.alive, job)
 	if errors.Is(err, sql.ErrNoRows) {
