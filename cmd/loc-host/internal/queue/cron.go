@@ -33,7 +33,7 @@ func parseSpec(spec string) (*cron.SpecSchedule, error) {
 		return nil, fmt.Errorf("%q names a time zone: give it as `timezone`", spec)
 	}
 	// 29 February can be eight years away.
-	parser := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom).WithMaxSearchYears(9)
+	parser := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom).WithMaxSearchYears(9)
 	schedule, err := parser.Parse(spec)
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a cron spec (minute hour day month weekday, or a form such as @daily): %w", spec, err)
