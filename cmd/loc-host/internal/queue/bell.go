@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
@@ -37,15 +36,3 @@ func (bell) Ping(context.Context) error             { return nil }
 func (bell) Schema() string                         { return "" }
 func (bell) SetAfterConnectExec(string)             {}
 func (bell) Unlisten(context.Context, string) error { return nil }
-
-// A belledDriver listens to a bell, and sends no notifications through the database.
-type belledDriver struct {
-	riverdriver.Driver[*sql.Tx]
-	bell bell
-}
-
-func (d belledDriver) GetListener(*riverdriver.GetListenenerParams) riverdriver.Listener {
-	return d.bell
-}
-func (belledDriver) SupportsListener() bool     { return true }
-func (belledDriver) SupportsListenNotify() bool { return false }

@@ -85,6 +85,7 @@ func TestKilledUnderLoad(t *testing.T) {
 	did, accepted := killVictim(t, dir)
 
 	h := newHost(t, dir)
+	h.Warn = func(err error) { t.Log(err) } // River warns when its queries are slow, as under the race detector
 	var reran sync.Map
 	h.Process = func(name string) queue.Process { return queue.Process{Retries: map[string]int{"retried": 1}[name]} }
 	h.Run = func(ctx context.Context, e *execution.Execution, process string) execution.Record {
@@ -92,6 +93,10 @@ func TestKilledUnderLoad(t *testing.T) {
 		return complete(ctx, e, process)
 	}
 	q := h.start()
+	for left := h.count("queue_tasks"); left > 0; {
+		before := left
+		eventually(t, "progress", func() bool { left = h.count("queue_tasks"); return left < before })
+	}
 
 	done, failed, redone := []engine.Status{engine.Complete}, []engine.Status{engine.SystemError}, []engine.Status{engine.SystemError, engine.Complete}
 	unstarted := 0

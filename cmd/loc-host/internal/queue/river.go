@@ -35,7 +35,7 @@ func (q *Queue) startRiver(ctx context.Context) (err error) {
 	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &worker{queue: q})
-	q.river, err = river.NewClient(belledDriver{driver, q.bell}, &river.Config{
+	q.river, err = river.NewClient(leanDriver{driver, q.bell}, &river.Config{
 		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: maxRunning}},
 		Workers:              workers,
 		Logger:               logger,
@@ -43,8 +43,6 @@ func (q *Queue) startRiver(ctx context.Context) (err error) {
 		RescueStuckJobsAfter: grace,
 		// An attempt is not a try: a job that River gave up would be a task without a record.
 		MaxAttempts: math.MaxInt16,
-		// A job is deleted with its task. This is for one that River hands out again after that.
-		CompletedJobRetentionPeriod: time.Second,
 	})
 	if err != nil {
 		return err

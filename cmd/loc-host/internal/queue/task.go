@@ -119,11 +119,16 @@ func (t *task) remove(ctx context.Context, tx *sql.Tx) error {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM queue_tasks WHERE execution_id = $1 AND process = $2`, id, t.process); err != nil {
 		return err
 	}
-	// River's own JobDelete refuses a job that is running.
-	if _, err := tx.ExecContext(ctx, `DELETE FROM river_job WHERE id = $1`, t.jobID); err != nil {
+	if err := t.removeJob(ctx, tx); err != nil {
 		return err
 	}
 	_, err := tx.ExecContext(ctx, `DELETE FROM queue_executions WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM queue_tasks WHERE execution_id = $1)`, id)
+	return err
+}
+
+// removeJob is in SQL because River's JobDelete refuses a job that is running.
+func (t *task) removeJob(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, `DELETE FROM river_job WHERE id = $1`, t.jobID)
 	return err
 }
 

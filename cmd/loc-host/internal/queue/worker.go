@@ -61,7 +61,7 @@ func (w *worker) Work(_ context.Context, job *river.Job[jobArgs]) error {
 
 	t, err := q.load(q.alive, job)
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil
+		return t.write(q.alive, t.removeJob)
 	}
 	if err != nil {
 		q.warnings.warn(fmt.Errorf("reading a task: %w", err))
