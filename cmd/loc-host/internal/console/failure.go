@@ -1,0 +1,125 @@
+package console
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
+	"github.com/loc-host/loc-host/engine"
+)
+
+// A failure is an error with the source that threw it.
+type failure struct {
+	Error *engine.Error
+	// Origin is nil if no line of the process's own is in the stack.
+	Origin *engine.Frame
+	Source []sourceLine
+	Stack  []engine.Frame
+	Fields []field
+}
+
+type field struct{ Name, Value string }
+
+// A sourceLine is cut in two at the error's column, so that the rest can be marked.
+type sourceLine struct {
+	Number       int
+	Text, Marked string
+	Failed       bool
+}
+
+func (c *console) failures(ctx context.Context, record execution.Record) ([]failure, error) {
+	if record.Task.Error == nil {
+		return nil, nil
+	}
+	sources, err := c.History.Sources(ctx, record.Process, record.Code)
+	if err != nil && !errors.Is(err, history.ErrNotFound) {
+		return nil, err
+	}
+	failures := []failure{newFailure(record.Task.Error, sources)}
+	for _, logic := range record.Task.Logics {
+		if logic.HandlerError != nil {
+			failures = append(failures, newFailure(logic.HandlerError, sources))
+		}
+	}
+	return failures, nil
+}
+
+func newFailure(err *engine.Error, sources map[string]string) failure {
+	stack := err.Frames()
+	f := failure{Error: err, Stack: stack[:min(len(stack), shownFrames)], Fields: fields(err)}
+	if origin, ok := err.Origin(); ok {
+		f.Origin = &origin
+		if source, ok := sources[origin.File]; ok {
+			f.Source = excerpt(source, origin)
+		}
+	}
+	return f
+}
+
+func fields(err *engine.Error) (list []field) {
+	names := slices.Sorted(maps.Keys(err.Fields))
+	for _, name := range names[:min(len(names), shownFields)] {
+		if name == "cause" {
+			list = append(list, causes(err)...)
+		} else {
+			list = append(list, field{name, err.Field(name)})
+		}
+	}
+	if err.LastLog != nil {
+		list = append(list, field{"last log", *err.LastLog})
+	}
+	return list
+}
+
+// causes follows a chain of causes, and shows those that are errors by their stacks.
+func causes(err *engine.Error) (list []field) {
+	for err.Fields["cause"] != nil {
+		var cause engine.Error
+		if json.Unmarshal(err.Fields["cause"], &cause) != nil || cause.Stack == "" {
+			return append(list, field{"cause", err.Field("cause")})
+		}
+		list, err = append(list, field{"cause", cause.Stack}), &cause
+	}
+	return list
+}
+
+// lineWidth is how much of a source line is shown; minified code has thousands of characters.
+const lineWidth = 200
+
+func excerpt(source string, at engine.Frame) (lines []sourceLine) {
+	const before, after = 4, 3
+	number := 0
+	for text := range strings.Lines(javaScriptLineEnds(source)) {
+		text = strings.TrimSuffix(text, "\n")
+		switch number++; {
+		case number > at.Line+after:
+			return lines
+		case number == at.Line:
+			lines = append(lines, failedLine(text, at))
+		case number >= at.Line-before:
+			lines = append(lines, sourceLine{Number: number, Text: clip(lineWidth, text)})
+		}
+	}
+	return lines
+}
+
+// javaScriptLineEnds makes a newline of all that ends a line in a stack's count.
+func javaScriptLineEnds(source string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n").Replace(source)
+}
+
+func failedLine(text string, at engine.Frame) sourceLine {
+	units := utf16.Encode([]rune(text))
+	column := min(max(at.Column-1, 0), len(units))
+	head := string(utf16.Decode(units[max(column-lineWidth, 0):column]))
+	if column > lineWidth {
+		head = "…" + head
+	}
+	return sourceLine{Number: at.Line, Text: head, Marked: clip(lineWidth, string(utf16.Decode(units[column:]))), Failed: true}
+}

@@ -1,0 +1,86 @@
+package console
+
+import (
+	"fmt"
+	"html/template"
+	"net/http"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/loc-host/loc-host/engine"
+)
+
+// formats are the functions that templates call.
+func formats() template.FuncMap {
+	return template.FuncMap{
+		"ago":      humanize.Time,
+		"clip":     clip,
+		"count":    humanize.Comma,
+		"duration": duration,
+		"headers":  headerLines,
+		"look":     statusLook,
+		"size":     func(bytes int) string { return humanize.IBytes(uint64(bytes)) },
+		"utc":      func(layout string, t time.Time) string { return t.UTC().Format(layout) },
+	}
+}
+
+func duration(ms float64) string {
+	switch {
+	case ms < 10:
+		return fmt.Sprintf("%.1f ms", ms)
+	case ms < 999.5:
+		return fmt.Sprintf("%.0f ms", ms)
+	case ms < 60_000:
+		return fmt.Sprintf("%.1f s", ms/1000)
+	}
+	return fmt.Sprintf("%.1f min", ms/60_000)
+}
+
+func headerLines(header http.Header) string {
+	var lines strings.Builder
+	_ = header.Write(&lines)
+	return lines.String()
+}
+
+// statusLook names the style of a status.
+func statusLook(status engine.Status) string {
+	switch status {
+	case engine.Complete:
+		return "good"
+	case engine.CompleteWithError:
+		return "warn"
+	}
+	return "bad"
+}
+
+// clip shortens text to a number of bytes, between characters.
+func clip(limit int, text string) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
+}
+
+// revealControls writes as escapes the characters that a browser would hide, or that would turn
+// the text around them backwards.
+func revealControls(text string) string {
+	var revealed strings.Builder
+	revealed.Grow(len(text))
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if isControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r) {
+			fmt.Fprintf(&revealed, `\u%04x`, r)
+		} else {
+			revealed.WriteRune(r)
+		}
+	}
+	return revealed.String()
+}
+
+func isControl(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
