@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -50,10 +51,12 @@ func (c *console) tasks(w http.ResponseWriter, r *http.Request) error {
 	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
 	filter, err := parseFilter(query)
 	if err != nil {
-		return &refusal{http.StatusBadRequest, "The filter is not valid", err.Error()}
+		return badFilter(err)
 	}
 	tasks, next, err := c.History.Tasks(r.Context(), filter)
-	if err != nil {
+	if errors.Is(err, history.ErrCursor) {
+		return badFilter(err)
+	} else if err != nil {
 		return err
 	}
 	page := tasksPage{Query: query, Process: c.processChoice(filter.Process), Statuses: statuses, Tasks: tasks}
@@ -64,6 +67,10 @@ func (c *console) tasks(w http.ResponseWriter, r *http.Request) error {
 		page.Older = pageLink(query, next)
 	}
 	return c.render(w, http.StatusOK, "tasks", page)
+}
+
+func badFilter(err error) error {
+	return &refusal{http.StatusBadRequest, "The filter is not valid", err.Error()}
 }
 
 func parseFilter(query url.Values) (filter history.Filter, err error) {

@@ -1,0 +1,97 @@
+package console_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"github.com/loc-host/loc-host/internal/testenv"
+)
+
+// A browser is a tab of a real Chromium.
+type browser struct {
+	*testing.T
+
+	ctx context.Context
+}
+
+func newBrowser(t *testing.T) *browser {
+	program, err := exec.LookPath("chromium")
+	if err != nil {
+		testenv.Missing(t, "chromium is not on PATH")
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], // these turn off background networking
+		chromedp.ExecPath(program), chromedp.DisableGPU,
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return &browser{t, ctx}
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func (b *browser) open(url string) { b.Helper(); b.do(chromedp.Navigate(url)) }
+
+// follow does what leads to another page, and waits for that.
+func (b *browser) follow(step chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	if _, err := chromedp.RunResponse(b.ctx, step); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func (b *browser) click(selector string) {
+	b.Helper()
+	b.follow(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func (b *browser) eval(expression string) string {
+	b.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	return value
+}
+
+func (b *browser) want(expression, want string) {
+	b.Helper()
+	if got := b.eval(expression); got != want {
+		b.Errorf("%s: %s is %q, want %q", b.eval("location.pathname"), expression, got, want)
+	}
+}
+
+func (b *browser) text(selector string) string {
+	b.Helper()
+	return b.eval("document.querySelector('" + selector + "').textContent")
+}
+
+func (b *browser) emulate(width int64, scheme string) {
+	b.do(chromedp.EmulateViewport(width, 700))
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+	must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}))
+}
+
+func (b *browser) wantNoSidewaysScrolling() {
+	b.Helper()
+	b.want("document.documentElement.scrollWidth - document.documentElement.clientWidth", "0")
+}
