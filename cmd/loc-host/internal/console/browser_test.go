@@ -140,11 +140,15 @@ func TestAnotherPortsFormIsRefused(t *testing.T) {
 func TestEveryPageFits(t *testing.T) {
 	b, s := newBrowser(t), newSite(t, "")
 	pages := fillShop(s)
-	for _, look := range []struct {
+	inks := map[string]string{"light": "rgb(26, 31, 41)", "dark": "rgb(229, 232, 238)"}
+	looks := []struct {
 		width  int64
 		scheme string
-		ink    string
-	}{{1200, "light", "rgb(26, 31, 41)"}, {375, "dark", "rgb(229, 232, 238)"}, {1200, "dark", "rgb(229, 232, 238)"}, {375, "light", "rgb(26, 31, 41)"}} {
+	}{{1200, "light"}, {375, "dark"}, {1200, "dark"}, {375, "light"}}
+	if *screenshots == "" {
+		looks = looks[:2] // the layout does not depend on the colours
+	}
+	for _, look := range looks {
 		b.emulate(look.width, look.scheme)
 		for name, path := range pages {
 			if s.setProblem(""); name == "problem" {
@@ -152,7 +156,7 @@ func TestEveryPageFits(t *testing.T) {
 			}
 			b.open(s.URL + path)
 			b.wantNoSidewaysScrolling()
-			b.want("getComputedStyle(document.body).color", look.ink)
+			b.want("getComputedStyle(document.body).color", inks[look.scheme])
 			b.want("[...document.querySelectorAll('select, input:not([type=hidden])')].every(field => field.labels.length)", "true")
 			if *screenshots != "" {
 				file := filepath.Join(*screenshots, fmt.Sprintf("%s-%d-%s.png", name, look.width, look.scheme))

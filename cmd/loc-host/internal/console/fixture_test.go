@@ -43,7 +43,7 @@ type site struct {
 func newSite(tb testing.TB, token string) *site {
 	db := must(state.Open(tb.Context(), tb.TempDir()))
 	s := &site{TB: tb, store: history.NewStore(db), processes: map[string]*engine.Process{}}
-	s.writer = history.NewWriter(db, history.Options{Warn: func(err error) { tb.Error(err) }})
+	s.writer = history.NewWriter(db, history.Options{MaxSize: 1 << 40, Warn: func(err error) { tb.Error(err) }})
 	s.Server = httptest.NewServer(console.New(console.Options{
 		History: s.store, Replay: s.replay, Token: token,
 		Processes: func() []console.Process { s.mu.Lock(); defer s.mu.Unlock(); return s.listed },

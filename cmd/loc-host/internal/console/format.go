@@ -30,6 +30,8 @@ func formats() template.FuncMap {
 
 func duration(ms float64) string {
 	switch {
+	case ms < 0.1:
+		return "<0.1 ms"
 	case ms < 10:
 		return fmt.Sprintf("%.1f ms", ms)
 	case ms < 999.5:
