@@ -58,8 +58,8 @@ func BenchmarkRecord(b *testing.B) {
 	}
 }
 
-// fillWeek adds a million tasks of 20 processes, spread over a week. One in ten fails, only p0's time out,
-// and it gives the last.
+// fillWeek adds a million tasks of 20 processes, spread over a week. One in ten fails, and only those of
+// p0 time out. It gives the last.
 func fillWeek(f fixture, from time.Time) (r execution.Record) {
 	const tasks = 1_000_000
 	w := f.writer(history.Options{MaxAge: 30 * 24 * time.Hour, MaxSize: 1 << 40})
@@ -122,4 +122,20 @@ func benchmarkMillion(b *testing.B, f fixture) {
 			return tasks, err
 		})
 	}
+	b.Run("Save-while-pruning", func(b *testing.B) { benchmarkPruning(b, f) })
+}
+
+// benchmarkPruning reports how long a record waits to be durable while nearly all of the history is due to go.
+func benchmarkPruning(b *testing.B, f fixture) {
+	w := f.writer(history.Options{MaxAge: time.Hour})
+	var longest time.Duration
+	for b.Loop() {
+		for range 100 {
+			begun := time.Now()
+			must(b, w.Save(b.Context(), complete()))
+			longest = max(longest, time.Since(begun))
+		}
+	}
+	must(b, w.Close())
+	b.ReportMetric(longest.Seconds()*1000, "longest-ms")
 }
