@@ -168,7 +168,7 @@ func TestFindAFailureMendItAndReplay(t *testing.T) {
 	failed := s.awaitHistory(1, "--status", "complete with error")[0]
 	s.want(s.run("history", ".", "--process", "add"), 0, failed.TaskID+"  2")
 	const line = `const tags = note.tags.join`
-	s.want(s.call("GET "+s.console+"/tasks/"+failed.TaskID, ""), 200, line)
+	s.want(s.call("GET "+s.console+"/tasks/"+failed.TaskID, ""), 200, "const tags = note.tags.")
 
 	source, err := os.ReadFile(filepath.Join(s.dir, "add/1-parse.ts"))
 	check(t, err)

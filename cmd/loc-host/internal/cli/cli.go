@@ -26,6 +26,9 @@ func Main(args []string) int {
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 
+	if code, ok := errors.AsType[despiteSignal](err); ok {
+		return int(code)
+	}
 	if signal, ok := errors.AsType[interruption](context.Cause(ctx)); ok && err != nil {
 		return signal.exitCode()
 	}

@@ -23,6 +23,11 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
 
+// despiteSignal is an exit code that holds even if a signal stopped the command.
+type despiteSignal exitCode
+
+func (c despiteSignal) Error() string { return exitCode(c).Error() }
+
 func exitFor(status engine.Status) error {
 	switch status {
 	case engine.Complete:

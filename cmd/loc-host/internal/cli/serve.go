@@ -77,7 +77,7 @@ func (s *serveCommand) supervise(command *cobra.Command) error {
 		}
 	})()
 
-	return supervise(command, s.flags, func(scratch string) (supervision, error) {
+	err = supervise(command, s.flags, func(scratch string) (supervision, error) {
 		crashed := func(cause string) error {
 			if os.Remove(readyFile(scratch)) != nil {
 				return fmt.Errorf("the host crashed while it was starting (%s)", cause)
@@ -86,6 +86,10 @@ func (s *serveCommand) supervise(command *cobra.Command) error {
 		}
 		return supervision{Options: supervisor.Options{Listeners: listeners, Crashed: crashed}}, nil
 	})
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return despiteSignal(code) // a signal is how a server ends, so what counts is how that went
+	}
+	return err
 }
 
 func (s *serveCommand) openListeners() ([]*supervisor.Listener, error) {

@@ -60,7 +60,7 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 		return err
 	}
 	if child.Crash != "" {
-		host.RecordCrash(child.Crash, ranAtCrash)
+		host.RecordCrash(ctx, child.Crash, ranAtCrash)
 	}
 
 	reloads := &reloader{loader: loader, host: host, printer: printer}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/console"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
@@ -84,25 +85,39 @@ func (s *Server) Reload(ctx context.Context, site Site) error {
 	return err
 }
 
+// savingTime is how long a stop waits for records that cannot be saved, after the last task has ended.
+const savingTime = 10 * time.Second
+
 // Stop lets the queue's running tasks finish, calls drain, which must wait for the requests that are
 // being answered, and writes the history.
 func (s *Server) Stop(drain func()) error {
 	var draining sync.WaitGroup
 	draining.Go(drain)
-	err := s.queue.Stop(context.Background())
+	longest := time.Duration(0)
+	for _, process := range s.site.Load().processes {
+		longest = max(longest, process.Timeout())
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), longest+savingTime)
+	defer cancel()
+	err := s.queue.Stop(ctx)
 	draining.Wait()
 	return errors.Join(err, s.history.Close())
 }
 
 // RecordCrash notes that the host before this one died while processes were running.
-func (s *Server) RecordCrash(cause string, running []string) {
+func (s *Server) RecordCrash(ctx context.Context, cause string, running []string) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
 	crash := execution.New(execution.Trigger{Type: execution.Crash, Name: "the host crashed"}, running, nil)
 	message := fmt.Sprintf("the host crashed (%s) while running %s", cause, suggest.List(running))
 	if len(running) == 0 {
 		crash.Processes, message = []string{"loc-host"}, fmt.Sprintf("the host crashed (%s) while no task was running", cause)
 	}
 	for _, process := range crash.Processes {
-		s.history.Add(crash.Failure(process, message))
+		// At once, as the next crash may come before the next batch is written.
+		if err := s.history.Save(ctx, crash.Failure(process, message)); err != nil {
+			s.options.Warn(err)
+		}
 	}
 }
 
