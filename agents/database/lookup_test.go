@@ -61,6 +61,38 @@ func TestCriteriaOfEveryType(t *testing.T) {
 	})
 }
 
+func TestCriteriaAreNotCoerced(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.exec("CREATE TABLE t (id int unsigned PRIMARY KEY, n int, price decimal(9, 2), ratio double, day date, "+
+			"at timestamp NULL, clock time, code varchar(9), hidden int INVISIBLE)",
+			"INSERT INTO t (id, n, price, ratio, day, at, clock, code, hidden) "+
+				"VALUES (3, 0, 1.5, 0.1, '2027-03-02', '2027-03-02 02:30:00', '02:03:00', 'abc', 3), "+
+				"(4, 1, 2, 1e300, NULL, NULL, NULL, '1.5x', 4)")
+		f.passes(`
+			const calls = (criteria) => [
+				() => db.lookup("t", criteria), () => db.update("t", criteria, { n: 9 }), () => db.delete("t", criteria),
+				() => collect(db.loop("t", criteria)), () => collect(db.loop("t", criteria, { key: "n" })),
+			];
+			for (const criteria of [
+				{ id: "3O7" }, { ID: "3abc" }, { id: [9, "3x"] }, { id: { ne: "4x" } }, { id: { lte: "3,5" } }, { n: "" },
+				{ n: new Uint8Array([1]) }, { price: "1.5O" }, { ratio: "0.1f" }, { day: "2027-03-2O" }, { clock: "02:3O" }, { hidden: "3x" },
+			]) {
+				for (const call of [...calls(criteria), () => db.update("t", criteria, { code: "new" }, { insert: true })]) {
+					same((await fails(call(), new RegExp("criteria." + Object.keys(criteria) + " has .*, but the column is"))).name, "TypeError");
+				}
+			}
+			for (const code of [0, -0, 1.5, [0, 1.5]]) {
+				for (const call of calls({ code }).slice(0, 3)) await fails(call(), /no row/);
+				same(await collect(db.loop("t", { code })), []);
+			}
+			const row = await db.lookup("t", { id: "3", price: 1.5, ratio: 0.1, hidden: "03", day: { startsWith: "2027-" } });
+			same(await db.lookup("t", row), row);
+			same((await db.lookup("t", { ratio: 1e300, day: null })).id, 4);`)
+		f.counts("SELECT count(*) FROM t WHERE n < 9 AND code <> 'new'", 2)
+		f.counts("SELECT count(*) FROM t", 2)
+	}, mysql)
+}
+
 func TestNamesAreQuoted(t *testing.T) {
 	on(t, func(f *fixture) {
 		f.passes(`

@@ -98,6 +98,9 @@ func (c *Cursor) selectPage(ctx context.Context, s *session.Session) error {
 	if c.lastPage = rows.Limit == 0 || c.page.length < rows.Limit; !c.lastPage {
 		c.pace.note(time.Since(start))
 	}
+	if err := CheckCriteria(ctx, s, rows, columns); err != nil {
+		return err
+	}
 	c.layout, err = s.Layout(ctx, columns, c.page.width)
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/loc-host/loc-host/agents/database/internal/cursor"
 	"github.com/loc-host/loc-host/agents/database/internal/session"
 	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
@@ -81,8 +82,11 @@ func (c *change) lock(ctx context.Context) (int, error) {
 	rows := c.rows
 	rows.Limit, rows.Lock = 2, true
 	var answer session.Table
-	_, err := c.session.Select(ctx, rows.Presence(c.session.Flavor()), &answer)
-	return answer.Len(), err
+	columns, err := c.session.Select(ctx, rows.Compared(c.session.Flavor()), &answer)
+	if err != nil {
+		return 0, err
+	}
+	return answer.Len(), cursor.CheckCriteria(ctx, c.session, rows, columns)
 }
 
 // lockAbsence keeps other tasks from inserting the row too, and counts the matches again. MySQL has

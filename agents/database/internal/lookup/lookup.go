@@ -3,6 +3,7 @@ package lookup
 import (
 	"context"
 
+	"github.com/loc-host/loc-host/agents/database/internal/cursor"
 	"github.com/loc-host/loc-host/agents/database/internal/session"
 	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
 	"github.com/loc-host/loc-host/agents/database/internal/value"
@@ -49,6 +50,9 @@ type matches struct {
 func fetch(ctx context.Context, s *session.Session, rows sqlbuild.Selection) (found matches, err error) {
 	columns, err := s.Select(ctx, rows.Rows(s.Flavor()), &found.raw)
 	if err != nil {
+		return matches{}, err
+	}
+	if err := cursor.CheckCriteria(ctx, s, rows, columns); err != nil {
 		return matches{}, err
 	}
 	found.width = len(columns.Names) - len(rows.Key)

@@ -1,6 +1,7 @@
 package sqlbuild
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/big"
@@ -54,6 +55,17 @@ func (t Term) Fixes() bool {
 	return t.equality() && !isList
 }
 
+// Operands gives the values that the column is compared with. A pattern is none.
+func (t Term) Operands() []any {
+	if patterns[t.Operator] != "" {
+		return nil
+	}
+	if all, isList := t.Value.([]any); isList {
+		return all
+	}
+	return []any{t.Value}
+}
+
 func (b *builder) condition(t Term) string {
 	column := b.name(t.Column)
 	switch {
@@ -70,10 +82,7 @@ func (b *builder) condition(t Term) string {
 }
 
 func (b *builder) anyOf(t Term) string {
-	all, isList := t.Value.([]any)
-	if !isList {
-		all = []any{t.Value}
-	}
+	all := t.Operands()
 	var ways []string
 	values := slices.DeleteFunc(slices.Clone(all), func(v any) bool { return v == nil })
 	list := join(values, ", ", func(v any) string { return b.operand(t.Column, v) })
@@ -91,13 +100,20 @@ func (b *builder) anyOf(t Term) string {
 	return strings.Join(ways, " OR ")
 }
 
-// operand gives MySQL an integer as text, which it converts to the column's type. It would otherwise
+// operand gives MySQL a number as text, which it converts to the column's type. It would otherwise
 // convert a text column to numbers, so that 0 matched every word.
 func (b *builder) operand(column string, arg any) string {
 	if b.flavor == sqltext.MySQL {
 		switch v := arg.(type) {
 		case int64:
 			arg = strconv.FormatInt(v, 10)
+		case float64:
+			// JSON has JavaScript's notation, and lacks only what binding refuses.
+			if text, err := json.Marshal(v); v == 0 {
+				arg = "0"
+			} else if err == nil {
+				arg = string(text)
+			}
 		case bool:
 			arg = map[bool]string{false: "0", true: "1"}[v]
 		case *big.Int:

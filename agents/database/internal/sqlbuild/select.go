@@ -43,6 +43,12 @@ func (s Selection) Presence(flavor sqltext.Flavor) Query {
 	return b.query("SELECT 1", b.rest(s, ""))
 }
 
+// Compared selects the column of each criterion for each row, in no order.
+func (s Selection) Compared(flavor sqltext.Flavor) Query {
+	b := &builder{flavor: flavor}
+	return b.query("SELECT ", join(s.Criteria, ", ", func(t Term) string { return b.name(t.Column) }), b.rest(s, ""))
+}
+
 // LastKey selects a 1 and the exact form of the highest key.
 func (s Selection) LastKey(flavor sqltext.Flavor) Query {
 	b := &builder{flavor: flavor}
