@@ -42,9 +42,10 @@ export async function collect(loop, name = "id") {
   return values;
 }
 
-// Is like fails, for an error that must have the code CONNECTION_LOST.
+// Is like fails, for an error that must have the code CONNECTION_LOST, and inDoubt if it says so.
 export async function lost(promise, pattern) {
-  same((await fails(promise, pattern)).code, "CONNECTION_LOST");
+  const { code, inDoubt, message } = await fails(promise, pattern);
+  same([code, inDoubt], ["CONNECTION_LOST", message.includes("may or may not") || undefined]);
 }
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -36,14 +36,20 @@ func Failure(connection string, err error) *agent.Error {
 	return &failed
 }
 
-func connectionLost(cause error, consequence string) error {
+// inDoubt marks the error of a write that may have happened.
+func inDoubt(err *agent.Error) error {
+	err.Fields = agent.Fields{{Key: "inDoubt", Value: true}}
+	return err
+}
+
+func connectionLost(cause error, consequence string) *agent.Error {
 	return &agent.Error{Code: codeLost, Err: fmt.Errorf("the connection was lost (%w); %s", cause, consequence)}
 }
 
 // repeatFailed is for any error of a query's second try, which says nothing about the first.
 func repeatFailed(cause error) error {
-	return &agent.Error{Code: codeLost, Err: fmt.Errorf("the connection was lost, and the statement may or may not "+
-		"have taken effect: it was tried again in a read-only transaction, where it failed: %w", cause)}
+	return inDoubt(&agent.Error{Code: codeLost, Err: fmt.Errorf("the connection was lost, and the statement may or may not "+
+		"have taken effect: it was tried again in a read-only transaction, where it failed: %w", cause)})
 }
 
 // serverCode gives PostgreSQL's SQLSTATE, SQLite's extended result code or MySQL's error number,

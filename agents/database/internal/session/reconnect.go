@@ -63,22 +63,22 @@ func (s *Session) deliver(ctx context.Context, r *request) error {
 }
 
 // fate says what became of a request whose connection is lost, and what logic can do.
-func (s *Session) fate(r *request) string {
+func (s *Session) fate(r *request, cause error) error {
 	switch {
 	case r.Kind == sqltext.Commit && r.sent:
-		return "the transaction may or may not have been committed"
+		return inDoubt(connectionLost(cause, "the transaction may or may not have been committed"))
 	case r.Kind == sqltext.Commit:
-		return "the transaction was not committed"
+		return connectionLost(cause, "the transaction was not committed")
 	case s.tx != nil && s.tx.own:
-		return "nothing was changed"
+		return connectionLost(cause, "nothing was changed")
 	case s.tx != nil:
-		return "nothing in the transaction took effect: call rollbackTransaction() and begin again"
+		return connectionLost(cause, "nothing in the transaction took effect: call rollbackTransaction() and begin again")
 	case r.sent && r.Kind != sqltext.Begin:
-		return "the statement may or may not have taken effect"
+		return inDoubt(connectionLost(cause, "the statement may or may not have taken effect"))
 	case s.dirty:
-		return "the statement was not sent, because what this client had set on the connection is gone: acquire another"
+		return connectionLost(cause, "the statement was not sent, because what this client had set on the connection is gone: acquire another")
 	default:
-		return "the statement was not sent: acquire another client"
+		return connectionLost(cause, "the statement was not sent: acquire another client")
 	}
 }
 

@@ -73,10 +73,10 @@ func (s *Session) send(ctx context.Context, r *request) error {
 			}
 		}
 		if !s.mayReconnect() || r.sent && !r.harmless() {
-			return connectionLost(s.lost, s.fate(r))
+			return s.fate(r, s.lost)
 		}
 		if err := s.reconnect(ctx, &outage); err != nil {
-			return connectionLost(err, s.fate(r))
+			return s.fate(r, err)
 		}
 	}
 }

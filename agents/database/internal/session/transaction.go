@@ -67,7 +67,7 @@ func (s *Session) control(ctx context.Context, sql string, site agent.Site) erro
 func (s *Session) refusal(r *request) error {
 	switch {
 	case s.lost != nil && !s.mayReconnect():
-		return connectionLost(s.lost, s.fate(r))
+		return s.fate(r, s.lost)
 	case r.ChangesCommitMode():
 		return errors.New("XA and SET autocommit are not supported: use beginTransaction()")
 	case r.Streams():
@@ -117,7 +117,7 @@ func (s *Session) reconcile(ctx context.Context, r *request, err error) error {
 	case probing != nil:
 		s.lose(probing)
 		if err == nil {
-			return connectionLost(probing, s.fate(r))
+			return s.fate(r, probing)
 		}
 	case state != noTransaction && s.tx == nil:
 		s.tx = &transaction{site: r.site}
