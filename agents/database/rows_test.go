@@ -62,6 +62,23 @@ func TestRowsAsJSON(t *testing.T) {
 	})
 }
 
+func TestRowsWithColumnsOfOneName(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.exec("CREATE TABLE orders (id int, account int)", "INSERT INTO orders VALUES (7, 1)")
+		const join = " FROM accounts a JOIN orders o ON o.account = a.id"
+		query, want := "SELECT *"+join, `{"id:1":1,"balance":100,"id":7,"account":1}`
+		f.passes(fmt.Sprintf("same((await db.query(%q)).rows, [%s]);", query, want))
+		if f.name != postgres {
+			f.refusesRows(query, "account", "", "name the query's columns apart")
+			query = `SELECT a.id AS "a:1", o.id, account` + join
+			want = `{"a:1":1,"id":7,"account":1}`
+		}
+		if rows, err := f.rows(query, "account", ""); err != nil || len(rows) != 1 || string(rows[0].JSON) != want {
+			f.Errorf("got %s and the error %v, want %s", rows, err, want)
+		}
+	})
+}
+
 func TestRowsWithPostgresTypes(t *testing.T) {
 	on(t, func(f *fixture) {
 		f.exec("CREATE TYPE mood AS ENUM ('low')")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,30 @@ func (c *Cursor) badKey(problem string) error {
 }
 
 const nullKey = "is null in a row"
+
+var errSameName = errors.New("name the query's columns apart, as in SELECT c.id, o.id AS order_id")
+
+// renamed is how SQLite names a subquery's column whose name an earlier one has.
+var renamed = regexp.MustCompile(`^(.*):\d+$`)
+
+// checkNames looks at what selecting a page gave. Of two columns with one name, SQLite leaves the
+// name to the first, while a query of logic's leaves it to the last.
+func (c *Cursor) checkNames(names []string, err error) error {
+	const mysqlDuplicateColumn = "1060"
+	if err != nil && c.flavor == sqltext.MySQL && session.Failure("", err).Code == mysqlDuplicateColumn {
+		return fmt.Errorf("%w: %w", err, errSameName)
+	}
+	if err != nil || c.flavor != sqltext.SQLite || c.rows.Subquery == "" {
+		return err
+	}
+	for _, name := range names {
+		parts := renamed.FindStringSubmatch(name)
+		if parts != nil && slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, parts[1]) }) {
+			return fmt.Errorf("more than one column is named %q: %w", parts[1], errSameName)
+		}
+	}
+	return nil
+}
 
 // checkKeys looks at the keys of the page.
 func (c *Cursor) checkKeys() error {

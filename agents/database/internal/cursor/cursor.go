@@ -92,7 +92,7 @@ func (c *Cursor) selectPage(ctx context.Context, s *session.Session) error {
 	}
 	start := time.Now()
 	columns, err := s.Select(ctx, write(rows, c.flavor), &c.page)
-	if err != nil {
+	if err := c.checkNames(columns.Names, err); err != nil {
 		return err
 	}
 	if c.lastPage = rows.Limit == 0 || c.page.length < rows.Limit; !c.lastPage {
