@@ -120,6 +120,9 @@ func TestWrongLookupArguments(t *testing.T) {
 				[/criteria.id\[1\] is undefined/, "delete", { id: [1, undefined] }],
 				[/criteria.id.gt is undefined/, "lookup", { id: { gt: undefined } }],
 				[/criteria.id is a Promise/, "lookup", { id: Promise.resolve(1) }],
+				[/: criteria.id is a Set/, "lookup", { balance: 1, id: new Set() }], [/: criteria.id is a Set/, "loop", { id: new Set() }],
+				[/: criteria.id.ne\[1\] is a Map/, "delete", { id: { gt: 0, ne: [1, new Map()] } }],
+				[/: changes.balance is a Set/, "update", { id: 1 }, { balance: new Set() }],
 				[/criteria.id has no operator/, "delete", { id: {} }],
 				[/criteria.id.above is not an operator/, "lookup", { id: { above: 1 } }],
 				[/criteria.id.lt must be a single value/, "lookup", { id: { lt: null } }],
@@ -137,6 +140,7 @@ func TestWrongLookupArguments(t *testing.T) {
 				const call = async () => method === "loop" ? collect(db.loop("accounts", ...args)) : db[method]("accounts", ...args);
 				const error = await fails(call(), pattern);
 				same([error.name, error.message.split(":")[0]], ["TypeError", "DatabaseAgent client." + method]);
+				same(pattern.test(error.stack), true);
 			}
 			await fails(db.lookup(undefined, { id: 1 }), /table must be a string/);`)
 		f.balances(100, 200)

@@ -86,13 +86,30 @@ function makeHelpers() {
     return Object.keys(options).filter((name) => options[name]);
   }
 
+  /** Has an error about a value name it as logic wrote it, not by its place in the lists that Go gets. */
+  function reworded(error: unknown, criteria: Term[], changes: unknown[][] = []): unknown {
+    if (!(error instanceof TypeError)) return error;
+    const [found, start, list, place] = /^(DatabaseAgent client\.\w+: )(criteria|values)\[(\d+)\]\[2\]/.exec(error.message) ?? [];
+    const term = (list === "criteria" ? criteria : changes)[Number(place)];
+    if (!found || !term) return error;
+    const named = () => `${start}${list === "criteria" ? list : "changes"}.${term[0]}${term[1] ? `.${term[1]}` : ""}`;
+    error.stack = error.stack?.replace(found, named);
+    error.message = error.message.replace(found, named);
+    return error;
+  }
+
   async function forOne(
     host: HostClient, method: ForOne, table: string, criteria: any, options?: UpdateOptions, changes?: object,
   ): Promise<unknown> {
     const hooks = options ?? {};
     const values = method === "update" ? entries(method, "changes", changes).map(([column, value]) => [column, "", value]) : [];
     const search = [table, conditions(method, criteria), optionsSet(method, hooks), values] as const;
-    let outcome = await host[method](...search);
+    let outcome: Outcome;
+    try {
+      outcome = await host[method](...search);
+    } catch (error) {
+      throw reworded(error, search[1], values);
+    }
     if (outcome.rows?.length) {
       // The hook gets a copy, which it may sort.
       const chosen = await hooks.onMultipleFound!([...outcome.rows], criteria);
@@ -123,7 +140,7 @@ function makeHelpers() {
         given = 0;
       } catch (error) {
         id = 0;
-        throw error;
+        throw reworded(error, search[1]);
       } finally {
         fetching = undefined;
       }
