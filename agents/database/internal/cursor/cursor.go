@@ -92,11 +92,14 @@ func (c *Cursor) selectPage(ctx context.Context, s *session.Session) error {
 	}
 	start := time.Now()
 	columns, err := s.Select(ctx, write(rows, c.flavor), &c.page)
-	if err != nil {
+	if err := c.checkNames(columns.Names, err); err != nil {
 		return err
 	}
 	if c.lastPage = rows.Limit == 0 || c.page.length < rows.Limit; !c.lastPage {
 		c.pace.note(time.Since(start))
+	}
+	if err := CheckCriteria(ctx, s, rows, columns); err != nil {
+		return err
 	}
 	c.layout, err = s.Layout(ctx, columns, c.page.width)
 	return err
