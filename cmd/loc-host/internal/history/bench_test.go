@@ -122,7 +122,7 @@ func benchmarkMillion(b *testing.B, f fixture) {
 			return tasks, err
 		})
 	}
-	b.Run("Save-while-pruning", func(b *testing.B) { benchmarkPruning(b, f) })
+	b.Run("100-Saves-while-pruning", func(b *testing.B) { benchmarkPruning(b, f) })
 }
 
 // benchmarkPruning reports how long a record waits to be durable while nearly all of the history is due to go.

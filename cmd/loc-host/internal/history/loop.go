@@ -27,6 +27,8 @@ type loop struct {
 	writeAt, pruneAt         time.Time
 	failing                  bool
 	writeFailed, pruneFailed time.Time
+	// prunedSize is the size of the history after the latest step.
+	prunedSize int64
 }
 
 func (l *loop) run() {
@@ -69,24 +71,28 @@ func (l *loop) writeBatch() {
 		l.writeAt = time.Now().Add(retryPause)
 		l.warn(&l.writeFailed, fmt.Errorf("%w; records are held in memory until it can", err))
 	} else {
-		l.planPrune(size - l.options.MaxSize)
+		l.planPrune(size)
 	}
 }
 
-// planPrune lets a small excess grow for a moment, or else every Save in a full history would wait for a step.
-func (l *loop) planPrune(excess int64) {
+// planPrune brings the next step forward if the history is too large. It is at once only if the history
+// has grown much since the last, or else every Save in a full history would wait for a step.
+func (l *loop) planPrune(size int64) {
 	switch soon := time.Now().Add(linger); {
-	case excess > batchBytes/2:
+	case size <= l.options.MaxSize:
+	case size-l.prunedSize > batchBytes/4:
 		l.pruneAt = time.Now()
-	case excess > 0 && soon.Before(l.pruneAt):
+	case soon.Before(l.pruneAt):
 		l.pruneAt = soon
 	}
 }
 
 func (l *loop) pruneStep() {
 	var more bool
+	begun := time.Now()
 	err := l.transact(func(ctx context.Context, tx *transaction) (err error) {
 		more, err = tx.prune(ctx, l.options.MaxAge, l.options.MaxSize)
+		l.prunedSize = tx.size
 		return err
 	})
 	switch {
@@ -96,7 +102,7 @@ func (l *loop) pruneStep() {
 			l.warn(&l.pruneFailed, fmt.Errorf("the history cannot be pruned: %w", err))
 		}
 	case more:
-		l.pruneAt = time.Now().Add(stepPause)
+		l.pruneAt = time.Now().Add(max(stepPause, time.Since(begun))) // A backlog gets at most half of the time.
 	default:
 		l.pruneAt = time.Now().Add(pruneEvery)
 	}
