@@ -58,9 +58,10 @@ func dueRows(oldest []*row, horizon, excess int64) (due []*row, more bool) {
 
 // remove deletes the oldest tasks, which are given in order, and takes them out of every count.
 func (tx *transaction) remove(ctx context.Context, oldest []*row) error {
-	last := oldest[len(oldest)-1]
-	const upToLast = anyProcess + " AND " + anyStatus + " AND started <= $1 AND (started <> $1 OR id <= $2)"
-	if err := tx.exec(ctx, "DELETE FROM history_tasks WHERE "+upToLast, last.started, last.id); err != nil {
+	first, last := oldest[0], oldest[len(oldest)-1]
+	// The lower bound tells PostgreSQL that the range is narrow, however old its statistics are.
+	const these = anyProcess + " AND " + anyStatus + " AND started BETWEEN $1 AND $2 AND (started <> $2 OR id <= $3)"
+	if err := tx.exec(ctx, "DELETE FROM history_tasks WHERE "+these, first.started, last.started, last.id); err != nil {
 		return err
 	}
 	if err := tx.subtractActivity(ctx, oldest); err != nil {
