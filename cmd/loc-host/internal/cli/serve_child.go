@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -62,6 +63,8 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 	if child.Crash != "" {
 		host.RecordCrash(ctx, child.Crash, ranAtCrash)
 	}
+
+	debug.FreeOSMemory() // compiling leaves garbage, which an idle server would keep for minutes
 
 	reloads := &reloader{loader: loader, host: host, printer: printer}
 	if s.watch {
