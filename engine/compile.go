@@ -59,23 +59,17 @@ func (h *Host) compile(ctx context.Context, source Source) (_ *Process, err erro
 	if err != nil {
 		return nil, err
 	}
-	files := filesOf(source.Logics)
-	bundled, err := bundler.Build(ctx, files)
+	bundled, err := bundler.Build(ctx, filesOf(source.Logics))
 	if err != nil {
 		return nil, err
 	}
-	program, err := vm.Compile(bundled, files)
-	if err != nil {
-		return nil, err
+	source.FS, source.Timeout = nil, cmp.Or(source.Timeout, h.options.Timeout)
+	source.Logics = slices.Clone(source.Logics)
+	for i, logic := range source.Logics {
+		source.Logics[i].Variables = merged(h.options.Variables, source.Variables, logic.Variables)
 	}
-	process := h.newProcess(source, files, program)
-	digest := sha256.New()
-	fmt.Fprintf(digest, "%s %s", bundled.Code, bundled.SourceMap)
-	for _, logic := range process.logics {
-		fmt.Fprintf(digest, " %d %q", logic.file, logic.identity.Name)
-	}
-	process.digest = hex.EncodeToString(digest.Sum(nil)[:16])
-	return process, nil
+	source.Variables = nil
+	return h.newProcess(build{source, bundled})
 }
 
 func checkFolder(f folder) error {
@@ -99,13 +93,19 @@ func filesOf(logics []Logic) (files []string) {
 	return files
 }
 
-func (h *Host) newProcess(source Source, files []string, program *vm.Program) *Process {
+func (h *Host) newProcess(b build) (*Process, error) {
+	source, files := b.Source, filesOf(b.Source.Logics)
+	program, err := vm.Compile(b.Bundle, files)
+	if err != nil {
+		return nil, err
+	}
 	process := &Process{
 		host:     h,
+		build:    b,
 		program:  program,
 		identity: newIdentity(source.Name, source.PermanentIdentity, source.Revision, ""),
 		pinned:   source.Revision != 0,
-		timeout:  cmp.Or(source.Timeout, h.options.Timeout),
+		timeout:  source.Timeout,
 	}
 	if source.Reuse {
 		process.reused = &idleRuntimes{}
@@ -118,10 +118,16 @@ func (h *Host) newProcess(source Source, files []string, program *vm.Program) *P
 			identity:  newIdentity(cmp.Or(logic.Name, stem(logic.File)), logic.PermanentIdentity, logic.Revision, source.Name+"/"),
 			pinned:    logic.Revision != 0,
 			file:      slices.Index(files, path.Clean(logic.File)),
-			variables: merged(h.options.Variables, source.Variables, logic.Variables),
+			variables: logic.Variables,
 		})
 	}
-	return process
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%s %s", b.Bundle.Code, b.Bundle.SourceMap)
+	for _, logic := range process.logics {
+		fmt.Fprintf(digest, " %d %q", logic.file, logic.identity.Name)
+	}
+	process.digest = hex.EncodeToString(digest.Sum(nil)[:16])
+	return process, nil
 }
 
 func newIdentity(name, permanent string, revision int, scope string) agent.Identity {

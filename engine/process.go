@@ -15,6 +15,7 @@ import (
 // A Process is a compiled list of logics. It is immutable, and safe for any number of goroutines.
 type Process struct {
 	host     *Host
+	build    build
 	program  *vm.Program
 	identity agent.Identity
 	pinned   bool // its source set its revision

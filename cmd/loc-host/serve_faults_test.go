@@ -171,6 +171,21 @@ func TestALogicThatCrashesTheHost(t *testing.T) {
 	}
 }
 
+func TestACrashDeploysNothing(t *testing.T) {
+	needMemoryCap(t)
+	s := newSite(t, map[string]string{
+		".env":       "WORD=before\nTOKEN=secret",
+		"loc.yaml":   `{ variables: { word: "${WORD}" }, routes: [{ path: /a, processes: [fine], token: "${TOKEN}" }, { method: POST, path: /crash, processes: [crash] }] }`,
+		"fine/1.js":  `import { LogicVariable as variables } from "@fstnetwork/loc-logic-sdk";` + answering(`result.finalize(await variables.get("word"));`),
+		"crash/1.js": answering(crashing),
+	}).serve(memoryCap)
+	for _, name := range []string{".env", "loc.yaml", "fine/1.js"} {
+		s.write(name, "{ half a deployment")
+	}
+	s.want(s.call("POST /crash", "once"), 0, "")
+	s.want(s.call("GET /a", "", "Authorization: Bearer secret"), 200, `"data":"before"`)
+}
+
 func TestAHostWithAStuckTaskIsReplaced(t *testing.T) {
 	s := newSite(t, map[string]string{
 		"loc.yaml":   `processes: { stuck: { timeout: 500ms }, count: { reuse: true } }`,

@@ -119,6 +119,25 @@ func TestWhoMayCall(t *testing.T) {
 	}
 }
 
+func TestWildcardsLeaveTheHostItsOwnPaths(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"loc.yaml": `routes: [{ path: "/{shop}", processes: [p] }, { path: "/{shop}/orders/{id}", processes: [p], mode: async }]`,
+		"p/1.js":   answering(`result.finalize(request.params.shop);`),
+	}).serve("")
+	s.want(s.call("GET /healthz", ""), 200, `{"status":"ok"}`)
+	s.want(s.outcome(s.call("GET /north/orders/1", "")), 200, `"data":"north"`)
+}
+
+func TestWatchingFollowsImportsOutOfTheWorkspace(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"shop/p/1.js":    `import word from "../../common/word.js";` + answering(`result.finalize(word);`),
+		"common/word.js": `export default "before";`,
+	}).serve("", "shop", "--watch")
+	s.write("common/word.js", `export default "after";`)
+	s.awaitLog("reloaded", 1)
+	s.want(s.call("GET /p", ""), 200, `"data":"after"`)
+}
+
 func TestWhatStopsServeFromStarting(t *testing.T) {
 	s := newSite(t, map[string]string{"p/1.js": answering("")})
 	for settings, want := range map[string]string{
@@ -128,6 +147,7 @@ func TestWhatStopsServeFromStarting(t *testing.T) {
 		`routes: [{ path: a, processes: [p], mode: later }]`:                          "must be one of sync, async",
 		`routes: [{ path: /a, processes: [p] }, { path: /a, processes: [p] }]`:        "conflicts with",
 		`routes: [{ path: /a, processes: [p], cors: ["https://shop.example/cart"] }]`: "must be an origin",
+		`routes: [{ path: /healthz, processes: [p] }]`:                                "the host itself answers at /healthz",
 		`schedules: [{ cron: "61 * * * *", processes: [p] }]`:                         "loc.yaml:1:13: ",
 		`schedules: [{ processes: [p] }]`:                                             "needs either cron or every",
 	} {

@@ -59,7 +59,7 @@ func (r *replayCommand) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	defer process.pools.Close() // every transaction has ended, so nothing can be lost
-	revision, err := store.Revision(ctx, name, process.Digest(), process.Sources())
+	revision, err := store.TrialRevision(ctx, name, process.Digest(), process.Sources())
 	if err != nil {
 		return err
 	}

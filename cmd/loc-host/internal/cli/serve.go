@@ -89,6 +89,9 @@ func (s *serveCommand) supervise(command *cobra.Command) error {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return despiteSignal(code) // a signal is how a server ends, so what counts is how that went
 	}
+	if err != nil && errors.Is(err, context.Cause(command.Context())) { // the child was leaving in good order anyway
+		return despiteSignal(0)
+	}
 	return err
 }
 

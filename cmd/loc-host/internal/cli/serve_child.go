@@ -36,9 +36,9 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 		return err
 	}
 
-	loader := &siteLoader{flags: s.flags, dir: dir}
+	loader := &siteLoader{flags: s.flags, dir: dir, savedFile: filepath.Join(scratch, "site")}
 	defer loader.close()
-	site, err := loader.load(ctx)
+	site, err := loader.first(ctx, child.Restarted)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,11 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 
 	reloads := &reloader{loader: loader, host: host, printer: printer}
 	if s.watch {
-		if err := watch.Start(ctx, loader.workspace.Dir, func() { reloads.reload(ctx) }); err != nil {
+		root := loader.workspace.Dir
+		if child.Restarted { // changes since the crash were not seen
+			reloads.reload(ctx)
+		}
+		if err := watch.Start(ctx, root, loader.sourceFolders, func() { reloads.reload(ctx) }); err != nil {
 			stop(fmt.Errorf("--watch: %w", err))
 		}
 	}
@@ -151,6 +155,9 @@ func (r *reloader) reload(ctx context.Context) {
 		r.printer.Error(err)
 		r.printer.Note("the last version that built goes on serving")
 		return
+	}
+	if err := r.loader.save(site); err != nil {
+		r.printer.Error(err)
 	}
 	r.failure.Store("")
 	r.printer.Info("reloaded")

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -17,11 +19,12 @@ import (
 
 // A siteLoader compiles every process of a workspace, each time that it is asked to.
 type siteLoader struct {
-	flags *commonFlags
-	dir   string
+	flags          *commonFlags
+	dir, savedFile string
 
 	mu        sync.Mutex
 	workspace *workspace.Workspace
+	folders   []string
 	// pools are kept from load to load while the connections' settings stay the same. Earlier ones
 	// stay open, for the tasks that may still use them.
 	pools    []*connect.Pools
@@ -31,6 +34,9 @@ type siteLoader struct {
 func (l *siteLoader) load(ctx context.Context) (site server.Site, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if info, err := os.Stat(l.dir); err != nil || !info.IsDir() {
+		return site, problem.List{{Message: "there is no folder " + l.dir, Fix: "Name the folder of a workspace."}}
+	}
 	if l.workspace, err = workspace.Find(l.dir); err != nil {
 		return site, err
 	}
@@ -41,16 +47,43 @@ func (l *siteLoader) load(ctx context.Context) (site server.Site, err error) {
 	if len(targets) == 0 {
 		return site, problem.List{{Message: "there is no process in " + l.dir, Fix: "Put logic files in it, or in folders below it."}}
 	}
-	if site.Routes, err = l.workspace.Routes(); err != nil {
-		return site, err
-	}
-	pools, err := l.currentPools()
+	site, pools, err := l.settle()
 	if err != nil {
 		return site, err
 	}
-	site.Schedules = l.workspace.Schedules()
 	site.Processes, err = compileAll(ctx, l.flags, pools, targets)
+	if err == nil {
+		l.folders = sourceFolders(site, targets)
+	}
 	return site, err
+}
+
+// settle gives what the workspace's settings say: a site with no processes yet, and the connections.
+func (l *siteLoader) settle() (site server.Site, pools *connect.Pools, err error) {
+	if site.Routes, err = l.workspace.Routes(); err != nil {
+		return site, nil, err
+	}
+	site.Schedules = l.workspace.Schedules()
+	pools, err = l.currentPools()
+	return site, pools, err
+}
+
+// sourceFolders lists the folders of the processes' files, which links and imports may put outside the workspace.
+func sourceFolders(site server.Site, targets map[string]*workspace.Target) (folders []string) {
+	for name, process := range site.Processes {
+		dir, _ := filepath.EvalSymlinks(targets[name].Dir) // it has just been read
+		for file := range process.Sources() {
+			folders = append(folders, filepath.Dir(filepath.Join(dir, file)))
+		}
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
+
+func (l *siteLoader) sourceFolders() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.folders
 }
 
 // compileAll reports the problems of every process at once.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -50,7 +51,7 @@ func supervise(command *cobra.Command, flags *commonFlags, prepare func(scratch 
 		finish = plan.beside(stop)
 	}
 	code, err := supervisor.Run(ctx, options)
-	if err = cmp.Or(finish(), err); err != nil && command.Context().Err() == nil {
+	if err = cmp.Or(finish(), err); err != nil && (command.Context().Err() == nil || errors.Is(err, supervisor.ErrCrashedStopping)) {
 		printer.Error(err)
 		return exitSystemError
 	}

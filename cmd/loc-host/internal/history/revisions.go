@@ -11,7 +11,16 @@ import (
 
 // Revision numbers a process's code, counting from 1, and keeps its sources. The same code keeps its
 // number. The code last given for a process counts as being served, so its sources are not pruned.
-func (s *Store) Revision(ctx context.Context, process, code string, sources map[string]string) (number int, err error) {
+func (s *Store) Revision(ctx context.Context, process, code string, sources map[string]string) (int, error) {
+	return s.number(ctx, process, code, sources, 1)
+}
+
+// TrialRevision is like [Store.Revision], for code that runs once while other code may be being served.
+func (s *Store) TrialRevision(ctx context.Context, process, code string, sources map[string]string) (int, error) {
+	return s.number(ctx, process, code, sources, 0)
+}
+
+func (s *Store) number(ctx context.Context, process, code string, sources map[string]string, serving int) (number int, err error) {
 	data, err := json.Marshal(sources)
 	if err != nil {
 		return 0, err
@@ -21,14 +30,14 @@ func (s *Store) Revision(ctx context.Context, process, code string, sources map[
 		// The code that is replaced may have tasks still running, so it counts as used until now.
 		if err := tx.exec(ctx, `
 			UPDATE history_revisions SET serving = 0, used = CASE WHEN used < $2 THEN $2 ELSE used END
-			WHERE process = $1 AND serving = 1`, text(process), now); err != nil {
+			WHERE process = $1 AND serving = 1 AND serving = $3`, text(process), now, serving); err != nil {
 			return err
 		}
 		return tx.QueryRowContext(ctx, `
 			INSERT INTO history_revisions (process, code, number, serving, used, sources)
-			VALUES ($1, $2, (SELECT COALESCE(MAX(number), 0) + 1 FROM history_revisions WHERE process = $1), 1, $3, $4)
-			ON CONFLICT (process, code) DO UPDATE SET serving = 1, sources = $4
-			RETURNING number`, text(process), text(code), now, data).Scan(&number)
+			VALUES ($1, $2, (SELECT COALESCE(MAX(number), 0) + 1 FROM history_revisions WHERE process = $1), $5, $3, $4)
+			ON CONFLICT (process, code) DO UPDATE SET sources = $4, serving = CASE WHEN excluded.serving = 1 THEN 1 ELSE history_revisions.serving END
+			RETURNING number`, text(process), text(code), now, data, serving).Scan(&number)
 	})
 	if err != nil {
 		return 0, fmt.Errorf("keeping the source of %s: %w", process, err)

@@ -6,6 +6,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -40,7 +41,15 @@ type Options struct {
 	// Process gives today's settings, or zero for a process that is gone.
 	Process func(name string) Process
 	// Warn is told of trouble that the queue is working around.
-	Warn func(error)
+	Warn   func(error)
+	Limits Limits
+}
+
+// Limits bound what runs at once: the tasks, and the bytes of their payloads. Neither can be raised
+// past its default, which zero stands for.
+type Limits struct {
+	Tasks    int
+	Payloads int64
 }
 
 // ErrStopped is why Enqueue refuses an execution after Stop.
@@ -70,7 +79,8 @@ type Queue struct {
 
 // Start takes up what an earlier run has left, and works until Stop. ctx bounds only the start.
 func Start(ctx context.Context, options Options) (*Queue, error) {
-	q := &Queue{options: options, bell: newBell(), memory: semaphore.NewWeighted(maxMemory), stopped: make(chan struct{})}
+	options.Limits = Limits{min(cmp.Or(options.Limits.Tasks, maxRunning), maxRunning), min(cmp.Or(options.Limits.Payloads, maxMemory), maxMemory)}
+	q := &Queue{options: options, bell: newBell(), memory: semaphore.NewWeighted(options.Limits.Payloads), stopped: make(chan struct{})}
 	q.warnings.report = options.Warn
 	q.timetable.since = time.Now()
 	q.alive, q.abandon = context.WithCancel(context.WithoutCancel(ctx))

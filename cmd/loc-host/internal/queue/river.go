@@ -36,7 +36,7 @@ func (q *Queue) startRiver(ctx context.Context) (err error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &worker{queue: q})
 	q.river, err = river.NewClient(leanDriver{driver, q.bell}, &river.Config{
-		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: maxRunning}},
+		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: q.options.Limits.Tasks}},
 		Workers:              workers,
 		Logger:               logger,
 		FetchCooldown:        2 * time.Millisecond,

@@ -14,7 +14,7 @@ const (
 	// maxMemory bounds the payloads of the tasks that are running.
 	maxMemory = 64 << 20
 	// A small payload does not count, so that it does not wait behind large ones: maxRunning bounds those.
-	smallPayload = 64 << 10
+	smallPayload = 16 << 10
 	// maxMemoryWait leaves a job the rest of its grace to run and be saved in.
 	maxMemoryWait = grace / 2
 )
@@ -52,7 +52,7 @@ func (w *worker) Work(_ context.Context, job *river.Job[jobArgs]) error {
 	}
 	defer q.working.Delete(job.ID)
 
-	if size := min(job.Args.Size, maxMemory); size > smallPayload {
+	if size := min(job.Args.Size, q.options.Limits.Payloads); size > smallPayload {
 		if !q.reserve(size) {
 			return river.JobSnooze(0)
 		}

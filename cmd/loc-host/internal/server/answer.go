@@ -90,7 +90,9 @@ var hostHeaders = []string{"Connection", "Content-Encoding", "Content-Length", "
 
 func copyHeaders(to, from http.Header) {
 	for name, values := range from {
-		if !slices.Contains(hostHeaders, name) {
+		if name == "Set-Cookie" {
+			to[name] = slices.Concat(to[name], values)
+		} else if !slices.Contains(hostHeaders, name) {
 			to[name] = values
 		}
 	}

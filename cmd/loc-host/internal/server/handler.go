@@ -17,12 +17,23 @@ const (
 	executionHeader = "X-Execution-Id"
 	// executionsPath is where an async execution's answer is fetched.
 	executionsPath = "/_executions/"
+	healthPath     = "/healthz"
 )
+
+// isOwn tells whether the host answers at a path, even if a route's wildcard would match it.
+func isOwn(path string) bool { return path == healthPath || strings.HasPrefix(path, executionsPath) }
+
+func (l *loadedSite) muxFor(r *http.Request) *http.ServeMux {
+	if isOwn(r.URL.Path) {
+		return l.own
+	}
+	return l.mux
+}
 
 // ServeHTTP answers a request on the routes of the present site.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header()[executionHeader] = []string{engine.NewID()}
-	s.site.Load().mux.ServeHTTP(w, r)
+	s.site.Load().muxFor(r).ServeHTTP(w, r)
 }
 
 func (route *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -87,41 +98,42 @@ func (s *Server) execute(r *http.Request, site *loadedSite, e *execution.Executi
 	return records
 }
 
-// serveOutcome gives 202 until an async execution has its answer, and then that.
-func (s *Server) serveOutcome(w http.ResponseWriter, r *http.Request, site *loadedSite) {
+// serveOutcome gives 202 until an async execution has its answer, and then that. It gives the status.
+func (s *Server) serveOutcome(w http.ResponseWriter, r *http.Request, site *loadedSite) int {
 	route, id := site.routes[r.PathValue("route")], r.PathValue("execution")
 	if route == nil || !route.Async {
-		refuse(w, errNoExecution)
-		return
+		return refuse(w, errNoExecution)
 	}
 	if err := route.admit(w, r); err != nil {
-		refuse(w, err)
-		return
+		return refuse(w, err)
 	}
 	pending, err := s.queue.Pending(r.Context(), id)
 	var records []execution.Record
 	if err == nil && !pending {
-		records, err = s.store.Execution(r.Context(), id)
+		if records, err = s.store.Execution(r.Context(), id); err == nil {
+			records, err = lastTries(records)
+		}
 	}
 	switch {
 	case errors.Is(err, history.ErrNotFound) || len(records) > 0 && records[0].Execution.Trigger.ID != route.trigger.ID:
-		refuse(w, errNoExecution)
+		return refuse(w, errNoExecution)
 	case err != nil:
-		refuse(w, busy("the execution cannot be read at present"))
-	case pending:
-		w.Header().Set(executionHeader, id)
-		route.pending(w, id)
-	default:
-		w.Header().Set(executionHeader, id)
-		route.answer(w, lastTries(records))
+		return refuse(w, busy("the execution cannot be read at present"))
 	}
+	w.Header().Set(executionHeader, id)
+	if pending {
+		return route.pending(w, id)
+	}
+	return route.answer(w, records)
 }
 
 var errNoExecution = &refusal{http.StatusNotFound, "there is no such execution"}
 
-// lastTries gives each process's last record, in the execution's order.
-func lastTries(records []execution.Record) (last []execution.Record) {
-	for _, process := range records[0].Execution.Processes {
+// lastTries gives each process's last record, in the execution's order. If one has been pruned, the rest
+// would make a wrong answer.
+func lastTries(records []execution.Record) (last []execution.Record, err error) {
+	processes := records[0].Execution.Processes
+	for _, process := range processes {
 		for _, record := range slices.Backward(records) {
 			if record.Process == process {
 				last = append(last, record)
@@ -129,7 +141,10 @@ func lastTries(records []execution.Record) (last []execution.Record) {
 			}
 		}
 	}
-	return last
+	if len(last) < len(processes) {
+		return nil, history.ErrNotFound
+	}
+	return last, nil
 }
 
 // serveOther answers what no route takes: a browser's preflight, a wrong method or a wrong path.
@@ -147,18 +162,18 @@ func (l *loadedSite) serveOther(w http.ResponseWriter, r *http.Request) {
 		allowed = append(allowed, method)
 	}
 	if allowed == nil {
-		refuse(w, &refusal{http.StatusNotFound, "there is no such route"})
+		l.metrics.answered(refuse(w, &refusal{http.StatusNotFound, "there is no such route"}))
 		return
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	refuse(w, &refusal{http.StatusMethodNotAllowed, "the route takes " + strings.Join(allowed, ", ")})
+	l.metrics.answered(refuse(w, &refusal{http.StatusMethodNotAllowed, "the route takes " + strings.Join(allowed, ", ")}))
 }
 
 // match tells whether a request would be served if it had another method, and by whose rules.
 func (l *loadedSite) match(r *http.Request, method string) (*route, bool) {
 	probe := *r
 	probe.Method = method
-	handler, pattern := l.mux.Handler(&probe)
+	handler, pattern := l.muxFor(r).Handler(&probe)
 	matched, _ := handler.(*route)
 	if rest, ok := strings.CutPrefix(r.URL.Path, executionsPath); ok {
 		id, _, _ := strings.Cut(rest, "/")

@@ -67,6 +67,7 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 	s.history = history.NewWriter(options.State, options.Retention)
 	s.queue, err = queue.Start(ctx, queue.Options{
 		State: options.State, Run: s.runTask, Save: s.history.Save, Process: s.queueSettings, Warn: options.Warn,
+		Limits: queueLimits(options.MaxMemory),
 	})
 	if err != nil {
 		return nil, errors.Join(err, s.history.Close())
@@ -115,7 +116,9 @@ func (s *Server) RecordCrash(ctx context.Context, cause string, running []string
 	}
 	for _, process := range crash.Processes {
 		// At once, as the next crash may come before the next batch is written.
-		if err := s.history.Save(ctx, crash.Failure(process, message)); err != nil {
+		record := crash.Failure(process, message)
+		s.metrics.count(process, record.Task)
+		if err := s.history.Save(ctx, record); err != nil {
 			s.options.Warn(err)
 		}
 	}

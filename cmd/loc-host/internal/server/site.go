@@ -37,7 +37,8 @@ type Process struct {
 // A loadedSite is ready to serve, and immutable.
 type loadedSite struct {
 	processes map[string]*servedProcess
-	mux       *http.ServeMux
+	mux, own  *http.ServeMux // of the routes, and of the host's own paths
+	metrics   *metrics
 	routes    map[string]*route // by trigger id
 	schedules []queue.Schedule
 	problems  problem.List
@@ -58,13 +59,16 @@ type route struct {
 }
 
 func (s *Server) load(ctx context.Context, site Site) (*loadedSite, error) {
-	l := &loadedSite{processes: map[string]*servedProcess{}, mux: http.NewServeMux(), routes: map[string]*route{}}
+	l := &loadedSite{processes: map[string]*servedProcess{}, mux: http.NewServeMux(), own: http.NewServeMux(), metrics: s.metrics, routes: map[string]*route{}}
 	for name, process := range site.Processes {
 		l.processes[name] = &servedProcess{Process: process, slot: s.options.Running.slot(name)}
 	}
 	l.mux.HandleFunc("/", l.serveOther)
-	l.mux.HandleFunc("GET /healthz", s.serveHealth)
-	l.mux.HandleFunc("GET "+executionsPath+"{route}/{execution}", func(w http.ResponseWriter, r *http.Request) { s.serveOutcome(w, r, l) })
+	l.own.HandleFunc("/", l.serveOther)
+	l.own.HandleFunc("GET "+healthPath, s.serveHealth)
+	l.own.HandleFunc("GET "+executionsPath+"{route}/{execution}", func(w http.ResponseWriter, r *http.Request) {
+		s.metrics.answered(s.serveOutcome(w, r, l))
+	})
 
 	if len(site.Routes) == 0 && len(site.Schedules) == 0 {
 		site.Routes = defaultRoutes(site)
@@ -119,6 +123,9 @@ func (l *loadedSite) addRoute(r *route) {
 	}
 	l.routes[r.trigger.ID] = r
 
+	if isOwn(r.Path) {
+		l.problems = append(l.problems, r.Place.With("the host itself answers at "+r.Path, "Choose another path, or rename the process."))
+	}
 	defer func() { // ServeMux panics on a pattern that it cannot take
 		if refusal := recover(); refusal != nil {
 			why := regexp.MustCompile(` \(registered at .*?\)`).ReplaceAllString(fmt.Sprint(refusal), "")

@@ -13,6 +13,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -24,6 +25,9 @@ import (
 
 // ExitReplace is the exit code of a child that has ended in good order, and wants a fresh process.
 const ExitReplace = 75
+
+// ErrCrashedStopping is given if a child crashes after it was asked to stop.
+var ErrCrashedStopping = errors.New("the host crashed while it was stopping")
 
 const (
 	startVariable = "LOC_HOST_START"
@@ -51,6 +55,8 @@ func Run(ctx context.Context, options Options) (int, error) {
 		switch crash = cause; {
 		case err != nil || crash == "" && code != ExitReplace:
 			return code, err
+		case ctx.Err() != nil && crash != "":
+			return 0, fmt.Errorf("%w (%s)", ErrCrashedStopping, crash)
 		case ctx.Err() != nil:
 			return 0, context.Cause(ctx)
 		case crash != "":

@@ -16,8 +16,9 @@ import (
 // quiet is how long a folder must rest, as an editor saves in several steps.
 const quiet = 50 * time.Millisecond
 
-// Start watches a folder and those below it, until ctx ends. Calls of changed do not overlap.
-func Start(ctx context.Context, dir string, changed func()) error {
+// Start watches a folder, those below it, and those that others lists after each change, until ctx ends.
+// Calls of changed do not overlap.
+func Start(ctx context.Context, dir string, others func() []string, changed func()) error {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
 		return err
@@ -26,6 +27,12 @@ func Start(ctx context.Context, dir string, changed func()) error {
 		_ = watcher.Close()
 		return err
 	}
+	addOthers := func() {
+		for _, other := range others() {
+			_ = watcher.Add(other) // it may be gone again already
+		}
+	}
+	addOthers()
 	go func() {
 		defer watcher.Close()
 		var rested <-chan time.Time
@@ -36,6 +43,7 @@ func Start(ctx context.Context, dir string, changed func()) error {
 			case <-rested:
 				_ = addTree(watcher, dir) // a folder may be gone again already
 				changed()
+				addOthers()
 			case <-watcher.Errors: // events were lost
 				rested = time.After(quiet)
 			case event := <-watcher.Events:

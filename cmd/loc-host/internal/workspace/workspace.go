@@ -19,6 +19,7 @@ type Workspace struct {
 	// Dir is relative to the working directory, if it can be.
 	Dir string
 
+	text        []byte
 	connections map[string]connection
 	variables   map[string]value
 	processes   map[string]process
@@ -74,17 +75,31 @@ func Find(dir string) (*Workspace, error) {
 	}
 }
 
-func read(dir string) (*Workspace, error) {
-	name := filepath.Join(dir, FileName)
-	data, err := os.ReadFile(name)
-	if err != nil {
+func read(dir string) (_ *Workspace, err error) {
+	files := Files{Dir: dir}
+	if files.Settings, err = os.ReadFile(filepath.Join(dir, FileName)); err != nil {
 		return nil, err
 	}
-	w := &Workspace{Dir: dir}
-	if w.env, err = readEnvironment(dir); err != nil {
+	if files.Env, err = readEnvironment(dir); err != nil {
 		return nil, err
 	}
-	return w, yamlfile.Read(name, data, w.readSettings)
+	return files.Open()
+}
+
+// Files are a workspace's loc.yaml and .env, as they were when it was found.
+type Files struct {
+	Dir      string
+	Settings []byte
+	Env      map[string]string
+}
+
+// Files gives what the workspace was read from.
+func (w *Workspace) Files() Files { return Files{w.Dir, w.text, w.env} }
+
+// Open gives the workspace that the files describe.
+func (f Files) Open() (*Workspace, error) {
+	w := &Workspace{Dir: f.Dir, text: f.Settings, env: f.Env}
+	return w, yamlfile.Read(filepath.Join(f.Dir, FileName), f.Settings, w.readSettings)
 }
 
 func exists(name string) bool {

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/server"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
+)
+
+// A savedSite lets the host that follows a crash serve what was being served, and not what the folder
+// holds by then, which may be half a deployment.
+type savedSite struct {
+	Workspace workspace.Files
+	Processes map[string]savedProcess
+}
+
+type savedProcess struct {
+	Build   []byte
+	Retries int
+}
+
+// first gives the site that a host starts with.
+func (l *siteLoader) first(ctx context.Context, restarted bool) (server.Site, error) {
+	if restarted {
+		// A system that cleans its temporary folder may have taken the file from a long-running server.
+		if site, err := l.restore(); !errors.Is(err, fs.ErrNotExist) {
+			return site, err
+		}
+	}
+	site, err := l.load(ctx)
+	if err != nil {
+		return site, err
+	}
+	return site, l.save(site)
+}
+
+// save writes the site that was loaded last.
+func (l *siteLoader) save(site server.Site) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	saved := savedSite{l.workspace.Files(), map[string]savedProcess{}}
+	for name, process := range site.Processes {
+		build, err := process.Save()
+		if err != nil {
+			return err
+		}
+		saved.Processes[name] = savedProcess{build, process.Retries}
+	}
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(saved); err != nil {
+		return err
+	}
+	if err := os.WriteFile(l.savedFile+".new", data.Bytes(), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(l.savedFile+".new", l.savedFile)
+}
+
+func (l *siteLoader) restore() (site server.Site, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	data, err := os.ReadFile(l.savedFile)
+	if err != nil {
+		return site, err
+	}
+	var saved savedSite
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&saved); err != nil {
+		return site, err
+	}
+	if l.workspace, err = saved.Workspace.Open(); err != nil {
+		return site, err
+	}
+	site, pools, err := l.settle()
+	if err != nil {
+		return site, err
+	}
+	host := newHost(l.flags, pools, nil, l.flags.timeout)
+	site.Processes = map[string]server.Process{}
+	for name, one := range saved.Processes {
+		process, err := host.Restore(one.Build)
+		if err != nil {
+			return site, err
+		}
+		site.Processes[name] = server.Process{Process: process, Retries: one.Retries}
+	}
+	return site, nil
+}
