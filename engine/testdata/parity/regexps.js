@@ -12,6 +12,7 @@ export const run = cases({
   unicode: matches("gu", "\\ud83d\\ude00", "[😀-😁]", "\\p{Script=Latin}", "\\p{Emoji_Presentation}", "\\P{L}", "(?<=😁)."),
   "what is left as it is": () => [new RegExp("a+", "i").source, RegExp(/a/g).flags, new RegExp(/a/g, "y").flags, RegExp().source],
   "line ends": () => [/a+$/.test("a\n"), /^b/m.test("a\rb"), /a.b/.test("a\u2028b"), /\s/.test("\ufeff"), /\w/.test("é")],
+  // oxlint-disable-next-line no-misleading-character-class -- the halves of a pair in a set are what is tested
   "built from another": () => [new RegExp(/😀|😁/.source, "gu"), new RegExp(/😀/, "gu"), new RegExp(/😀|[🇩]/.source, "g")].map((pattern) => text.match(pattern)),
   groups: () => "2027-03".replace(/(?<year>\d+)-(?<month>\d+)/, "$<month>/$<year>"),
 });

@@ -65,12 +65,12 @@ func (b *batchCommand) spoolStream(ctx context.Context, stdin io.Reader, name st
 		return nil
 	}
 	if b.input != "-" {
-		info, err := os.Stat(b.input)
-		if err != nil {
+		switch info, err := os.Stat(b.input); {
+		case err != nil:
 			return fmt.Errorf("--input: %w", err)
-		} else if info.IsDir() {
+		case info.IsDir():
 			return fmt.Errorf("--input: %s is a folder", b.input)
-		} else if info.Mode().IsRegular() && !strings.HasPrefix(b.input, "/dev/") { // the child has other descriptors
+		case info.Mode().IsRegular() && !strings.HasPrefix(b.input, "/dev/"): // the child has other descriptors
 			return nil
 		}
 	}

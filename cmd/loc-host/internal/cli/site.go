@@ -71,7 +71,7 @@ func (l *siteLoader) settle() (site server.Site, pools *connect.Pools, err error
 // sourceFolders lists the folders of the processes' files, which links and imports may put outside the workspace.
 func sourceFolders(site server.Site, targets map[string]*workspace.Target) (folders []string) {
 	for name, process := range site.Processes {
-		dir, _ := filepath.EvalSymlinks(targets[name].Dir) // it has just been read
+		dir, _ := filepath.EvalSymlinks(targets[name].Folder()) // it has just been read
 		for file := range process.Sources() {
 			folders = append(folders, filepath.Dir(filepath.Join(dir, file)))
 		}

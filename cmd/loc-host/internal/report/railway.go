@@ -35,11 +35,12 @@ func describe(logic engine.LogicRecord, place, switchAt int, first *engine.Error
 	if place == switchAt {
 		mark, done = "✗", []string{failedStep(logic, engine.FunctionRun, first)}
 	}
-	if logic.HandlerError != nil && place == switchAt && len(logic.Ran) == 1 {
+	switch {
+	case logic.HandlerError != nil && place == switchAt && len(logic.Ran) == 1:
 		done = append(done, "its last calls failed with "+escape(logic.HandlerError.Name))
-	} else if logic.HandlerError != nil {
+	case logic.HandlerError != nil:
 		mark, done = "✗", append(done, failedStep(logic, engine.FunctionHandleError, logic.HandlerError))
-	} else if slices.Contains(logic.Ran, engine.FunctionHandleError) {
+	case slices.Contains(logic.Ran, engine.FunctionHandleError):
 		done = append(done, string(engine.FunctionHandleError))
 	}
 	if done == nil {

@@ -20,6 +20,9 @@ type Target struct {
 	process process
 }
 
+// Folder is the one that the process's files are named from.
+func (t *Target) Folder() string { return t.dir }
+
 // Resolve finds what a command line names: a folder, a process in loc.yaml, or logic files in order.
 func Resolve(args []string) (*Target, error) {
 	switch first := args[0]; {

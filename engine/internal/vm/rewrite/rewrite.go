@@ -29,8 +29,10 @@ const (
 	Doubled = "doubled"
 	// Awaiting gets the value of every 4,096th await, to look at how many callers are waiting.
 	Awaiting = "awaiting"
-	// Pattern gets the arguments of RegExp, and gives the first after [MendPattern]. Flags then gives the second.
-	Pattern, Flags = "pattern", "flags"
+	// Pattern gets the arguments of RegExp, and gives the first after [MendPattern].
+	Pattern = "pattern"
+	// Flags then gives the second.
+	Flags = "flags"
 	// Name gets a function or a class, and the name that it is to have.
 	Name = "name"
 )

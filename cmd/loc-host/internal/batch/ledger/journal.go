@@ -48,7 +48,8 @@ func (e entry) size() int64 { return int64(headerSize + len(e.line) + len(e.raw)
 
 // append gives the offset at which it wrote the entry.
 func (j *journal) append(e entry) (offset int64, err error) {
-	data := append(j.buffer[:0], 0, 0, 0, 0, byte(e.kind))
+	data := j.buffer[:0]
+	data = append(data, 0, 0, 0, 0, byte(e.kind))
 	data = binary.LittleEndian.AppendUint64(data, uint64(e.index))
 	data = binary.LittleEndian.AppendUint32(data, uint32(len(e.line)))
 	data = binary.LittleEndian.AppendUint32(data, uint32(len(e.raw)))
