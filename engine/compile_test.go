@@ -170,3 +170,26 @@ func TestAnAgentThatTheHostLacks(t *testing.T) {
 	task := files{"1.js": `import { DatabaseAgent } from "@fstnetwork/logic"; export const run = () => DatabaseAgent.acquire("a")`}.run(t)
 	wantError(t, task, "this host has no DatabaseAgent")
 }
+
+func TestARestoredProcessNeedsNoFiles(t *testing.T) {
+	source := files{"1.js": sdk + `export function run() { console.log(LogicVariable.get("WORD"));
+throw new Error("boom"); }`}.source()
+	source.Variables, source.Timeout = map[string]string{"WORD": "kept"}, time.Minute
+	original := compile(t, source)
+	saved, err := original.Save()
+	if err != nil {
+		t.Fatal(err)
+	}
+	restored, err := newHost().Restore(saved)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantEqual(t, "digest", restored.Digest(), original.Digest())
+	wantEqual(t, "time limit", restored.Timeout(), time.Minute)
+	task := runTask(t, restored, engine.Input{})
+	wantEqual(t, "logs", logged(task), "kept")
+	wantContains(t, "stack", task.Error.Stack, "1.js:2:")
+	if _, err := newHost().Restore(saved[:len(saved)/2]); err == nil {
+		t.Error("half of a saved process was restored")
+	}
+}

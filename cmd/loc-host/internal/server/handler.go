@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -49,6 +50,9 @@ func (route *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set(executionHeader, e.ID)
 
 	if !route.Async {
+		// Or a connection whose next request is always there keeps the core for Go's whole time slice,
+		// and each other request waits 10 ms for every such connection.
+		runtime.Gosched()
 		s.metrics.answered(route.answer(w, s.execute(r, route.site, e)))
 	} else if err := s.queue.Enqueue(r.Context(), e); err != nil {
 		s.metrics.answered(refuse(w, busy("the execution cannot be stored at present")))
