@@ -26,7 +26,7 @@ func Read(name string, data []byte, read func(Node)) error {
 
 	parsed, err := parser.ParseBytes([]byte(text), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		f.fail(syntax.GetToken(), syntax.GetMessage(), "")
+		f.fail(syntax.GetToken(), syntax.GetMessage(), f.pastingFix(syntax.GetToken()))
 	} else if err != nil {
 		f.fail(nil, err.Error(), "")
 	} else {
@@ -65,6 +65,14 @@ func (f *file) place(at *token.Token) problem.Problem {
 		p.Line, p.Column = at.Position.Line, at.Position.Column
 	}
 	return p
+}
+
+// pastingFix names what copying from a web page leaves in a line, and no editor shows.
+func (f *file) pastingFix(at *token.Token) string {
+	if line := f.place(at).Line; line > 0 && strings.Contains(f.lines[line-1], "\u00a0") {
+		return "The line has a no-break space (U+00A0). Type a plain space in its place."
+	}
+	return ""
 }
 
 // fail leaves the source line out, because settings may hold passwords.
