@@ -89,7 +89,11 @@ func TestAFailureLosesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f, mend := fail(t)
 			var warnings atomic.Int64
-			w := f.writer(history.Options{Warn: func(error) { warnings.Add(1) }})
+			w := f.writer(history.Options{Warn: func(err error) {
+				if !strings.Contains(err.Error(), "cannot be pruned") { // the first pruning may come before the first write
+					warnings.Add(1)
+				}
+			}})
 			w.Add(megabyte())
 			impatient, cancel := context.WithTimeout(t.Context(), time.Second)
 			defer cancel()
