@@ -70,13 +70,6 @@ func (s *serveCommand) supervise(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	// New clients are refused as soon as the child has stopped accepting too.
-	defer context.AfterFunc(command.Context(), func() {
-		for _, listener := range listeners {
-			listener.Close()
-		}
-	})()
-
 	err = supervise(command, s.flags, func(scratch string) (supervision, error) {
 		crashed := func(cause string) error {
 			if os.Remove(readyFile(scratch)) != nil {

@@ -87,7 +87,12 @@ func runChild(ctx context.Context, options Options, env ...string) (code int, cr
 	if err := child.Start(); err != nil {
 		return 0, "", err
 	}
-	defer context.AfterFunc(ctx, func() { _, _ = lifeline.Write([]byte{0}) })() // it fails only if the child has gone
+	defer context.AfterFunc(ctx, func() {
+		for _, listener := range options.Listeners {
+			listener.Close() // so that new clients are refused as soon as the child has stopped accepting too
+		}
+		_, _ = lifeline.Write([]byte{0}) // it fails only if the child has gone
+	})()
 
 	crash = readCause(lastWords)
 	if err := child.Wait(); err != nil && !errors.As(err, new(*exec.ExitError)) {
