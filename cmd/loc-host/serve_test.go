@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/loc-host/loc-host/engine"
 )
@@ -116,6 +117,32 @@ func TestWhoMayCall(t *testing.T) {
 		if data, _ := os.ReadFile(name); bytes.Contains(data, []byte("s3cret")) {
 			t.Errorf("%s still has the token", name)
 		}
+	}
+}
+
+func TestEveryProcessSetsItsCookie(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"loc.yaml": `routes: [{ path: /both, processes: [a, b] }]`,
+		"a/1.js":   answering(`result.httpHeader("set-cookie", "a=1");`),
+		"b/1.js":   answering(`result.httpHeader("set-cookie", "b=2");`),
+	}).serve("")
+	if got := strings.Join(s.call("GET /both", "").header.Values("Set-Cookie"), " "); got != "a=1 b=2" {
+		t.Errorf("the cookies are %q", got)
+	}
+}
+
+func TestQueuedTasksKeepWithinTheMemoryLimit(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"loc.yaml": `routes: [{ method: POST, path: /later, processes: [p], mode: async }]`,
+		"p/1.js":   answering(`result.finalize(Date.now()); await sleep(200);`),
+	}).serve("", "--memory", "64MiB")
+	body := strings.Repeat(" ", 600<<10) // two are past a 64th of the memory
+	first, second := s.call("POST /later", body), s.call("POST /later", body)
+	s.want(s.outcome(first), 200, "Complete")
+	s.want(s.outcome(second), 200, "Complete")
+	tasks := s.awaitHistory(2)
+	if apart := tasks[0].StartedAt.Sub(tasks[1].StartedAt).Abs(); apart < 200*time.Millisecond {
+		t.Errorf("the tasks overlapped, starting %v apart", apart)
 	}
 }
 

@@ -91,6 +91,9 @@ func TestRevisions(t *testing.T) {
 	onBoth(t, func(t *testing.T, f fixture) {
 		numbers := []int{f.revision("p", "a"), f.revision("p", "b"), f.revision("p", "c"), f.revision("p", "a"), f.revision("q", "c")}
 		equal(t, "numbers", numbers, []int{1, 2, 3, 1, 1})
+		trial, err := f.TrialRevision(t.Context(), "p", "c", map[string]string{"a.js": "c\x00"}) // a goes on being served
+		must(t, err)
+		equal(t, "a trial's number", trial, 3)
 		usesB := newRecord("p", engine.Complete, time.Now().Add(time.Hour))
 		usesB.Code = "b"
 		f.write(usesB)
