@@ -104,8 +104,6 @@ func (h *Host) newProcess(b build) (*Process, error) {
 		build:    b,
 		program:  program,
 		identity: newIdentity(source.Name, source.PermanentIdentity, source.Revision, ""),
-		pinned:   source.Revision != 0,
-		timeout:  source.Timeout,
 	}
 	if source.Reuse {
 		process.reused = &idleRuntimes{}
@@ -116,7 +114,6 @@ func (h *Host) newProcess(b build) (*Process, error) {
 	for _, logic := range source.Logics {
 		process.logics = append(process.logics, compiledLogic{
 			identity:  newIdentity(cmp.Or(logic.Name, stem(logic.File)), logic.PermanentIdentity, logic.Revision, source.Name+"/"),
-			pinned:    logic.Revision != 0,
 			file:      slices.Index(files, path.Clean(logic.File)),
 			variables: logic.Variables,
 		})

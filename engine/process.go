@@ -18,16 +18,13 @@ type Process struct {
 	build    build
 	program  *vm.Program
 	identity agent.Identity
-	pinned   bool // its source set its revision
 	digest   string
 	logics   []compiledLogic
-	timeout  time.Duration
 	reused   *idleRuntimes // nil if each task has a new runtime
 }
 
 type compiledLogic struct {
 	identity  agent.Identity
-	pinned    bool
 	file      int // among the program's files
 	variables map[string]string
 }
@@ -50,7 +47,7 @@ func (p *Process) Sources() map[string]string { return p.program.Sources() }
 func (p *Process) Digest() string { return p.digest }
 
 // Timeout is the time limit of its tasks.
-func (p *Process) Timeout() time.Duration { return p.timeout }
+func (p *Process) Timeout() time.Duration { return p.build.Source.Timeout }
 
 // Logics names the logics, in order.
 func (p *Process) Logics() []agent.Identity {
@@ -65,12 +62,12 @@ func (p *Process) Logics() []agent.Identity {
 func (p *Process) WithRevision(revision int) *Process {
 	revised := *p
 	revised.logics = slices.Clone(p.logics)
-	if !p.pinned {
+	if p.build.Source.Revision == 0 {
 		revised.identity.Revision = revision
 	}
-	for i := range revised.logics {
-		if logic := &revised.logics[i]; !logic.pinned {
-			logic.identity.Revision = revision
+	for i, logic := range p.build.Source.Logics {
+		if logic.Revision == 0 {
+			revised.logics[i].identity.Revision = revision
 		}
 	}
 	return &revised
@@ -95,7 +92,7 @@ func (p *Process) Run(ctx context.Context, input Input) (*Task, error) {
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ctx, cancel := context.WithTimeoutCause(ctx, p.timeout, timeLimit(p.timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, p.Timeout(), timeLimit(p.Timeout()))
 	defer cancel()
 
 	record := newRecorder(p, input)
