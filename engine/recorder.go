@@ -167,6 +167,14 @@ func (r *recorder) Info() agent.TaskInfo {
 	return agent.TaskInfo{TaskID: r.taskID, ExecutionID: r.executionID, Process: r.process.identity, Logic: r.logic().identity}
 }
 
+// MaxValue leaves room for the copies that a value has on its way to a JavaScript string.
+func (r *recorder) MaxValue() int64 {
+	if memory := r.process.host.options.MaxMemory; memory > 0 {
+		return min(vm.MaxSize, memory/4)
+	}
+	return vm.MaxSize
+}
+
 func (r *recorder) Variable(name string) (value string, ok bool) {
 	if value, ok = r.input.Variables[name]; !ok {
 		value, ok = r.logic().variables[name]

@@ -15,7 +15,6 @@ import (
 	"github.com/loc-host/loc-host/agents/database/internal/session"
 	"github.com/loc-host/loc-host/agents/database/internal/stall"
 	"github.com/loc-host/loc-host/engine/agent"
-	"github.com/loc-host/loc-host/internal/suggest"
 )
 
 // An Agent is the DatabaseAgent. It is safe for concurrent use.
@@ -48,21 +47,13 @@ func (a *Agent) Open(agent.Task) agent.Object { return taskMethods.Bind(&task{ag
 func (a *Agent) acquire(ctx context.Context, name string, owner *stall.Task) (*session.Session, error) {
 	pool, ok := a.pools[name]
 	if !ok {
-		return nil, a.unknown(name)
+		return nil, agent.UnknownConnection(name, slices.Collect(maps.Keys(a.pools)))
 	}
 	s, err := pool.Acquire(ctx, owner)
 	if err != nil {
 		return nil, fmt.Errorf("connection %q: %w", name, err)
 	}
 	return s, nil
-}
-
-func (a *Agent) unknown(name string) error {
-	names, verb := slices.Sorted(maps.Keys(a.pools)), "are"
-	if len(names) == 1 {
-		verb = "is"
-	}
-	return fmt.Errorf("no connection named %q (there %s %s)", name, verb, suggest.List(names))
 }
 
 // A task is the agent within one task.

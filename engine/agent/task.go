@@ -11,6 +11,9 @@ import (
 type Task interface {
 	// Info identifies the task and the logic that is running.
 	Info() TaskInfo
+	// MaxValue is the most bytes that a method should read into memory for one value. It follows
+	// from the host's limits.
+	MaxValue() int64
 	// Variable gives a variable of the running logic.
 	Variable(name string) (value string, ok bool)
 	// Log adds a message to the task's log.

@@ -208,3 +208,6 @@ func (t *Task) failBy(describe func() *Exception) {
 	t.timers.clear()
 	t.enter(func() { t.exception = describe() })
 }
+
+// MaxSize is the most bytes that one call may put in a string, array or buffer.
+const MaxSize = values.MaxSize
