@@ -1,6 +1,7 @@
 export * from "./context";
 export * from "./database";
 export * from "./database-lookups";
+export * from "./http";
 export * from "./logging";
 export * from "./logic";
 export * from "./result";

@@ -1,12 +1,9 @@
 // Package connect opens the connections that the command's settings describe. It is the only part
-// of the command that knows the database drivers.
+// of the command that knows drivers and back ends.
 package connect
 
 import (
-	"cmp"
 	"context"
-	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"iter"
@@ -14,60 +11,83 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/agents/database"
+	"github.com/loc-host/loc-host/agents/http"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
-const (
-	defaultPool    = 10
-	connectTimeout = 10 * time.Second
-	// maxIdleTime is shorter than the time after which most firewalls forget a quiet connection.
-	maxIdleTime = 3 * time.Minute
-)
+const connectTimeout = 10 * time.Second
 
 // Settings describe one connection.
 type Settings struct {
 	URL string
 	// User and Password replace those in the URL, and need no escaping.
 	User, Password string
-	// Pool is the most connections that are open at once. Zero means 10.
+	// Headers are added to an HTTP connection's requests.
+	Headers map[string]string
+	// Pool is the most connections that are open at once. Zero means the scheme's default.
 	Pool int
-	// Reconnect is for how long a connection that drops is opened again. Zero means 30 s, and
-	// [database.NoReconnect] not at all.
+	// Reconnect is for how long a database connection that drops is opened again. Zero means 30 s,
+	// and [database.NoReconnect] not at all.
 	Reconnect time.Duration
-	// Dir is the folder that the path of a SQLite file is relative to.
+	// Dir is the folder that paths in the URL are relative to.
 	Dir string
 }
 
 // Pools are the command's connections. Each is opened when logic first acquires it.
 type Pools struct {
+	settings  map[string]func() (Settings, error)
 	databases *database.Agent
 
 	mu     sync.Mutex
-	opened []*sql.DB
-	closed bool
+	opened map[string]opened // nil after Close
+}
+
+// An opened connection is a value of the type that its agent takes.
+type opened struct {
+	connection any
+	close      func() error
+	scheme     *scheme
 }
 
 // New makes the pools. Each function gives the settings of the connection of that name, and is
 // called at most once, when that connection is first needed.
 func New(connections map[string]func() (Settings, error)) *Pools {
-	p := &Pools{}
-	databases := make(map[string]database.Connection, len(connections))
+	p := &Pools{settings: map[string]func() (Settings, error){}, opened: map[string]opened{}}
 	for name, settings := range connections {
-		settings := sync.OnceValues(settings)
-		databases[name] = database.Connection{Open: func() (database.Connection, error) {
-			s, err := settings()
-			if err != nil {
-				return database.Connection{}, err
-			}
-			return p.open(s)
-		}}
+		p.settings[name] = sync.OnceValues(settings)
+	}
+	databases := map[string]database.Connection{}
+	for name, open := range For[database.Connection](p) {
+		databases[name] = database.Connection{Open: open}
 	}
 	p.databases = database.New(databases)
 	return p
 }
 
 // Agents gives the agents that use the connections.
-func (p *Pools) Agents() []agent.Agent { return []agent.Agent{p.databases} }
+func (p *Pools) Agents() []agent.Agent {
+	return []agent.Agent{
+		p.databases,
+		http.New(For[http.Connection](p)),
+	}
+}
+
+// For gives the connections to the agent that takes a T. It gets them all, since a URL's scheme may
+// not be known until it is needed; one that is another agent's says so.
+func For[T any](p *Pools) agent.Connections[T] {
+	connections := agent.Connections[T]{}
+	for name := range p.settings {
+		connections[name] = func() (T, error) {
+			o, err := p.open(name)
+			connection, fits := o.connection.(T)
+			if err == nil && !fits {
+				err = fmt.Errorf("its URL starts with %s, so it is %s's to acquire", o.scheme.prefix, o.scheme.agent)
+			}
+			return connection, err
+		}
+	}
+	return connections
+}
 
 // Rows is [database.Agent.Rows], on the pools that logic uses.
 func (p *Pools) Rows(ctx context.Context, name, query, key string, after database.Position) iter.Seq2[database.Row, error] {
@@ -79,40 +99,35 @@ func (p *Pools) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var errs []error
-	for _, db := range p.opened {
-		errs = append(errs, db.Close())
+	for _, o := range p.opened {
+		errs = append(errs, o.close())
 	}
-	p.opened, p.closed = nil, true
+	p.opened = nil
 	return errors.Join(errs...)
 }
 
-func (p *Pools) open(s Settings) (database.Connection, error) {
+func (p *Pools) open(name string) (o opened, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.closed {
-		return database.Connection{}, errors.New("the host is shutting down")
+	if p.opened == nil {
+		return o, errors.New("the host is shutting down")
 	}
-	if s.Pool < 0 {
-		return database.Connection{}, fmt.Errorf("pool is %d, but must be at least 1", s.Pool)
+	if o, ok := p.opened[name]; ok {
+		return o, nil
 	}
-	kind, err := schemeOf(s.URL)
+	settings, err := p.settings[name]()
 	if err != nil {
-		return database.Connection{}, err
+		return o, err
 	}
-	connector, err := kind.connector(s)
-	if err != nil {
-		return database.Connection{}, err
+	if o.scheme, err = schemeOf(settings.URL); err != nil {
+		return o, err
 	}
-	db := newPool(connector, cmp.Or(s.Pool, defaultPool))
-	p.opened = append(p.opened, db)
-	return database.Connection{DB: db, Dialect: kind.dialect, Reconnect: s.Reconnect}, nil
-}
-
-func newPool(connector driver.Connector, size int) *sql.DB {
-	db := sql.OpenDB(connector)
-	db.SetMaxOpenConns(size)
-	// With the default of two, a busy pool would close most connections after each use.
-	db.SetMaxIdleConns(size)
-	db.SetConnMaxIdleTime(maxIdleTime)
-	return db
+	if err := o.scheme.check(settings); err != nil {
+		return o, err
+	}
+	if o.connection, o.close, err = o.scheme.open(settings); err != nil {
+		return opened{}, err
+	}
+	p.opened[name] = o
+	return o, nil
 }

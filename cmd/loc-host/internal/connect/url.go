@@ -2,60 +2,10 @@ package connect
 
 import (
 	"cmp"
-	"database/sql/driver"
 	"errors"
-	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
-
-	"github.com/loc-host/loc-host/agents/database"
-	"github.com/loc-host/loc-host/internal/suggest"
 )
-
-// A scheme is one kind of connection.
-type scheme struct {
-	prefix    string
-	dialect   database.Dialect
-	connector func(Settings) (driver.Connector, error)
-}
-
-var schemes = []scheme{
-	{"sqlite:", database.SQLite, sqliteConnector},
-	{"postgres://", database.PostgreSQL, postgresConnector},
-	{"postgresql://", database.PostgreSQL, postgresConnector},
-	{"mysql://", database.MySQL, mysqlConnector},
-	{"mariadb://", database.MySQL, mysqlConnector},
-}
-
-// schemePattern finds the only part of an unknown URL that is safe to quote.
-var schemePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
-
-// CheckURL reports whether a URL has a known scheme. It reads no further, as the rest may still hold
-// ${NAME}. Its error never has a password.
-func CheckURL(url string) error {
-	_, err := schemeOf(url)
-	return err
-}
-
-func schemeOf(url string) (scheme, error) {
-	var prefixes []string
-	for _, s := range schemes {
-		if strings.HasPrefix(url, s.prefix) {
-			return s, nil
-		}
-		prefixes = append(prefixes, s.prefix)
-	}
-	known := suggest.List(prefixes)
-	given := schemePattern.FindString(url)
-	if given == "" {
-		return scheme{}, fmt.Errorf("the URL does not start with a known scheme (there are %s)", known)
-	}
-	if nearest, near := suggest.Nearest(given, prefixes); near {
-		return scheme{}, fmt.Errorf("unknown scheme %q: did you mean %q?", given, nearest)
-	}
-	return scheme{}, fmt.Errorf("unknown scheme %q (there are %s)", given, known)
-}
 
 // An address is a server's URL with the password apart, so that no driver's parser can quote it.
 type address struct {

@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -31,6 +33,12 @@ func (w *Workspace) settings(c connection) (connect.Settings, error) {
 		User:     w.env.resolve(c.user, &problems),
 		Password: w.env.resolve(c.password, &problems),
 		Dir:      w.Dir,
+	}
+	if c.headers != nil {
+		settings.Headers = map[string]string{}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.headers)) {
+		settings.Headers[name] = w.env.resolve(c.headers[name], &problems)
 	}
 	if pool := w.env.resolve(c.pool, &problems); pool != "" {
 		if settings.Pool, _ = strconv.Atoi(pool); settings.Pool < 1 {

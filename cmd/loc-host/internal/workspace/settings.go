@@ -36,7 +36,7 @@ func readConnection(n node) (c connection) {
 			"password":  func(n node) { c.password = readValue(n) },
 			"pool":      func(n node) { c.pool = readChecked(n, func() { n.Count(1) }) },
 			"reconnect": func(n node) { c.reconnect = readChecked(n, func() { n.Duration() }) },
-			"headers":   func(n node) { readMap(n, readValue) },
+			"headers":   func(n node) { c.headers = readMap(n, readValue) },
 		})
 	} else {
 		c.url = readValue(n)

@@ -30,6 +30,7 @@ type Workspace struct {
 
 type connection struct {
 	url, user, password, pool, reconnect value
+	headers                              map[string]value
 }
 
 type process struct {

@@ -12,11 +12,14 @@ export interface BodyExports {
   Body: new (content: unknown, headers: Headers) => Body & { readonly headers: Headers };
   /** Gives a body's own bytes, or throws if it was read. With `consume`, it counts as read from then on. */
   contentOf(body: Body, consume: boolean): Uint8Array | null;
+  /** Makes the bytes a body's own, without copying them. */
+  adopt(body: Body, bytes: Uint8Array): void;
 }
 
 export default function (native: Native) {
   const noStreams = "streams are not available in logic";
   let contentOf!: (body: Body, consume: boolean) => Uint8Array | null;
+  let adopt!: (body: Body, bytes: Uint8Array) => void;
 
   /** Goes by the tag, so as not to load the classes that the content is not. */
   function extract(content: any): [bytes: Uint8Array, type: string] {
@@ -24,7 +27,7 @@ export default function (native: Native) {
     switch (content[Symbol.toStringTag]) {
       case "Blob":
       case "File":
-        return [native.blob().bytesOf(content), content.type];
+        return [native.blob().bytesOf(content).slice(), content.type];
       case "FormData":
         return extract(native.forms().encode(content));
       case "URLSearchParams":
@@ -47,6 +50,7 @@ export default function (native: Native) {
         body.#used = consume && body.#bytes !== null;
         return body.#bytes;
       };
+      adopt = (body, bytes) => void (body.#bytes = bytes);
     }
 
     constructor(content: unknown, headers: Headers) {
@@ -74,11 +78,11 @@ export default function (native: Native) {
     }
 
     async bytes(): Promise<Uint8Array> {
-      return this.#consume().slice();
+      return this.#consume();
     }
 
     async arrayBuffer(): Promise<ArrayBuffer> {
-      return this.#consume().slice().buffer;
+      return this.#consume().buffer;
     }
 
     async blob(): Promise<Blob> {
@@ -89,10 +93,15 @@ export default function (native: Native) {
       return native.forms().decode(this.#consume(), this.#headers.get("content-type") ?? "");
     }
 
+    /** For the SDK's HttpAgent, which must reach the host before it awaits, while its caller is on the stack. */
+    [Symbol.for("loc-host.content")](): Uint8Array {
+      return this.#consume();
+    }
+
     #consume(): Uint8Array {
       return contentOf(this, true) ?? new Uint8Array();
     }
   }
 
-  return { Body, contentOf };
+  return { Body, contentOf, adopt };
 }

@@ -6,13 +6,25 @@ interface Native {
   headers(): HeadersExports;
 }
 
+/** What a server answered, as the SDK's HttpAgent has it. */
+interface Answer {
+  status: number;
+  statusText: string;
+  url: string;
+  redirected: boolean;
+  headers: [string, string][];
+  body: Uint8Array;
+}
+
 export default function (native: Native) {
-  const { Body, contentOf } = native.body();
+  const { Body, contentOf, adopt } = native.body();
 
   class Response extends Body {
     #type = "default";
     #status: number;
     #statusText: string;
+    #url = "";
+    #redirected = false;
     #immutable = false;
 
     constructor(body: unknown = null, init?: ResponseInit) {
@@ -47,16 +59,30 @@ export default function (native: Native) {
       return new Response(null, { status, headers: { location } }).#seal();
     }
 
+    static [Symbol.for("loc-host.fetched")](answer: Answer): Response {
+      const response = new Response(null, { headers: answer.headers });
+      if (answer.body.length > 0) adopt(response, answer.body);
+      response.#type = "basic";
+      response.#status = answer.status;
+      response.#statusText = answer.statusText;
+      response.#url = answer.url;
+      response.#redirected = answer.redirected;
+      return response.#seal();
+    }
+
     get type(): string { return this.#type; }
-    get url(): string { return ""; }
-    get redirected(): boolean { return false; }
+    get url(): string { return this.#url; }
+    get redirected(): boolean { return this.#redirected; }
     get status(): number { return this.#status; }
     get statusText(): string { return this.#statusText; }
     get ok(): boolean { return this.#status >= 200 && this.#status <= 299; }
     get [Symbol.toStringTag](): string { return "Response"; }
 
     clone(): Response {
-      const copy = new Response(contentOf(this, false), { statusText: this.#statusText, headers: this.headers });
+      const copy = new Response(contentOf(this, false), { headers: this.headers });
+      copy.#statusText = this.#statusText;
+      copy.#url = this.#url;
+      copy.#redirected = this.#redirected;
       copy.#type = this.#type;
       copy.#status = this.#status;
       return this.#immutable ? copy.#seal() : copy;

@@ -1,0 +1,91 @@
+// Package http is the HttpAgent, which gives logic the Fetch API on the services that it is connected to.
+package http
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// A Connection is a service that logic can acquire by name.
+type Connection struct {
+	// URL fixes the origin and a prefix of the path. Its query is added to every request.
+	URL string
+	// Header is added to every request that does not set the same name itself.
+	Header http.Header
+	// User and Password are sent as Basic authentication. They replace those in the URL.
+	User, Password string
+	// Transport sends the requests, and keeps their connections. Nil means [http.DefaultTransport].
+	Transport http.RoundTripper
+}
+
+// New makes the HttpAgent.
+func New(connections agent.Connections[Connection]) agent.Agent {
+	acquire := func(task agent.Task, _ context.Context, call *agent.Call) (any, error) {
+		name := call.String(0)
+		connection, err := connections.Get(name)
+		if err != nil {
+			return nil, err
+		}
+		service, err := newService(connection)
+		if err != nil {
+			return nil, &agent.Error{Connection: name, Err: fmt.Errorf("connection %q: %w", name, err)}
+		}
+		return clientMethods.Bind(&client{name: name, service: service, maxAnswer: task.MaxValue()}), nil
+	}
+	return agent.Stateless("HttpAgent", agent.Methods[agent.Task]{
+		"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.String}}, Mode: agent.Concurrent, Func: acquire},
+	})
+}
+
+// The SDK turns a Request into these arguments, and the result into a Response.
+var clientMethods = agent.Methods[*client]{
+	"fetch": {Mode: agent.Concurrent, Func: (*client).fetch, Params: []agent.Param{
+		{Name: "path", Kind: agent.String},
+		{Name: "method", Kind: agent.String},
+		{Name: "headers", Kind: agent.List, Optional: true},
+		{Name: "body", Kind: agent.Bytes, Optional: true},
+		{Name: "redirect", Kind: agent.String, Optional: true},
+		{Name: "id", Kind: agent.Int, Optional: true},
+	}},
+	"abort": {Mode: agent.Sync, Func: (*client).abort, Params: []agent.Param{{Name: "id", Kind: agent.Int}}},
+}
+
+type client struct {
+	name      string
+	service   *service
+	maxAnswer int64
+	// aborts has a function for each id of a running fetch, and nil for one that was aborted before it began.
+	aborts sync.Map
+}
+
+func (c *client) fetch(ctx context.Context, call *agent.Call) (any, error) {
+	if id := call.Int(5); id != 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		defer c.aborts.Delete(id)
+		if _, aborted := c.aborts.Swap(id, cancel); aborted {
+			cancel()
+		}
+	}
+	e := &exchange{
+		service: c.service, maxAnswer: c.maxAnswer,
+		path: call.String(0), method: call.String(1), header: headerOf(call.List(2)), body: call.Bytes(3), redirect: call.String(4),
+	}
+	answer, err := e.run(ctx)
+	if err != nil {
+		return nil, e.failure(c.name, err)
+	}
+	return answer, nil
+}
+
+func (c *client) abort(_ context.Context, call *agent.Call) (any, error) {
+	if cancel, _ := c.aborts.Swap(call.Int(0), nil); cancel != nil {
+		cancel.(context.CancelFunc)()
+	}
+	return agent.Undefined, nil
+}

@@ -1,0 +1,134 @@
+package http
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/net/http/httpguts"
+)
+
+// A service is a connection's part of the web: the URLs that logic may ask for, and that get its credentials.
+type service struct {
+	Connection
+	origin string
+	prefix string // escaped, with no slash at its end
+	root   string // origin and the URL's path as it was written
+	query  string
+}
+
+func newService(c Connection) (*service, error) {
+	// The parser's errors quote the URL, which may hold a secret.
+	base, err := parseURL(c.URL)
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" {
+		return nil, errors.New("its URL is not valid: write one such as https://billing.internal/v1")
+	}
+	password, _ := base.User.Password()
+	c.User, c.Password = cmp.Or(c.User, base.User.Username()), cmp.Or(c.Password, password)
+	for name, values := range c.Header {
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(strings.Join(values, "")) {
+			return nil, fmt.Errorf("its header %q has a line break, or another character that HTTP does not allow", name)
+		}
+	}
+	c.Transport = cmp.Or(c.Transport, http.DefaultTransport)
+	path := base.EscapedPath()
+	return &service{c, originOf(base), strings.TrimSuffix(path, "/"), originOf(base) + path, base.RawQuery}, nil
+}
+
+// parseURL reads a URL as a browser does, which escapes what must be escaped and resolves dots.
+func parseURL(text string) (*url.URL, error) {
+	standard, err := whatwg.Parse(text)
+	if err != nil {
+		return nil, errors.New("it is not a valid URL")
+	}
+	// With one of these in a path, net/url would escape all of it anew, and turn %2F into a slash.
+	href := strings.ReplaceAll(strings.ReplaceAll(standard.Href(true), "|", "%7C"), "^", "%5E")
+	parsed, err := url.Parse(href)
+	if err != nil {
+		return nil, errors.New("it has a % that starts no escape: use encodeURIComponent")
+	}
+	return parsed, nil
+}
+
+func originOf(u *url.URL) string {
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return u.Scheme + "://" + strings.ToLower(strings.TrimSuffix(u.Host, defaultPort))
+}
+
+var errOutside = errors.New("it is outside the connection's URL")
+
+// resolve gives the URL for a path below the prefix, or for a whole URL that is below it.
+func (s *service) resolve(path string) (*url.URL, error) {
+	switch scheme, _, _ := strings.Cut(path, "://"); {
+	case strings.HasPrefix(path, "//"):
+		return nil, errOutside
+	case path == "" || path[0] == '?':
+		path = s.root + path
+	case scheme == path || strings.ContainsAny(scheme, "/?#"):
+		path = s.origin + s.prefix + "/" + strings.TrimPrefix(path, "/")
+	}
+	target, err := parseURL(path)
+	if err == nil && (target.User != nil || !s.contains(target)) {
+		err = errOutside
+	}
+	return target, err
+}
+
+func (s *service) contains(target *url.URL) bool {
+	return originOf(target) == s.origin && strings.HasPrefix(target.EscapedPath()+"/", s.prefix+"/") &&
+		(s.prefix == "" || !mayClimb(target.Path))
+}
+
+// mayClimb finds the ways of writing "../" that are none to a browser, but are to some servers.
+func mayClimb(unescaped string) bool {
+	if again, err := url.PathUnescape(unescaped); err == nil {
+		unescaped = again
+	}
+	segments := strings.FieldsFunc(unescaped, func(c rune) bool { return c == '/' || c == '\\' })
+	return slices.ContainsFunc(segments, func(s string) bool { return s == ".." || strings.HasPrefix(s, "..;") })
+}
+
+// RoundTrip adds the connection's headers, credentials and query, unless a redirect has left the service.
+// They are added this late so that http.Client neither copies them to a redirect nor quotes them.
+func (s *service) RoundTrip(request *http.Request) (*http.Response, error) {
+	sent := request
+	if s.staysWithin(request) {
+		sent = request.Clone(request.Context())
+		s.complete(sent)
+	}
+	response, err := s.Transport.RoundTrip(sent)
+	if err == nil {
+		response.Request = request
+	}
+	return response, err
+}
+
+func (s *service) staysWithin(request *http.Request) bool {
+	return s.contains(request.URL) && (request.Response == nil || s.staysWithin(request.Response.Request))
+}
+
+// typeOfString is the type that the Fetch API gives a string, if logic named none.
+const typeOfString = "text/plain;charset=UTF-8"
+
+func (s *service) complete(request *http.Request) {
+	for name, values := range s.Header {
+		switch name = http.CanonicalHeaderKey(name); {
+		case name == "Host":
+			request.Host = strings.Join(values, "")
+		case request.Header[name] == nil, name == "Content-Type" && request.Header.Get(name) == typeOfString:
+			request.Header[name] = values
+		}
+	}
+	if s.User+s.Password != "" && request.Header["Authorization"] == nil {
+		request.SetBasicAuth(s.User, s.Password)
+	}
+	// A link that the service gave, as to the next page, may have the query already.
+	if query := request.URL.RawQuery; s.query != "" && !strings.Contains("&"+query+"&", "&"+s.query+"&") {
+		request.URL.RawQuery = strings.TrimSuffix(s.query+"&"+query, "&")
+	}
+}

@@ -1,0 +1,70 @@
+import type { HttpClient } from "./http";
+
+/** The Go agent's client. */
+export interface HostClient {
+  fetch(path: string, method: string, headers?: [string, string][], body?: Uint8Array, redirect?: string, id?: number): Promise<Answer>;
+  abort(id: number): void;
+}
+
+interface Answer {
+  status: number;
+  statusText: string;
+  url: string;
+  redirected: boolean;
+  headers: [string, string][];
+  body: Uint8Array<ArrayBuffer>;
+}
+
+/** Puts the Fetch API in front of the Go agent's client. */
+export function withFetch(host: HostClient): HttpClient {
+  let lastId = 0;
+
+  async function send(path: string, request: Request, signal?: AbortSignal | null): Promise<Answer> {
+    const headers: [string, string][] = [];
+    request.headers.forEach((value, name) => headers.push([name, value]));
+    const body = contentOf(request);
+    if (!signal) return await host.fetch(path, request.method, headers, body, request.redirect);
+
+    signal.throwIfAborted();
+    const id = ++lastId;
+    const abort = (): void => host.abort(id);
+    signal.addEventListener("abort", abort);
+    try {
+      return await host.fetch(path, request.method, headers, body, request.redirect, id);
+    } catch (error) {
+      throw signal.aborted ? blame(signal.reason, error as Error) : error;
+    } finally {
+      signal.removeEventListener("abort", abort);
+    }
+  }
+
+  return {
+    async fetch(input, init) {
+      if (typeof input === "string" && init === undefined) return toResponse(await host.fetch(input, "GET"));
+      if (input instanceof Request) {
+        const request = new Request(input, init);
+        return toResponse(await send(request.url, request, request.signal));
+      }
+      // A Request checks the options and encodes the body, but takes no relative URL.
+      const path = input instanceof URL ? input.href : input;
+      return toResponse(await send(path, new Request("http://connection/", init), init?.signal));
+    },
+  };
+}
+
+/** The standard has fetch throw the signal's reason. One that the host made is told which call it ended. */
+function blame(reason: unknown, error: Error & { agent?: string; connection?: string; operation?: string }): unknown {
+  if (!(reason instanceof DOMException)) return reason;
+  const stack = `${reason.name}: ${reason.message}${error.stack?.slice(error.stack.indexOf("\n    at "))}`;
+  return Object.assign(reason, { agent: error.agent, connection: error.connection, operation: error.operation, stack });
+}
+
+/** The standard's ways to read a body all await, which would lose the caller's line. */
+function contentOf(request: Request): Uint8Array {
+  return (request as unknown as Record<symbol, () => Uint8Array>)[Symbol.for("loc-host.content")]!();
+}
+
+/** Response's constructor takes no URL, and not every status, so the host's has this further way in. */
+function toResponse(answer: Answer): Response {
+  return (Response as unknown as Record<symbol, (answer: Answer) => Response>)[Symbol.for("loc-host.fetched")]!(answer);
+}
