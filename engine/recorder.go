@@ -102,16 +102,9 @@ func (r *recorder) halted(halt *vm.Halt) {
 		if halt.Thrown != nil && task.Error == nil {
 			task.Error = r.newError(halt.Thrown)
 		}
-		failure := &vm.Exception{Name: "SystemError", Message: halt.Error(), LastLog: r.log.last}
+		failure := &vm.Exception{Name: "SystemError", Message: halt.Error(), Fields: halt.Fields(), LastLog: r.log.last}
 		if task.Status = SystemError; errors.Is(halt.Cause, context.DeadlineExceeded) {
 			task.Status, failure.Name = Timeout, "TimeoutError"
-		}
-		if panicked, ok := errors.AsType[*vm.Panic](halt.Cause); ok {
-			goStack, _ := json.Marshal(panicked.GoStack)
-			failure.Fields = map[string]json.RawMessage{"goStack": goStack}
-		}
-		if halt.Stuck {
-			failure.Fields = map[string]json.RawMessage{"stuck": json.RawMessage("true")}
 		}
 		failure.Stack = failure.Error() + halt.Frames
 		if task.Error == nil {

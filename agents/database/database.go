@@ -63,7 +63,7 @@ type task struct {
 }
 
 var taskMethods = agent.Methods[*task]{
-	"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.String}}, Mode: agent.Concurrent, Func: (*task).acquire},
+	"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.Connection}}, Mode: agent.Concurrent, Func: (*task).acquire},
 }
 
 func (t *task) acquire(ctx context.Context, call *agent.Call) (any, error) {

@@ -27,7 +27,7 @@ func (e *exchange) failure(connection string, err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		cause = "the server closed the connection early (" + cause + ")"
 	}
-	failed := &agent.Error{Name: "TypeError", Connection: connection, Code: codeOf(err)}
+	failed := &agent.Error{Name: "TypeError", Code: codeOf(err)}
 	if e.connected.Load() {
 		cause += "; the server may have acted on the request"
 		failed.Fields = agent.Fields{{Key: "inDoubt", Value: true}}

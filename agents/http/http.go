@@ -32,12 +32,12 @@ func New(connections agent.Connections[Connection]) agent.Agent {
 		}
 		service, err := newService(connection)
 		if err != nil {
-			return nil, &agent.Error{Connection: name, Err: fmt.Errorf("connection %q: %w", name, err)}
+			return nil, fmt.Errorf("connection %q: %w", name, err)
 		}
 		return clientMethods.Bind(&client{name: name, service: service, maxAnswer: task.MaxValue()}), nil
 	}
 	return agent.Stateless("HttpAgent", agent.Methods[agent.Task]{
-		"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.String}}, Mode: agent.Concurrent, Func: acquire},
+		"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.Connection}}, Mode: agent.Concurrent, Func: acquire},
 	})
 }
 

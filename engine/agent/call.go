@@ -28,7 +28,7 @@ type Call struct {
 	Stalled func() bool
 }
 
-// String gives a [String] or [Text] argument.
+// String gives a [String], [Connection] or [Text] argument.
 func (c *Call) String(i int) string { return arg[string](c, i) }
 
 // Int gives an [Int] argument.
@@ -82,6 +82,9 @@ const (
 	// *big.Int, time.Time, []byte, []any, and json.RawMessage for any other object, unless its toJSON
 	// gives one of those. An undefined element or an invalid Date is refused.
 	List
+	// Connection takes a connection's name, as a string. Errors of the call and of a client that it
+	// returns then have that name, as does a Timeout while the task waits for either.
+	Connection
 )
 
 // Fields is an object whose keys keep their order.

@@ -3,6 +3,7 @@ package vm
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -13,9 +14,10 @@ import (
 
 // A client is an agent within one task, or an object that one of its methods returned.
 type client struct {
-	object   agent.Object
-	agent    string
-	acquired bool
+	object     agent.Object
+	agent      string
+	acquired   bool
+	connection string
 
 	busy  bool    // an ordered call is running
 	queue []*call // the ordered calls behind it
@@ -87,6 +89,24 @@ func (c *call) name() string {
 	return c.client.agent + "." + c.Method
 }
 
+func (c *call) connection() string {
+	for i, param := range c.signature.Params {
+		if param.Kind == agent.Connection {
+			return c.String(i)
+		}
+	}
+	return c.client.connection
+}
+
+// fields are those that tell, in an error, which call it came from.
+func (c *call) fields(details *agent.Error) (fields [][2]string) {
+	kind := strings.ToLower(c.client.agent[:1]) + strings.TrimSuffix(c.client.agent[1:], "Agent")
+	return slices.DeleteFunc([][2]string{
+		{"agent", kind}, {"connection", cmp.Or(details.Connection, c.connection())},
+		{"operation", cmp.Or(details.Operation, c.Method)}, {"code", details.Code},
+	}, func(field [2]string) bool { return field[1] == "" })
+}
+
 func (c *call) frames() []goja.StackFrame {
 	frames, _ := c.Site.([]goja.StackFrame)
 	return frames
@@ -148,7 +168,7 @@ func (t *Task) outcome(c *call) goja.Value {
 		return c.self
 	}
 	if object, ok := c.result.(agent.Object); ok {
-		acquired := &client{object: object, agent: c.client.agent, acquired: true}
+		acquired := &client{object: object, agent: c.client.agent, acquired: true, connection: c.connection()}
 		return t.methodsOf(func() *client { return acquired })
 	}
 	return t.FromGo(c.result)
@@ -172,16 +192,13 @@ func (t *Task) agentError(c *call) *goja.Object {
 		panic(cause)
 	}
 
-	name, message, operation := cmp.Or(details.Name, "Error"), c.err.Error(), cmp.Or(details.Operation, c.Method)
+	name, message := cmp.Or(details.Name, "Error"), c.err.Error()
 	if name == "TypeError" {
 		message = c.name() + ": " + message
 	}
 	err := t.newError(name, message, frames)
-	kind := strings.ToLower(c.client.agent[:1]) + strings.TrimSuffix(c.client.agent[1:], "Agent")
-	for _, field := range [][2]string{{"agent", kind}, {"connection", details.Connection}, {"operation", operation}, {"code", details.Code}} {
-		if field[1] != "" {
-			t.Define(err, field[0], t.ToValue(field[1]))
-		}
+	for _, field := range c.fields(details) {
+		t.Define(err, field[0], t.ToValue(field[1]))
 	}
 	return t.Assign(err, details.Fields)
 }

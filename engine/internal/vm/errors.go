@@ -2,6 +2,7 @@ package vm
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"strings"
@@ -107,6 +108,8 @@ type Halt struct {
 	Thrown *Exception
 	// Awaited names the agent call or timer that the task was waiting for, if it was.
 	Awaited string
+	// Call has the fields of an agent's error, if it was a call.
+	Call [][2]string
 	// Stuck tells that the task did not stop, because it is in a built-in that cannot be interrupted.
 	Stuck bool
 	// Frames is the part of a stack that follows its first line.
@@ -121,6 +124,24 @@ func (h *Halt) Error() string {
 		return h.Cause.Error() + " while waiting for " + h.Awaited
 	}
 	return h.Cause.Error()
+}
+
+// Fields gives the error's other fields, or nil.
+func (h *Halt) Fields() map[string]json.RawMessage {
+	texts := h.Call
+	if panicked, ok := errors.AsType[*Panic](h.Cause); ok {
+		texts = [][2]string{{"goStack", panicked.GoStack}}
+	}
+	if h.Stuck {
+		return map[string]json.RawMessage{"stuck": json.RawMessage("true")}
+	} else if texts == nil {
+		return nil
+	}
+	fields := map[string]json.RawMessage{}
+	for _, field := range texts {
+		fields[field[0]], _ = json.Marshal(field[1])
+	}
+	return fields
 }
 
 func (t *Task) stop(cause error, awaited string, frames []goja.StackFrame) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
 
@@ -65,6 +66,7 @@ func (t *Task) turn() {
 func (t *Task) stopWaiting() {
 	if call := t.calls.oldest(); call != nil {
 		t.stop(context.Cause(t.ctx), call.name(), call.frames())
+		t.halt.Call = call.fields(&agent.Error{})
 	} else {
 		t.stop(context.Cause(t.ctx), "a timer", t.timers.next().frames)
 	}

@@ -95,7 +95,7 @@ func (b *Bridge) Argument(value goja.Value, kind agent.Kind, subject func() stri
 	switch kind {
 	case agent.Text:
 		return b.Text(value)
-	case agent.String:
+	case agent.String, agent.Connection:
 		if want = "a string"; goja.IsString(value) {
 			return String(value)
 		}

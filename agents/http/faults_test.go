@@ -1,0 +1,98 @@
+package http_test
+
+import (
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/loc-host/loc-host/engine"
+)
+
+func TestAServerThatIsDown(t *testing.T) {
+	f := newFixture(t)
+	f.server.Close()
+	f.fails(`api.fetch("/a?token=secret-4")`, `GET "/a" on "api"`, "connection refused", `"code":"ECONNREFUSED"`, `"name":"TypeError"`)
+	if task := f.fails(`api.fetch("/a", { method: "POST", body: "x" })`); task.Error.Field("inDoubt") != "" {
+		t.Errorf("a request that was never sent is in doubt: %v", task.Error)
+	}
+}
+
+func TestAnUntrustedCertificate(t *testing.T) {
+	f := newFixture(t)
+	server := httptest.NewUnstartedServer(f)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	f.connection.URL = server.URL
+	f.fails(`api.fetch("/")`, `"code":"CERT_UNTRUSTED"`)
+	f.connection.Transport = server.Client().Transport
+	f.gives(`return (await sent("/a")).uri`, `"/a"`)
+}
+
+func TestOnlyReadsAreSentAgain(t *testing.T) {
+	f := newFixture(t)
+	var calls atomic.Int64
+	f.HandleFunc("/v1/flaky", func(w http.ResponseWriter, _ *http.Request) {
+		if calls.Add(1) < 3 {
+			hangUp(w, "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf")
+			return
+		}
+		_, _ = io.WriteString(w, "whole")
+	})
+	f.gives(`return (await api.fetch("flaky")).text()`, `"whole"`)
+	calls.Store(-9)
+	f.fails(`api.fetch("flaky")`, "closed the connection early", `"code":"ECONNRESET"`)
+
+	f.HandleFunc("/v1/dies", func(w http.ResponseWriter, _ *http.Request) { calls.Add(1); hangUp(w, "") })
+	for _, init := range []string{`"POST", body: "x"`, `"DELETE"`, `"OPTIONS"`, `"POST", headers: { "idempotency-key": "1" }`} {
+		f.gives(`return (await api.fetch("/")).status`, "200") // the transport's own retries are for connections that were used before
+		calls.Store(0)
+		f.fails(`api.fetch("dies", { method: `+init+` })`, `"inDoubt":true`, "may have acted")
+		if calls.Load() != 1 {
+			t.Errorf("%s was sent %d times", init, calls.Load())
+		}
+	}
+}
+
+func TestASlowServer(t *testing.T) {
+	f := newFixture(t)
+	f.HandleFunc("/v1/slow", func(w http.ResponseWriter, r *http.Request) {
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done() // the server cannot close until each call is cancelled
+	})
+	f.fails(`api.fetch("slow", { signal: AbortSignal.timeout(20) })`, `"name":"TimeoutError"`)
+	f.gives(`const c = new AbortController(), slow = api.fetch("slow", { signal: c.signal }); c.abort("enough");
+		return [await slow.catch(String), await api.fetch("/", { signal: c.signal }).catch(String)]`, `["enough","enough"]`)
+
+	f.options.Timeout = 2 * time.Second
+	if task := f.fails(`api.fetch("slow")`, "while waiting for HttpAgent client.fetch"); task.Status != engine.Timeout {
+		t.Errorf("the status is %s", task.Status)
+	}
+}
+
+func TestAnAnswerThatIsTooLarge(t *testing.T) {
+	f := newFixture(t)
+	f.options.MaxMemory = 128 << 20
+	f.HandleFunc("/v1/announced", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9000000000") })
+	f.HandleFunc("/v1/packed", func(w http.ResponseWriter, _ *http.Request) { writeGzip(w, strings.Repeat("0", 33<<20)) })
+	for _, path := range []string{"announced", "packed"} {
+		f.fails(`api.fetch("`+path+`")`, "larger than 32 MiB", `"code":"TOO_LARGE"`)
+	}
+}
+
+func TestWrongSettingsAreNotQuoted(t *testing.T) {
+	f := newFixture(t)
+	f.connection.Header.Set("X-Token", "secret-2\nmore")
+	header := f.run(f.compile(""))
+	f.connection.URL = "http://app:secret-3/"
+	for want, task := range map[string]*engine.Task{`its header "X-Token"`: header, "its URL is not valid": f.run(f.compile(""))} {
+		if e := task.Error; e == nil || !strings.Contains(e.Message, want) || strings.Contains(e.Stack, "secret-") || e.Field("connection") != "api" {
+			t.Errorf("got %v, want %s", e, want)
+		}
+	}
+}
