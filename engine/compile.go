@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/google/uuid"
@@ -37,6 +38,10 @@ func (h *Host) compile(ctx context.Context, source Source) (_ *Process, err erro
 		}
 	}
 	f := folder{source.FS, path.Clean(source.Dir)}
+	if source.OnRead != nil && source.FS == nil {
+		source.OnRead(f.dir)
+		source.OnRead(filepath.Join(f.dir, genericFolder))
+	}
 	if err := checkFolder(f); err != nil {
 		return nil, err
 	}
@@ -50,6 +55,9 @@ func (h *Host) compile(ctx context.Context, source Source) (_ *Process, err erro
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, bundler.Close()) }()
+	if source.OnRead != nil && source.FS == nil {
+		bundler.Observe(source.OnRead)
+	}
 
 	if len(source.Logics) == 0 {
 		source.Logics, err = findLogics(ctx, f, bundler)
@@ -68,7 +76,7 @@ func (h *Host) compile(ctx context.Context, source Source) (_ *Process, err erro
 	for i, logic := range source.Logics {
 		source.Logics[i].Variables = merged(h.options.Variables, source.Variables, logic.Variables)
 	}
-	source.Variables = nil
+	source.Variables, source.OnRead = nil, nil
 	return h.newProcess(build{source, bundled})
 }
 

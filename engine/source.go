@@ -34,6 +34,11 @@ type Source struct {
 	Reuse bool
 	// Variables are those of every logic that has none of the same name.
 	Variables map[string]string
+
+	// OnRead, if it is set and FS is nil, is given the path of each file and folder that compiling
+	// depends on, so that a program can watch them. It is called before a file is read, also for one
+	// that is missing or does not build, and from several goroutines. Packages are left out.
+	OnRead func(name string)
 }
 
 // A Logic is one file of a process.

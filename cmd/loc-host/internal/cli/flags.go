@@ -15,6 +15,7 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/watch"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
 )
@@ -29,6 +30,8 @@ type commonFlags struct {
 	state      string
 	logLevel   agent.Level
 	logJSON    bool
+
+	watcher *watch.Watcher // nil without --watch
 }
 
 func newCommonFlags() *commonFlags {

@@ -52,6 +52,12 @@ func loadTarget(ctx context.Context, flags *commonFlags, target *workspace.Targe
 func (f *commonFlags) source(target *workspace.Target) (source engine.Source, variables map[string]string, err error) {
 	source, variables, err = target.Source(f.variables)
 	source.Timeout = cmp.Or(f.timeout, source.Timeout)
+	if f.watcher != nil {
+		source.OnRead = f.watcher.Add
+		for _, logic := range source.Logics { // one may be missing, so that nothing is compiled
+			f.watcher.Add(filepath.Join(source.Dir, logic.File))
+		}
+	}
 	return source, variables, err
 }
 

@@ -23,6 +23,7 @@ type payloadFlags struct {
 	data          *string
 	method, query string
 	headers       []string
+	stdin         []byte // once it has been read
 }
 
 func (f *payloadFlags) addTo(command *cobra.Command) {
@@ -46,7 +47,7 @@ func (f *payloadFlags) input(ctx context.Context, stdin io.Reader, limit int64) 
 		return input, nil
 	}
 	input.Method = cmp.Or(input.Method, http.MethodPost)
-	if input.Body, err = readData(ctx, *f.data, stdin, limit+1); err != nil {
+	if input.Body, err = f.read(ctx, stdin, limit+1); err != nil {
 		return input, fmt.Errorf("--data: %w", err)
 	}
 	if int64(len(input.Body)) > limit {
@@ -67,14 +68,35 @@ func parseHeaders(lines []string) (http.Header, error) {
 	return header, nil
 }
 
-// readData reads at most limit bytes of what --data names.
-func readData(ctx context.Context, data string, stdin io.Reader, limit int64) ([]byte, error) {
-	name, isFile := strings.CutPrefix(data, "@")
-	if name == "-" {
-		return readAll(ctx, io.LimitReader(stdin, limit))
+// file gives the name of the file that --data means, which is - for standard input.
+func (f *payloadFlags) file() (name string, ok bool) {
+	if f.data == nil {
+		return "", false
 	}
-	if !isFile {
-		return []byte(data), nil
+	name, ok = strings.CutPrefix(*f.data, "@")
+	return name, ok || name == "-"
+}
+
+// keepStdin reads standard input now, if it is the payload, so that each of several runs gets all of it.
+func (f *payloadFlags) keepStdin(ctx context.Context, stdin io.Reader, limit int64) error {
+	if name, _ := f.file(); name != "-" {
+		return nil
+	}
+	input, err := f.input(ctx, stdin, limit)
+	f.stdin = append([]byte{}, input.Body...)
+	return err
+}
+
+// read gives at most limit bytes of what --data names.
+func (f *payloadFlags) read(ctx context.Context, stdin io.Reader, limit int64) ([]byte, error) {
+	name, isFile := f.file()
+	switch {
+	case !isFile:
+		return []byte(name), nil
+	case f.stdin != nil:
+		return f.stdin, nil
+	case name == "-":
+		return readAll(ctx, io.LimitReader(stdin, limit))
 	}
 	file, err := os.Open(name)
 	if err != nil {

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 	"github.com/loc-host/loc-host/engine"
 )
 
@@ -14,6 +17,7 @@ type runCommand struct {
 	flags   *commonFlags
 	payload payloadFlags
 	record  bool
+	watch   bool
 }
 
 func newRunCommand(flags *commonFlags) *cobra.Command {
@@ -29,16 +33,48 @@ failed, go to standard error.
 Exit codes: 0 Complete, 1 Complete with Error, 2 nothing ran, 3 System Error, 4 Timeout.`,
 		Example: `  loc-host run ./hello --data '{"name": "Ada"}'
   loc-host run ./order --data @order.json --connect shop=sqlite:test.db
-  loc-host run parse.js answer.js --query 'id=7' --json`,
+  loc-host run parse.js answer.js --query 'id=7' --json
+  loc-host run ./order --data @order.json --watch`,
 		Args: needsProcess,
 		RunE: run.run,
 	}
 	run.payload.addTo(command)
 	command.Flags().BoolVar(&run.record, "json", false, "print the task's whole record instead of its result")
+	command.Flags().BoolVar(&run.watch, "watch", false, "run again when a source file, the settings or the @FILE of --data changes")
 	return command
 }
 
 func (r *runCommand) run(command *cobra.Command, args []string) error {
+	if !r.watch {
+		return r.runOnce(command, args)
+	}
+	// No change to a file could mend a wrong flag.
+	if _, err := r.flags.connections(); err != nil {
+		return err
+	}
+	if _, err := parseHeaders(r.payload.headers); err != nil {
+		return err
+	}
+	if err := r.payload.keepStdin(command.Context(), command.InOrStdin(), r.flags.maxPayload); err != nil {
+		return err
+	}
+	return rerun(command, r.flags, func() error {
+		r.watchArguments(args)
+		return r.runOnce(command, args)
+	})
+}
+
+func (r *runCommand) watchArguments(args []string) {
+	r.flags.watchSettings(workspace.StartOf(args))
+	for _, name := range args {
+		r.flags.watcher.Add(name)
+	}
+	if name, ok := r.payload.file(); ok && name != "-" {
+		r.flags.watcher.Add(name)
+	}
+}
+
+func (r *runCommand) runOnce(command *cobra.Command, args []string) error {
 	ctx := command.Context()
 	process, err := load(ctx, r.flags, args)
 	if err != nil {
@@ -62,6 +98,9 @@ func runAndPrint(command *cobra.Command, flags *commonFlags, process *loadedProc
 	task, err := process.Run(command.Context(), input)
 	if err != nil {
 		return nil, err
+	}
+	if task.Status == engine.SystemError && errors.Is(context.Cause(command.Context()), errChanged) {
+		return task, errChanged
 	}
 
 	var output any = task.Result

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log"
 	"net"
 	"net/http"
@@ -36,6 +35,13 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 		return err
 	}
 
+	if s.watch {
+		stopWatching, err := s.flags.startWatching(printer)
+		if err != nil {
+			return err
+		}
+		defer stopWatching()
+	}
 	loader := &siteLoader{flags: s.flags, dir: dir, savedFile: filepath.Join(scratch, "site")}
 	defer loader.close()
 	site, err := loader.first(ctx, child.Restarted)
@@ -68,13 +74,10 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 
 	reloads := &reloader{loader: loader, host: host, printer: printer}
 	if s.watch {
-		root := loader.workspace.Dir
 		if child.Restarted { // changes since the crash were not seen
 			reloads.reload(ctx)
 		}
-		if err := watch.Start(ctx, root, loader.sourceFolders, func() { reloads.reload(ctx) }); err != nil {
-			stop(fmt.Errorf("--watch: %w", err))
-		}
+		go reloads.follow(ctx, s.flags.watcher)
 	}
 	drain := serveAll(listeners, []http.Handler{host, host.Console(s.consoleToken, reloads.problem)}, printer, stop)
 	if err := os.WriteFile(readyFile(scratch), nil, 0o600); err != nil {
@@ -143,6 +146,17 @@ type reloader struct {
 	host    *server.Server
 	printer *report.Printer
 	failure atomic.Value // a string
+}
+
+func (r *reloader) follow(ctx context.Context, watcher *watch.Watcher) {
+	for {
+		select {
+		case <-watcher.Changes():
+			r.reload(ctx)
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 func (r *reloader) reload(ctx context.Context) {

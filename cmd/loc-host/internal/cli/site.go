@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -24,7 +22,6 @@ type siteLoader struct {
 
 	mu        sync.Mutex
 	workspace *workspace.Workspace
-	folders   []string
 	// pools are kept from load to load while the connections' settings stay the same. Earlier ones
 	// stay open, for the tasks that may still use them.
 	pools    []*connect.Pools
@@ -34,12 +31,11 @@ type siteLoader struct {
 func (l *siteLoader) load(ctx context.Context) (site server.Site, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if info, err := os.Stat(l.dir); err != nil || !info.IsDir() {
-		return site, problem.List{{Message: "there is no folder " + l.dir, Fix: "Name the folder of a workspace."}}
-	}
+	l.flags.watchSettings(l.dir)
 	if l.workspace, err = workspace.Find(l.dir); err != nil {
 		return site, err
 	}
+	l.flags.watcher.AddTree(l.dir)
 	targets, err := l.workspace.Served(l.dir)
 	if err != nil {
 		return site, err
@@ -52,9 +48,6 @@ func (l *siteLoader) load(ctx context.Context) (site server.Site, err error) {
 		return site, err
 	}
 	site.Processes, err = compileAll(ctx, l.flags, pools, targets)
-	if err == nil {
-		l.folders = sourceFolders(site, targets)
-	}
 	return site, err
 }
 
@@ -66,24 +59,6 @@ func (l *siteLoader) settle() (site server.Site, pools *connect.Pools, err error
 	site.Schedules = l.workspace.Schedules()
 	pools, err = l.currentPools()
 	return site, pools, err
-}
-
-// sourceFolders lists the folders of the processes' files, which links and imports may put outside the workspace.
-func sourceFolders(site server.Site, targets map[string]*workspace.Target) (folders []string) {
-	for name, process := range site.Processes {
-		dir, _ := filepath.EvalSymlinks(targets[name].Folder()) // it has just been read
-		for file := range process.Sources() {
-			folders = append(folders, filepath.Dir(filepath.Join(dir, file)))
-		}
-	}
-	slices.Sort(folders)
-	return slices.Compact(folders)
-}
-
-func (l *siteLoader) sourceFolders() []string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.folders
 }
 
 // compileAll reports the problems of every process at once.

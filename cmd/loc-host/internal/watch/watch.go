@@ -1,80 +1,130 @@
-// Package watch tells when the sources or settings in a folder have changed.
+// Package watch tells when the sources or settings that a command has read have changed.
 package watch
 
 import (
-	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 )
 
-// quiet is how long a folder must rest, as an editor saves in several steps.
-const quiet = 50 * time.Millisecond
+// quiet is how long the files must rest, as an editor saves in several steps.
+const quiet = 40 * time.Millisecond
 
-// Start watches a folder, those below it, and those that others lists after each change, until ctx ends.
-// Calls of changed do not overlap.
-func Start(ctx context.Context, dir string, others func() []string, changed func()) error {
-	watcher, err := fsnotify.NewWatcher()
+// A Watcher follows what it has been given. It subscribes to folders, not files, which an editor
+// may replace by renaming. It is safe for concurrent use, and a nil one ignores what it is given.
+type Watcher struct {
+	events  *fsnotify.Watcher
+	changes chan struct{}
+	warn    func(error)
+
+	mu       sync.Mutex
+	interest interest
+}
+
+// New makes a watcher that follows nothing yet. It tells warn of a folder that it cannot follow.
+func New(warn func(error)) (*Watcher, error) {
+	events, err := fsnotify.NewWatcher()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := addTree(watcher, dir); err != nil {
-		_ = watcher.Close()
-		return err
+	w := &Watcher{events: events, changes: make(chan struct{}, 1), warn: warn, interest: newInterest()}
+	go w.listen()
+	return w, nil
+}
+
+// Close stops watching.
+func (w *Watcher) Close() { _ = w.events.Close() }
+
+// Changes has a value when anything has changed since the last one was taken.
+func (w *Watcher) Changes() <-chan struct{} { return w.changes }
+
+// Add follows a file, or the code and settings in a folder. The name need not exist yet, and may then
+// lack its extension, as an import does. Add it before it is read, so that no change falls in between.
+func (w *Watcher) Add(name string) {
+	if w == nil {
+		return
 	}
-	addOthers := func() {
-		for _, other := range others() {
-			_ = watcher.Add(other) // it may be gone again already
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	name, _ = filepath.Abs(name)
+	link := filepath.Join(resolved(filepath.Dir(name)), filepath.Base(name))
+	for _, name := range []string{link, resolved(link)} {
+		w.interest.addName(name)
+		w.subscribe(nearestFolder(filepath.Dir(name)))
+		if isFolder(name) {
+			w.subscribe(name)
 		}
 	}
-	addOthers()
-	go func() {
-		defer watcher.Close()
-		var rested <-chan time.Time
-		for {
-			select {
-			case <-ctx.Done():
+}
+
+// AddTree follows the code and settings in a folder and in all that are or will be below it.
+func (w *Watcher) AddTree(root string) {
+	if w == nil {
+		return
+	}
+	w.Add(root)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	root, _ = filepath.Abs(root)
+	w.addTree(resolved(root))
+}
+
+// addTree also tells whether there is anything of interest in the tree already.
+func (w *Watcher) addTree(root string) (found bool) {
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil: // it is gone again, or is not ours to read
+		case !entry.IsDir():
+			found = found || isSource(name)
+		case name != root && isSkipped(name):
+			return fs.SkipDir
+		default:
+			w.interest.trees[name] = true
+			w.subscribe(name)
+		}
+		return nil
+	})
+	return found
+}
+
+func (w *Watcher) subscribe(folder string) {
+	if err := w.events.Add(folder); err != nil && isFolder(folder) && !os.IsPermission(err) {
+		w.warn(&fs.PathError{Op: "cannot watch", Path: folder, Err: err})
+	}
+}
+
+func (w *Watcher) listen() {
+	var rested <-chan time.Time
+	for {
+		select {
+		case event, open := <-w.events.Events:
+			if !open {
 				return
-			case <-rested:
-				_ = addTree(watcher, dir) // a folder may be gone again already
-				changed()
-				addOthers()
-			case <-watcher.Errors: // events were lost
+			}
+			if w.matters(event) {
 				rested = time.After(quiet)
-			case event := <-watcher.Events:
-				if matters(event) {
-					rested = time.After(quiet)
-				}
+			}
+		case <-w.events.Errors: // events were lost
+			rested = time.After(quiet)
+		case <-rested:
+			select {
+			case w.changes <- struct{}{}:
+			default:
 			}
 		}
-	}()
-	return nil
-}
-
-// addTree watches folders, not files, which an editor may replace by renaming.
-func addTree(watcher *fsnotify.Watcher, root string) error {
-	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || !entry.IsDir():
-			return err
-		case path != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
-			return fs.SkipDir
-		}
-		return watcher.Add(path)
-	})
-}
-
-// matters leaves out what logic itself writes, such as a SQLite file.
-func matters(event fsnotify.Event) bool {
-	extension := strings.ToLower(filepath.Ext(event.Name))
-	if slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".json", ".txt", ".yaml", ".env"}, extension) {
-		return event.Op != fsnotify.Chmod
 	}
-	info, err := os.Stat(event.Name)
-	return err == nil && info.IsDir() && event.Has(fsnotify.Create) || err != nil && extension == ""
+}
+
+func (w *Watcher) matters(event fsnotify.Event) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	name := filepath.Clean(event.Name)
+	if event.Has(fsnotify.Create) && w.interest.trees[filepath.Dir(name)] && !isSkipped(name) && isFolder(name) {
+		return w.addTree(name) || w.interest.paths[name]
+	}
+	return event.Op != fsnotify.Chmod && w.interest.has(name)
 }

@@ -35,6 +35,18 @@ func Resolve(args []string) (*Target, error) {
 	}
 }
 
+// StartOf gives the folder at or above which [Resolve] looks for the workspace.
+func StartOf(args []string) string {
+	switch first := args[0]; {
+	case isDir(first):
+		return first
+	case len(args) == 1 && !exists(first):
+		return "."
+	default:
+		return filepath.Dir(first)
+	}
+}
+
 func resolveFolder(dir string) (*Target, error) {
 	w, err := Find(dir)
 	if err != nil {

@@ -8,12 +8,16 @@ import (
 	"strings"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/problem"
 )
 
 // Served gives every process that a folder of the workspace offers, by name: its sub-folders with
 // logics, the folder itself if it has any, the entries in loc.yaml, and any other folder that a route
 // or schedule names.
 func (w *Workspace) Served(dir string) (map[string]*Target, error) {
+	if !isDir(dir) {
+		return nil, problem.List{{Message: "there is no folder " + dir, Fix: "Name the folder of a workspace."}}
+	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err

@@ -76,6 +76,25 @@ func Find(dir string) (*Workspace, error) {
 	}
 }
 
+// SettingsFiles lists the files that would change what [Find] gives, or which packages are installed,
+// whether or not they exist. Without a loc.yaml it stops at the folder's parent.
+func SettingsFiles(dir string) (names []string) {
+	const perFolder = 4
+	absolute, _ := filepath.Abs(dir)
+	for {
+		for _, name := range [perFolder]string{FileName, "loc.yml", ".env", "package-lock.json"} {
+			names = append(names, filepath.Join(absolute, name))
+		}
+		parent := filepath.Dir(absolute)
+		if exists(filepath.Join(absolute, FileName)) {
+			return names
+		} else if parent == absolute {
+			return names[:min(len(names), 2*perFolder)]
+		}
+		absolute = parent
+	}
+}
+
 func read(dir string) (_ *Workspace, err error) {
 	files := Files{Dir: dir}
 	if files.Settings, err = os.ReadFile(filepath.Join(dir, FileName)); err != nil {
