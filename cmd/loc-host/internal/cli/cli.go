@@ -4,7 +4,9 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -64,9 +66,11 @@ func usageError(command *cobra.Command, err error) error {
 	return problem.List{{Message: err.Error(), Fix: "See `" + command.CommandPath() + " --help`."}}
 }
 
+// version is a tag, or else has the commit and its time, as Go stamps them.
 func version() string {
+	version := "(devel)"
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
+		version = build.Main.Version
 	}
-	return "(devel)"
+	return fmt.Sprintf("%s (%s, %s/%s)", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -1,0 +1,28 @@
+//go:build linux && !race
+
+package main
+
+import (
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestAnArchiveRunsOutsideTheCheckout(t *testing.T) {
+	out := t.TempDir()
+	t.Chdir("../..")
+	if err := release(out, []string{runtime.GOOS + "/" + runtime.GOARCH}); err != nil {
+		t.Fatal(err)
+	}
+	user := exec.Command("sh", "-ec", `sha256sum --check SHA256SUMS; tar xzf *.tar.gz; cd loc-host
+		./loc-host --version; ./loc-host run examples/hello --data '{"name": "Ada"}'; find licences -type f`)
+	user.Dir = out
+	got, err := user.CombinedOutput()
+	for _, want := range []string{": OK", runtime.Version(), "Hello, Ada!", "go/LICENSE", "dop251/goja/LICENSE", filepath.Join("intl", "data", "LICENSE")} {
+		if err != nil || !strings.Contains(string(got), want) {
+			t.Fatalf("want %q; %v\n%s", want, err, got)
+		}
+	}
+}
