@@ -1,0 +1,51 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// The errors that are the same on every back end. Logic tells them apart by their codes.
+var (
+	ErrIsDirectory  = errors.New("it is a directory")
+	ErrNotDirectory = errors.New("not a directory")
+	ErrNotEmpty     = errors.New("the directory is not empty")
+	ErrTooBig       = errors.New("the file is too big")
+	ErrOutsideRoot  = errors.New("leaves the connection's root")
+)
+
+var codes = []struct {
+	err  error
+	code string
+}{
+	{fs.ErrNotExist, "ENOENT"},
+	{fs.ErrPermission, "EACCES"},
+	{ErrIsDirectory, "EISDIR"},
+	{ErrNotDirectory, "ENOTDIR"},
+	{ErrNotEmpty, "ENOTEMPTY"},
+	{ErrTooBig, "EFBIG"},
+	{ErrOutsideRoot, "OUTSIDE_ROOT"},
+}
+
+// failure gives an error as logic sees it. A store's own [agent.Error] keeps its code and fields.
+func (c *client) failure(call *agent.Call, err error) error {
+	var failed agent.Error
+	if own, ok := errors.AsType[*agent.Error](err); ok {
+		failed = *own
+	}
+	for _, known := range codes {
+		if failed.Code == "" && errors.Is(err, known.err) {
+			failed.Code = known.code
+		}
+	}
+	path := call.String(0)
+	if failed.Name != "TypeError" {
+		failed.Err = fmt.Errorf("connection %q: %s %q: %w", c.name, call.Method, path, err)
+	}
+	failed.Connection = c.name
+	failed.Fields = append(agent.Fields{{Key: "path", Value: path}}, failed.Fields...)
+	return &failed
+}

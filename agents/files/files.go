@@ -1,0 +1,27 @@
+// Package files is the FileStorageAgent, which reads and writes the files under a root.
+//
+// Its sub-packages folder, s3 and sftp are the back ends, so a program links only those it uses.
+package files
+
+import (
+	"context"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// New makes the FileStorageAgent. The caller closes the stores that need it.
+func New(connections agent.Connections[Store]) agent.Agent {
+	acquire := func(task agent.Task, _ context.Context, call *agent.Call) (any, error) {
+		name := call.String(0)
+		store, err := connections.Get(name)
+		if err != nil {
+			return nil, err
+		}
+		return clientMethods.Bind(&client{name, store, task.MaxValue(), semaphore.NewWeighted(maxCalls)}), nil
+	}
+	return agent.Stateless("FileStorageAgent", agent.Methods[agent.Task]{
+		"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.String}}, Mode: agent.Concurrent, Func: acquire},
+	})
+}

@@ -1,0 +1,57 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/dustin/go-humanize"
+)
+
+// A Store is a back end. It serves any number of tasks at once, and a call ends when its context does.
+//
+// The agent has checked each path: it is valid by [io/fs.ValidPath], so "." is the root. Only List
+// gets the root. Errors hold no secret, need not repeat the path, and wrap [io/fs.ErrNotExist],
+// [io/fs.ErrPermission] or one of this package's errors where one fits.
+type Store interface {
+	// Get gives a file's content, or [ErrTooBig] past the limit. See [ReadAll].
+	Get(ctx context.Context, path string, limit int64) ([]byte, error)
+	// Put makes or replaces a file, whole or not at all. It makes no directory.
+	Put(ctx context.Context, path string, data []byte) error
+	// Delete removes a file, a link or an empty directory.
+	Delete(ctx context.Context, path string) error
+	// List gives all that is directly in a directory, in any order.
+	List(ctx context.Context, path string) ([]Entry, error)
+	// CreateDirAll makes a directory and those above it, unless they are there.
+	CreateDirAll(ctx context.Context, path string) error
+}
+
+// An Entry is one name in a directory.
+type Entry struct {
+	Name string `json:"name"`
+	Type Type   `json:"type"`
+}
+
+// A Type says what an [Entry] is.
+type Type string
+
+// The types.
+const (
+	File         Type = "file"
+	Directory    Type = "directory"
+	SymbolicLink Type = "symbolicLink"
+)
+
+// ReadAll reads a file that is said to have that size. One that is too big is refused unread.
+func ReadAll(file io.Reader, size, limit int64) ([]byte, error) {
+	if size <= limit {
+		data := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
+		var err error
+		if size, err = data.ReadFrom(io.LimitReader(file, limit+1)); size <= limit {
+			return data.Bytes(), err
+		}
+	}
+	return nil, fmt.Errorf("%w: it has at least %s, and the memory limit allows %s for one value",
+		ErrTooBig, humanize.IBytes(uint64(size)), humanize.IBytes(uint64(limit)))
+}

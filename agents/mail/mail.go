@@ -1,0 +1,64 @@
+// Package mail is the MailAgent. Its sub-package smtp hands mail to a server.
+package mail
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// A Sender delivers mail. It serves any number of tasks at once.
+type Sender interface {
+	// Send gives nil only if the message was accepted for every recipient. It never sends twice, and
+	// ends when the context does. Its error holds no secret, and may be an [agent.Error].
+	Send(context.Context, Message) error
+}
+
+// New makes the MailAgent. The caller closes the senders that need it.
+func New(connections agent.Connections[Sender]) agent.Agent {
+	acquire := func(_ agent.Task, _ context.Context, call *agent.Call) (any, error) {
+		name := call.String(0)
+		sender, err := connections.Get(name)
+		if err != nil {
+			return nil, err
+		}
+		return clientMethods.Bind(client{name, sender}), nil
+	}
+	return agent.Stateless("MailAgent", agent.Methods[agent.Task]{
+		"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.String}}, Mode: agent.Concurrent, Func: acquire},
+	})
+}
+
+// A client is one connection within one logic.
+type client struct {
+	name   string
+	sender Sender
+}
+
+var clientMethods = agent.Methods[client]{
+	"send": {Params: []agent.Param{{Name: "mail", Kind: agent.JSON}}, Mode: agent.Concurrent, Func: client.send},
+}
+
+func (c client) send(ctx context.Context, call *agent.Call) (any, error) {
+	message, err := parse(call.JSON(0))
+	if err != nil {
+		wrong := agent.TypeError("%w", err)
+		wrong.Connection = c.name
+		return nil, wrong
+	}
+	if err := c.sender.Send(ctx, message); err != nil {
+		return nil, c.failure(err)
+	}
+	return agent.Undefined, nil
+}
+
+func (c client) failure(err error) error {
+	var failed agent.Error
+	if own, ok := errors.AsType[*agent.Error](err); ok {
+		failed = *own
+	}
+	failed.Connection, failed.Err = c.name, fmt.Errorf("connection %q: %w", c.name, err)
+	return &failed
+}

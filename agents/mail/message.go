@@ -1,0 +1,93 @@
+package mail
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	netmail "net/mail"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A Message is one mail. The agent has checked it: it has a sender, a receiver, a subject and a
+// body, each address is well formed, and only the body has line breaks. As JSON it is what logic made.
+type Message struct {
+	Sender    Address   `json:"sender"`
+	ReplyTo   Address   `json:"replyTo,omitzero"`
+	Receivers []Address `json:"receivers"`
+	CC        []Address `json:"cc"`
+	BCC       []Address `json:"bcc"`
+	Subject   string    `json:"subject"`
+	// Body is plain text.
+	Body string `json:"body"`
+}
+
+// An Address is a mailbox, such as "ada@example.com", and perhaps its owner's name.
+type Address struct {
+	Address string `json:"address"`
+	Name    string `json:"name,omitempty"`
+}
+
+// Recipients gives the receivers, then those who get a copy, then those who get a blind copy.
+func (m Message) Recipients() []Address { return slices.Concat(m.Receivers, m.CC, m.BCC) }
+
+// maxAddress is SMTP's limit.
+const maxAddress = 254
+
+func parse(given json.RawMessage) (m Message, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(given))
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(&m) != nil {
+		return m, fmt.Errorf("mail must be made with new Mail.Mail(), not %.80s", given)
+	}
+	return m, cmp.Or(
+		need(m.Sender.Address != "", "sender", "setSender(address)"),
+		need(len(m.Receivers) > 0, "receiver", "setReceivers(address)"),
+		need(strings.TrimSpace(m.Subject) != "", "subject", "setSubject(text)"),
+		need(m.Body != "", "body", "setBody(text)"),
+		oneLine("mail.subject", m.Subject),
+		m.checkAddresses(),
+	)
+}
+
+func need(present bool, part, setter string) error {
+	if present {
+		return nil
+	}
+	return fmt.Errorf("mail has no %s: call %s with one that is not empty", part, setter)
+}
+
+func oneLine(field, text string) error {
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
+		return fmt.Errorf("%s has a line break or another control character: %.200q", field, text)
+	}
+	return nil
+}
+
+func (m Message) checkAddresses() error {
+	err := m.Sender.check("mail.sender")
+	if m.ReplyTo != (Address{}) {
+		err = cmp.Or(err, m.ReplyTo.check("mail.replyTo"))
+	}
+	return cmp.Or(err, checkAll("mail.receivers", m.Receivers), checkAll("mail.cc", m.CC), checkAll("mail.bcc", m.BCC))
+}
+
+func checkAll(field string, addresses []Address) error {
+	for i, address := range addresses {
+		if err := address.check(fmt.Sprintf("%s[%d]", field, i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a Address) check(field string) error {
+	parsed, err := netmail.ParseAddress(a.Address)
+	unseen := strings.ContainsFunc(a.Address, func(r rune) bool { return !unicode.IsPrint(r) })
+	if err != nil || parsed.Address != a.Address || unseen || len(a.Address) > maxAddress {
+		return fmt.Errorf("%s must be one bare address, such as \"ada@example.com\", not %.300q", field, a.Address)
+	}
+	return oneLine(field+".name", a.Name)
+}
