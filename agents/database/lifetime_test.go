@@ -185,3 +185,13 @@ func TestPoolOpensOnFirstUse(t *testing.T) {
 		}
 	}, sqlite)
 }
+
+func TestAGeneratedIDIsItsClientsOwn(t *testing.T) {
+	on(t, func(f *fixture) {
+		key := map[string]string{sqlite: "integer", postgres: "serial", mysql: "int AUTO_INCREMENT"}[f.name]
+		last := map[string]string{sqlite: "last_insert_rowid()", postgres: "lastval()", mysql: "LAST_INSERT_ID()"}[f.name]
+		f.exec("CREATE TABLE orders (id " + key + " PRIMARY KEY, n int)")
+		f.passes(`await db.execute("INSERT INTO orders (n) VALUES (0)"); same(await one(db, "SELECT ` + last + `"), 1);`)
+		f.passes(`await db.beginTransaction(); await fails(db.execute("INSERT INTO accounts VALUES (3, ` + last + `)"), /would be another's/);`)
+	})
+}

@@ -38,3 +38,10 @@ func TestForgottenCommitOfATriggersWrite(t *testing.T) {
 		f.balances(100, 0)
 	}, sqlite, postgres)
 }
+
+func TestForgottenCommitOfAnIgnoredInsert(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.exec("CREATE TABLE tries (id int)", "CREATE TRIGGER note BEFORE INSERT ON accounts FOR EACH ROW INSERT INTO tries VALUES (NEW.id)")
+		f.failed(f.run(logic(`await db.beginTransaction(); same(await db.execute("INSERT IGNORE INTO accounts VALUES (1, 0)"), 0);`)), "never committed")
+	}, mysql)
+}

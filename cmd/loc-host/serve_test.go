@@ -236,3 +236,9 @@ func TestFindAFailureMendItAndReplay(t *testing.T) {
 		}
 	}
 }
+
+func TestReplayTakesTheSecretsThatWereNotKept(t *testing.T) {
+	s := newSite(t, map[string]string{"a/1.js": answering(`result.finalize(request.query)`)}).serve("")
+	s.want(s.call("GET /a?token=hunter2&id=7", ""), 200, "hunter2")
+	s.want(s.run("replay", ".", s.awaitHistory(1)[0].TaskID, "--query", "token=again"), 0, `"id=7&token=again"`)
+}

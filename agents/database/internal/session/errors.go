@@ -14,6 +14,9 @@ const codeLost = "CONNECTION_LOST"
 var errSelfLock = errors.New("this task would wait on itself: another of its clients holds a lock that the " +
 	"statement needs; use one client for both, or end the other's transaction first")
 
+var errOthersID = errors.New("this client has inserted nothing, so the last generated id would be another's: " +
+	"read it on the client that inserted the row, or use RETURNING")
+
 var errForgot = &agent.Error{Code: codeLost, Err: errors.New("the connection was lost and opened again, so the statement " +
 	"was not sent: it asks about one that ran on the old connection, such as for its generated id; use RETURNING")}
 

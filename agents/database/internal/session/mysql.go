@@ -152,9 +152,11 @@ func (*mysql) transactionState(ctx context.Context, s *Session) (transactionStat
 	return inTransaction, err
 }
 
-// wroteUncounted cannot tell: the server says what a transaction has changed only to a user with
-// the PROCESS privilege.
-func (*mysql) wroteUncounted(context.Context, *Session) (bool, error) { return false, nil }
+// wroteUncounted takes the safe side: the server says what a transaction has changed only to a user
+// with the PROCESS privilege.
+func (*mysql) wroteUncounted(_ context.Context, s *Session) (bool, error) {
+	return s.tx.sentInsert, nil
+}
 
 // storedFunctions ignores what a function declares about itself, which MySQL does not enforce.
 func (*mysql) storedFunctions(ctx context.Context, s *Session, names []string) ([]string, error) {

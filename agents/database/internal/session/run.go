@@ -86,6 +86,9 @@ func (s *Session) attempt(ctx context.Context, r *request) error {
 	if s.forgot && r.Recalls() {
 		return errForgot
 	}
+	if !s.generated && r.AsksForGeneratedID() {
+		return errOthersID
+	}
 	r.sent, r.repeated = true, r.sent
 	err := s.deliver(ctx, r)
 	switch {
@@ -107,6 +110,7 @@ func (s *Session) attempt(ctx context.Context, r *request) error {
 // noteEffects counts a statement that has failed too, as it may have been half done.
 func (s *Session) noteEffects(r *request, err error) {
 	s.used = true
+	s.generated = s.generated || r.MayGenerateID()
 	s.dirty = s.dirty || r.LeavesState
 	s.called.add(r.Calls)
 	s.forgot = s.forgot && (err != nil || r.Verb != "INSERT")

@@ -42,6 +42,8 @@ type Session struct {
 	final bool
 	// used is set once a statement has been answered.
 	used bool
+	// generated is set once a statement may have generated an id. Until then the last one is another client's.
+	generated bool
 	// forgot is set from a reconnect until the next INSERT: the last generated id is another's.
 	forgot bool
 }

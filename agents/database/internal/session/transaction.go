@@ -21,7 +21,9 @@ type transaction struct {
 	own bool
 	// sentWrite is set once DML may have reached the server, and wrote once data may have changed.
 	sentWrite, wrote bool
-	called           nameSet
+	// sentInsert is set after the only DML that runs a trigger for a row that it does not count.
+	sentInsert bool
+	called     nameSet
 	// changesBefore is SQLite's count of the connection's changes, before the first DML.
 	changesBefore int64
 	// failed is the error that may have doomed it: the server's first since a statement succeeded.
@@ -102,6 +104,7 @@ func (s *Session) track(ctx context.Context, r *request, err error) error {
 	}
 	if tx := s.tx; tx != nil && err == nil && r.Kind != sqltext.Begin {
 		tx.started = tx.started || r.Verb != "SET"
+		tx.sentInsert = tx.sentInsert || r.Verb == "INSERT"
 		tx.wrote = tx.wrote || r.mayHaveWritten()
 		tx.called.add(r.Calls)
 		tx.failed = nil

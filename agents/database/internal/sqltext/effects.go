@@ -135,5 +135,18 @@ func (st *Statement) Recalls() bool {
 		st.tokens.has("@@") && st.tokens.mentions("last_insert_id", "identity")
 }
 
+// AsksForGeneratedID reports whether the statement reads the id that an earlier one generated.
+func (st *Statement) AsksForGeneratedID() bool {
+	// With an argument, LAST_INSERT_ID sets the id.
+	at := st.tokens.index("last_insert_id", "last_insert_rowid", "lastval")
+	asks := at >= 0 && st.tokens.is(at+1, "(") && st.tokens.is(at+2, ")") || st.callsAny([]string{"currval"})
+	return st.Plain() && asks && !st.callsAny([]string{"nextval", "setval"}) && (st.Verb != "WITH" || st.Kind == Read)
+}
+
+// MayGenerateID reports whether the statement can change what one that [Statement.AsksForGeneratedID] gets.
+func (st *Statement) MayGenerateID() bool {
+	return st.Kind == Write || st.Kind == Other || st.Kind == Schema || st.Kind == Setting || len(st.Calls) > 0
+}
+
 // MayReturnRows reports whether the statement is DML that may have a RETURNING clause.
 func (st *Statement) MayReturnRows() bool { return st.Kind == Write && st.tokens.has("RETURNING") }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,7 @@ import (
 type replayCommand struct {
 	flags   *commonFlags
 	headers []string
+	query   string
 	record  bool
 }
 
@@ -27,12 +29,13 @@ func newReplayCommand(flags *commonFlags) *cobra.Command {
 		Use:   "replay DIR ID",
 		Short: "Run a task's payload again, on today's code",
 		Long: `Run the payload of a task in the history again, on today's code, and print as run does.
-The history keeps no credentials, so pass any that the logic reads with --header.`,
+The history keeps no credentials, so pass any that the logic reads with --header or --query.`,
 		Example: `  loc-host replay ./shop AaLVVwqYdoOds3P1fUXcDw`,
 		Args:    cobra.ExactArgs(2),
 		RunE:    replay.run,
 	}
 	command.Flags().StringArrayVarP(&replay.headers, "header", "H", nil, "add or replace a header, as `'Name: value'`")
+	command.Flags().StringVar(&replay.query, "query", "", "add to the query string, as `'a=1&b=2'`")
 	command.Flags().BoolVar(&replay.record, "json", false, "print the task's whole record instead of its result")
 	return command
 }
@@ -91,6 +94,9 @@ func (r *replayCommand) execution(ctx context.Context, store *history.Store, id 
 	again, err := last.Replay()
 	if err == nil && again.Request != nil {
 		maps.Copy(again.Request.Header, header)
+		if r.query != "" {
+			again.Request.Query = strings.TrimPrefix(again.Request.Query+"&"+r.query, "&")
+		}
 	}
 	return again, err
 }

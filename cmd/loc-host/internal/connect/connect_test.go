@@ -262,3 +262,10 @@ func TestReconnectSetting(t *testing.T) {
 		})
 	}
 }
+
+func TestSQLiteKeepsWhetherATimeHasAZone(t *testing.T) {
+	gives(t, pools(t, connect.Settings{URL: "sqlite::memory:"}), `
+		await db.execute("CREATE TABLE a (instant DATETIME, wall TIMESTAMP, day DATE)");
+		await db.execute("INSERT INTO a VALUES (?, '2027-03-28 02:30:00', '2027-03-28')", [new Date(1500)]);
+		return (await db.query("SELECT * FROM a")).rows;`, `[{"instant":"1970-01-01T00:00:01.5Z","wall":"2027-03-28T02:30:00","day":"2027-03-28"}]`)
+}

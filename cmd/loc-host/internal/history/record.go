@@ -34,6 +34,7 @@ func encode(r execution.Record) ([]byte, error) {
 	if h.Execution.Request != nil {
 		request := *h.Execution.Request
 		payload, request.Body, request.Header = request.Body, nil, withoutSecrets(request.Header)
+		request.Query = queryWithoutSecrets(request.Query)
 		h.Execution.Request = &request
 	}
 	line, err := json.Marshal(&h)

@@ -83,6 +83,7 @@ func TestSecretsAreNotStored(t *testing.T) {
 		}
 		record := complete()
 		record.Execution.Request.Header, record.Task.HTTPHeader = header.Clone(), header.Clone()
+		record.Execution.Request.Query = "author=%41&api_key=hunter2&page_token=2&Access-Token=hunter2"
 		f.write(record)
 		equal(t, "the caller's request", record.Execution.Request.Header, header)
 		equal(t, "the caller's task", record.Task.HTTPHeader, header)
@@ -90,6 +91,7 @@ func TestSecretsAreNotStored(t *testing.T) {
 		got, err := f.Task(t.Context(), record.Task.TaskID)
 		must(t, err)
 		equal(t, "request", got.Execution.Request.Header, kept)
+		equal(t, "query", got.Execution.Request.Query, "author=%41&page_token=2")
 		equal(t, "response", got.Task.HTTPHeader, kept)
 		var stored []byte
 		must(t, f.db.Read.QueryRow("SELECT record FROM history_tasks").Scan(&stored))

@@ -33,3 +33,17 @@ func withoutSecrets(header http.Header) http.Header {
 	}
 	return header
 }
+
+// secretParameters are fewer than secretWords, as a query is mostly data, such as an author or a page_token.
+var secretParameters = []string{
+	"token", "accesstoken", "refreshtoken", "idtoken", "authtoken", "apitoken", "privatetoken", "auth", "authorization", "jwt",
+	"apikey", "accesskey", "appkey", "secret", "clientsecret", "password", "passwd", "pwd", "signature", "sig", "hmac",
+}
+
+// queryWithoutSecrets leaves out the parameters that are named as credentials are, and changes no other.
+func queryWithoutSecrets(query string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(query, "&"), func(parameter string) bool {
+		name, _, _ := strings.Cut(strings.ToLower(parameter), "=")
+		return slices.Contains(secretParameters, strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
+	}), "&")
+}
