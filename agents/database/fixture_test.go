@@ -17,6 +17,7 @@ import (
 	"github.com/loc-host/loc-host/agents/database"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testserver"
 )
 
 func TestMain(m *testing.M) { testdb.Main(m) }
@@ -41,7 +42,7 @@ type fixture struct {
 	host    *engine.Host
 	agent   *database.Agent
 	// proxy, if any, is between the pool and the server.
-	proxy     *testdb.Proxy
+	proxy     *testserver.Proxy
 	reconnect time.Duration
 	pool      *sql.DB
 	// outside is another program's pool on the same database.

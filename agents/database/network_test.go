@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/engine/agent"
-	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testserver"
 )
 
 // onServers runs a test on each server, reached through a proxy. The database also has the table
@@ -38,7 +38,7 @@ func (f *fixture) network() agent.Agent {
 		"cut":  does(func(*agent.Call) { f.proxy.Cut() }),
 		"down": does(func(*agent.Call) { f.proxy.SetDown(true) }),
 		"up":   does(func(*agent.Call) { f.proxy.SetDown(false) }),
-		"cutAt": does(func(call *agent.Call) { f.proxy.CutAt(testdb.Moment(call.String(0)), call.String(1)) },
+		"cutAt": does(func(call *agent.Call) { f.proxy.CutAt(testserver.Moment(call.String(0)), call.String(1)) },
 			agent.Param{Name: "moment"}, agent.Param{Name: "text"}),
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/agents/database"
-	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testserver"
 )
 
 // rows reads until the end or an error.
@@ -206,14 +206,14 @@ func TestRowsLeaveThePoolToTasks(t *testing.T) {
 func TestRowsGoOnAfterADrop(t *testing.T) {
 	onServers(t, func(f *fixture) {
 		f.numbers(4500)
-		f.proxy.CutAt(testdb.Before, "DENSE_RANK")
+		f.proxy.CutAt(testserver.Before, "DENSE_RANK")
 		f.eachNumber("SELECT * FROM numbers", 4500, func(n int) {
 			switch n {
 			case 1:
-				f.proxy.CutAt(testdb.After, "DENSE_RANK")
+				f.proxy.CutAt(testserver.After, "DENSE_RANK")
 			case 1500:
 				f.proxy.Cut()
-				f.proxy.CutAt(testdb.Midway, "DENSE_RANK")
+				f.proxy.CutAt(testserver.Midway, "DENSE_RANK")
 			}
 		})
 		f.quiet()

@@ -26,7 +26,7 @@ var codes = []struct {
 	{ErrIsDirectory, "EISDIR"},
 	{ErrNotDirectory, "ENOTDIR"},
 	{ErrNotEmpty, "ENOTEMPTY"},
-	{ErrTooBig, "EFBIG"},
+	{ErrTooBig, "TOO_LARGE"},
 	{ErrOutsideRoot, "OUTSIDE_ROOT"},
 }
 

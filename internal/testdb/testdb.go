@@ -15,10 +15,12 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/loc-host/loc-host/internal/testenv"
+	"github.com/loc-host/loc-host/internal/testserver"
 )
 
 // A Database is an empty database, and a user who owns it and has no other privilege.
@@ -36,8 +38,16 @@ type Database struct {
 // StopServer shuts the server down, and gives the function that starts it again. All of the binary's
 // databases share the server, so the test must not run beside others.
 func (d Database) StopServer() (start func() error) {
-	d.server.end(d.server.shutDown)
+	d.server.process.End(d.server.shutDown)
 	return d.server.run
+}
+
+// Proxied gives the database as it is reached through a new proxy, which ends with the test.
+func (d Database) Proxied(t testing.TB) (Database, *testserver.Proxy) {
+	t.Helper()
+	proxy := testserver.NewProxy(t, d.Address)
+	d.Address, d.DSN = proxy.Address, strings.Replace(d.DSN, d.Address, proxy.Address, 1)
+	return d, proxy
 }
 
 // URL gives the database's address as loc.yaml takes it.

@@ -1,11 +1,8 @@
 //go:build !linux
 
-package testdb
+package testserver
 
-import (
-	"os"
-	"os/exec"
-)
+import "os/exec"
 
 // confine does nothing here: only Linux can tie a program's life to its parent's.
-func confine(*exec.Cmd, os.Signal) error { return nil }
+func (Program) confine(*exec.Cmd) error { return nil }

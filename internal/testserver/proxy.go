@@ -1,9 +1,8 @@
-package testdb
+package testserver
 
 import (
 	"bytes"
 	"net"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -26,13 +25,20 @@ const (
 
 // A Proxy stands on loopback between a test and its server, and breaks connections on demand.
 type Proxy struct {
+	Address string
+
 	server string
 	group  sync.WaitGroup
+	// accepted counts connections.
+	accepted atomic.Int64
 
 	mu    sync.Mutex
 	links map[*link]bool
 	down  bool
 	traps []trap
+	// fault, if any, is what happens to a connection once it has carried quota bytes.
+	fault func(*link)
+	quota int
 }
 
 type trap struct {
@@ -40,23 +46,21 @@ type trap struct {
 	text   string
 }
 
-// Proxied gives the database as it is reached through a new proxy, which ends with the test.
-func (d Database) Proxied(t testing.TB) (Database, *Proxy) {
+// NewProxy starts a proxy for the server at that address. It ends with the test.
+func NewProxy(t testing.TB, server string) *Proxy {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &Proxy{server: d.Address, links: map[*link]bool{}}
+	p := &Proxy{Address: listener.Addr().String(), server: server, links: map[*link]bool{}}
 	p.group.Go(func() { p.accept(listener) })
 	t.Cleanup(func() {
 		_ = listener.Close()
 		p.SetDown(true)
 		p.group.Wait()
 	})
-	d.Address = listener.Addr().String()
-	d.DSN = strings.Replace(d.DSN, p.server, d.Address, 1)
-	return d, p
+	return p
 }
 
 // Cut closes every connection.
@@ -86,6 +90,36 @@ func (p *Proxy) CutAt(moment Moment, text string) {
 	p.traps = append(p.traps, trap{moment, text})
 }
 
+// CutAfter cuts every connection once it has carried that many bytes, until [Proxy.Heal].
+// Unlike [Proxy.CutAt], it works on what is encrypted.
+func (p *Proxy) CutAfter(bytes int) { p.setFault(bytes, (*link).cut) }
+
+// StallAfter is like [Proxy.CutAfter], but leaves the connection open and silent.
+func (p *Proxy) StallAfter(bytes int) { p.setFault(bytes, func(*link) {}) }
+
+// Heal lets connections carry any number of bytes again.
+func (p *Proxy) Heal() { p.setFault(0, nil) }
+
+func (p *Proxy) setFault(quota int, fault func(*link)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.quota, p.fault = quota, fault
+}
+
+// Accepted counts the connections that have been made to the proxy.
+func (p *Proxy) Accepted() int { return int(p.accepted.Load()) }
+
+// faulty tells whether the data is past the link's quota, and must not be passed on.
+func (p *Proxy) faulty(l *link, data []byte) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if l.carried += len(data); p.fault != nil && l.carried > p.quota {
+		l.spent = true
+		p.fault(l)
+	}
+	return l.spent
+}
+
 // Pending counts the cuts that have been asked for and not yet made.
 func (p *Proxy) Pending() int {
 	p.mu.Lock()
@@ -109,7 +143,7 @@ func (p *Proxy) accept(listener net.Listener) {
 		if err != nil {
 			return
 		}
-		if !p.connect(client) {
+		if p.accepted.Add(1); !p.connect(client) {
 			_ = client.Close()
 		}
 	}
@@ -127,8 +161,10 @@ func (p *Proxy) connect(client net.Conn) bool {
 	}
 	l := &link{client: client, server: server}
 	p.links[l] = true
-	p.group.Go(func() { l.pump(client, func(data []byte) bool { return l.request(data, p.spring(data)) }) })
-	p.group.Go(func() { l.pump(server, l.answer) })
+	p.group.Go(func() {
+		l.pump(client, func(data []byte) bool { return p.faulty(l, data) || l.request(data, p.spring(data)) })
+	})
+	p.group.Go(func() { l.pump(server, func(data []byte) bool { return p.faulty(l, data) || l.answer(data) }) })
 	return true
 }
 
@@ -137,6 +173,9 @@ type link struct {
 	client, server net.Conn
 	// doom is the Moment for the latest request.
 	doom atomic.Value
+	// carried and spent are under the proxy's lock.
+	carried int
+	spent   bool
 }
 
 func (l *link) cut() { _, _ = l.client.Close(), l.server.Close() }
