@@ -24,14 +24,26 @@ import (
 
 // Compile builds every logic of a process, and runs none. Mistakes in the files give a [*BuildError].
 func (h *Host) Compile(ctx context.Context, source Source) (*Process, error) {
-	process, err := h.compile(ctx, source)
+	process, err := h.compile(ctx, source, &survey{})
 	if problems, ok := errors.AsType[problem.List](err); ok {
 		return nil, newBuildError(problems)
 	}
 	return process, err
 }
 
-func (h *Host) compile(ctx context.Context, source Source) (_ *Process, err error) {
+// Check is like [Host.Compile], but also reports what builds and is still a mistake: an agent that is used
+// but not imported, and a handleError that is misspelt or not exported. With only those, it gives both the
+// process and a [*BuildError].
+func (h *Host) Check(ctx context.Context, source Source) (*Process, error) {
+	s := &survey{strict: true}
+	process, err := h.compile(ctx, source, s)
+	if problems, ok := errors.AsType[problem.List](err); ok || err == nil && len(s.doubts) > 0 {
+		return process, newBuildError(append(problems, s.doubts...).Sorted())
+	}
+	return process, err
+}
+
+func (h *Host) compile(ctx context.Context, source Source, s *survey) (_ *Process, err error) {
 	for name := range h.agents {
 		if !token.IsIdentifier(name) {
 			return nil, fmt.Errorf("logic cannot import an agent named %q: give it a name such as MailAgent", name)
@@ -59,12 +71,7 @@ func (h *Host) compile(ctx context.Context, source Source) (_ *Process, err erro
 		bundler.Observe(source.OnRead)
 	}
 
-	if len(source.Logics) == 0 {
-		source.Logics, err = findLogics(ctx, f, bundler)
-	} else {
-		err = checkLogics(ctx, f, bundler, filesOf(source.Logics))
-	}
-	if err != nil {
+	if source.Logics, err = s.logics(ctx, f, bundler, source.Logics); err != nil {
 		return nil, err
 	}
 	bundled, err := bundler.Build(ctx, filesOf(source.Logics))

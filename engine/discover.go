@@ -2,10 +2,8 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,50 +12,35 @@ import (
 
 	"github.com/loc-host/loc-host/engine/internal/bundle"
 	"github.com/loc-host/loc-host/internal/problem"
-	"github.com/loc-host/loc-host/internal/suggest"
-	"github.com/loc-host/loc-host/internal/textfile"
 )
 
 const genericFolder = "generic-logic"
 
 // HasLogics tells, without building it, whether a source's folder is meant to be a process: whether it
-// has a config.yaml that lists logics, or a file that seems to offer a run.
+// has a config.yaml that lists logics, or a file that seems to offer a run or to be meant to.
 func HasLogics(source Source) bool {
 	f := folder{source.FS, path.Clean(source.Dir)}
 	files, _ := candidates(f)
 	return f.matches(configFile, `genericLogics|aggregatorLogic`) || slices.ContainsFunc(files, func(file string) bool {
-		return f.matches(file, `(?i)export\s+(async\s+)?(function|const|let|var)\s+run\b|export\s*\{[^}]*\brun\b|`+otherForms)
+		return f.matches(file, `(?i)export\s+(async\s+)?(function|const|let|var)\s+run\b|export\s*\{[^}]*\brun\b|`+otherForms) ||
+			isNamedAsLogic(file) && f.matches(file, `@fstnetwork/|function\s+run\b`)
 	})
 }
 
-// otherForms is the wording of a logic that exports no run.
-const otherForms = `globalThis[^;]*\brun\b|@[\w.]*Logic\(`
+// isNamedAsLogic tells an aggregator, and a file with a number for its place, as in 2-check.js.
+func isNamedAsLogic(file string) bool {
+	number, _, _ := strings.Cut(stem(file), "-")
+	return rank(file) == 1 || strings.Trim(number, "0123456789") == ""
+}
 
-// findLogics gives the logics of a folder that lists none.
-func findLogics(ctx context.Context, f folder, bundler *bundle.Bundler) ([]Logic, error) {
-	files, err := candidates(f)
-	if err != nil {
-		return nil, err
-	}
-	if len(files) == 0 {
-		return nil, noLogic(f)
-	}
-	modules, err := bundler.Inspect(ctx, files)
-	if err != nil {
-		return nil, err
-	}
-	var logics []Logic
-	var problems problem.List
+// findLogics gives the logics among the files of a folder that lists none.
+func findLogics(f folder, files []string, modules []bundle.Module) (logics []Logic) {
 	for i, file := range files {
 		if isHelper := modules[i].Imported && !exportsRun(modules[i]) && !f.matches(file, `(?m)^[^/*]*(globalThis\.run\s*=|@Logic\()`); !isHelper {
 			logics = append(logics, Logic{File: file})
-			problems = append(problems, checkForm(f, file, modules[i], " If it is no logic, start its name with _.")...)
 		}
 	}
-	if len(logics) == 0 {
-		return nil, noLogic(f)
-	}
-	return logics, append(problems, checkOrder(logics)...).Err()
+	return logics
 }
 
 func noLogic(f folder) error {
@@ -116,56 +99,4 @@ func checkOrder(logics []Logic) (problems problem.List) {
 		}
 	}
 	return problems
-}
-
-// checkLogics reports the listed logics that are missing, do not build, or are no logics.
-func checkLogics(ctx context.Context, f folder, bundler *bundle.Bundler, files []string) error {
-	var problems problem.List
-	for _, file := range files {
-		if !f.isFile(file) {
-			problems = append(problems, problem.Problem{File: file, Message: "there is no such file in " + f.dir})
-		}
-	}
-	if problems != nil {
-		return problems
-	}
-	modules, err := bundler.Inspect(ctx, files)
-	if err != nil {
-		return err
-	}
-	for i, file := range files {
-		problems = append(problems, checkForm(f, file, modules[i], "")...)
-	}
-	return problems.Err()
-}
-
-func exportsRun(module bundle.Module) bool { return slices.Contains(module.Exports, "run") }
-
-// matches searches the text of a file. One that cannot be read has none.
-func (f folder) matches(file, pattern string) bool {
-	data, _ := f.readFile(file)
-	text, _ := textfile.Decode(data)
-	return regexp.MustCompile(pattern).MatchString(text)
-}
-
-// checkForm reports a file that is written in none of the three forms of a logic. Two of them show
-// only when the file runs, so here their wording has to do.
-func checkForm(f folder, file string, module bundle.Module, otherFix string) problem.List {
-	if exportsRun(module) || f.matches(file, otherForms) {
-		return nil
-	}
-	found := problem.Problem{
-		File:    file,
-		Message: "exports no run function, nor anything else",
-		Fix:     "Write `export async function run(ctx) {}`." + otherFix,
-	}
-	if len(module.Exports) > 0 {
-		found.Message = "exports no run function, only " + suggest.List(module.Exports)
-	}
-	if nearest, near := suggest.Nearest("run", module.Exports); near {
-		found.Fix = fmt.Sprintf("Rename %s to run.", nearest)
-	} else if f.matches(file, `extends (Generic|Aggregator)Logic`) {
-		found.Fix = "Put @Logic() before the class."
-	}
-	return problem.List{found}
 }

@@ -52,7 +52,7 @@ func ExampleBuildError() {
 	logic := fstest.MapFS{"1.ts": {Data: []byte(`export function Run(): void {}`)}}
 	_, err := engine.New(engine.Options{}).Compile(context.Background(), engine.Source{FS: logic})
 	fmt.Println(err)
-	// Output: 1.ts: exports no run function, only "Run". Rename Run to run.
+	// Output: 1.ts:1:17: exports no run function, only "Run". Rename Run to run.
 }
 
 // An agent of your own is imported from the SDK, like any other.

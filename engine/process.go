@@ -9,7 +9,7 @@ import (
 
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/vm"
-	"github.com/loc-host/loc-host/engine/internal/vm/trace"
+	"github.com/loc-host/loc-host/internal/problem"
 )
 
 // A Process is a compiled list of logics. It is immutable, and safe for any number of goroutines.
@@ -38,7 +38,7 @@ func (p *Process) SourceLine(file string, line int) (text string, ok bool) {
 }
 
 // SourceLine gives a line, counted from 1 as stacks count them, of one of [Process.Sources].
-func SourceLine(source string, line int) (text string, ok bool) { return trace.Line(source, line) }
+func SourceLine(source string, line int) (text string, ok bool) { return problem.Line(source, line) }
 
 // Sources gives the text of the process's own files, by the names that stacks use. Packages are left out.
 func (p *Process) Sources() map[string]string { return p.program.Sources() }

@@ -2,7 +2,9 @@
 package problem
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf16"
 )
@@ -58,6 +60,41 @@ func (l List) Err() error {
 		return nil
 	}
 	return l
+}
+
+// Sorted gives the problems in the order of their places, each once.
+func (l List) Sorted() List {
+	seen := map[Problem]bool{}
+	sorted := slices.DeleteFunc(slices.Clone(l), func(p Problem) (again bool) {
+		again, seen[p] = seen[p], true
+		return again
+	})
+	slices.SortStableFunc(sorted, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+	})
+	return sorted
+}
+
+// At gives the place of a byte offset in a file's text.
+func At(file, text string, offset int) Problem {
+	before := Lines(text[:offset])
+	source, _ := Line(text, len(before))
+	return Problem{File: file, Line: len(before), Column: Column(source, len(before[len(before)-1])), Source: source}
+}
+
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n")
+
+// Lines splits a source where JavaScript ends a line.
+func Lines(source string) []string {
+	return strings.Split(lineBreaks.Replace(source), "\n")
+}
+
+// Line gives a line of a source, counted from 1.
+func Line(source string, line int) (string, bool) {
+	if lines := Lines(source); source != "" && line >= 1 && line <= len(lines) {
+		return lines[line-1], true
+	}
+	return "", false
 }
 
 // Column counts a byte offset in a line as JavaScript engines do: in UTF-16 units, from 1.

@@ -17,6 +17,7 @@ import (
 // A Bundler builds the files of one folder. File names are relative to it, with slashes.
 type Bundler struct {
 	dir     string // the folder on disk that esbuild's paths are relative to
+	agents  []string
 	plugins []api.Plugin
 	read    func(file string) ([]byte, error)
 	close   func() error
@@ -29,6 +30,7 @@ func Open(fsys fs.FS, dir string, agents []string) (*Bundler, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.agents = agents
 	b.plugins = append([]api.Plugin{sdkPlugin(agents)}, b.plugins...)
 	return b, nil
 }
@@ -101,13 +103,13 @@ func (b *Bundler) run(ctx context.Context, options api.BuildOptions) (api.BuildR
 	options.Plugins = slices.Concat(options.Plugins, b.plugins)
 
 	result := api.Build(options)
-	return result, cmp.Or(ctx.Err(), problems(result.Errors))
+	return result, cmp.Or(ctx.Err(), problems(result.Errors).Err())
 }
 
 // Script strips the types from one of the host's own TypeScript modules.
 func Script(source string) (string, error) {
 	result := api.Transform(source, api.TransformOptions{Loader: api.LoaderTS, Supported: lowered})
-	return string(result.Code), problems(result.Errors)
+	return string(result.Code), problems(result.Errors).Err()
 }
 
 // entryPlugin supplies the modules that hand each logic file to the host.

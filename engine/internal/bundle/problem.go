@@ -2,7 +2,6 @@ package bundle
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -11,24 +10,22 @@ import (
 	"github.com/loc-host/loc-host/internal/suggest"
 )
 
-// problems gives esbuild's errors as a [problem.List], or nil.
-func problems(messages []api.Message) error {
-	var list problem.List
+// problems gives esbuild's errors in the order of their places.
+func problems(messages []api.Message) (list problem.List) {
 	for _, message := range messages {
-		p := problem.Problem{Message: strings.NewReplacer(`"`+hostSpace+":", `"`, `"`+memorySpace+":", `"`).Replace(message.Text)}
-		if place := message.Location; place != nil {
-			if file, ok := UserFile(place.File); ok {
-				p.File, p.Line, p.Source = file, place.Line, place.LineText
-				p.Column = problem.Column(place.LineText, place.Column)
-			}
-		}
-		p.Fix = fix(message)
-		list = append(list, p)
+		text := strings.NewReplacer(`"`+hostSpace+":", `"`, `"`+memorySpace+":", `"`).Replace(message.Text)
+		list = append(list, placeOf(message).With(text, fix(message)))
 	}
-	slices.SortStableFunc(list, func(a, b problem.Problem) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line)
-	})
-	return slices.Compact(list).Err()
+	return list.Sorted()
+}
+
+func placeOf(message api.Message) problem.Problem {
+	if place := message.Location; place != nil {
+		if file, ok := UserFile(place.File); ok {
+			return problem.Problem{File: file, Line: place.Line, Column: problem.Column(place.LineText, place.Column), Source: place.LineText}
+		}
+	}
+	return problem.Problem{}
 }
 
 const unresolvedPrefix = "Could not resolve "
@@ -39,10 +36,7 @@ func fix(message api.Message) string {
 		return importFix(strings.Trim(module, `"`))
 	}
 	if name, ok := strings.CutPrefix(message.Text, `No matching export in "`+hostSpace+":"+sdkModule+`" for import `); ok {
-		if nearest, near := suggest.Nearest(strings.Trim(name, `"`), sdkExports()); near {
-			return "Did you mean " + nearest + "?"
-		}
-		return "The SDK exports " + suggest.List(sdkExports()) + "."
+		return sdkFix(strings.Trim(name, `"`))
 	}
 	// The suggestion for a syntax error is only the token that the parser wanted next.
 	if message.Location != nil && message.Location.Suggestion != "" && !strings.HasPrefix(message.Text, "Expected ") {
@@ -52,6 +46,13 @@ func fix(message api.Message) string {
 		return message.Notes[0].Text
 	}
 	return ""
+}
+
+func sdkFix(missing string) string {
+	if nearest, near := suggest.Nearest(missing, sdkExports()); near {
+		return "Did you mean " + nearest + "?"
+	}
+	return "The SDK exports " + suggest.List(sdkExports()) + "."
 }
 
 // nodeModules says what logic uses in place of a module of Node.js.

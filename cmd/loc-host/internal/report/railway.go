@@ -6,7 +6,17 @@ import (
 	"strings"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/agent"
 )
+
+// Order writes the logics of a process in the order in which they run.
+func (p *Printer) Order(process string, logics []agent.Identity) {
+	names := make([]string, len(logics))
+	for i, logic := range logics {
+		names[i] = escape(logic.Name)
+	}
+	p.write(p.paint(bold, escape(process)+":") + " " + strings.Join(names, " → ") + "\n")
+}
 
 // railway shows which function of each logic ran, and how it ended.
 func (p *Printer) railway(task *engine.Task) string {

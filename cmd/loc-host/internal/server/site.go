@@ -58,10 +58,14 @@ type route struct {
 	site    *loadedSite
 }
 
-func (s *Server) load(ctx context.Context, site Site) (*loadedSite, error) {
+// Check reports the routes and schedules that could not be served. It needs only the processes' names.
+func (site Site) Check() problem.List { return new(Server).arrange(site).problems }
+
+// arrange joins the routes and schedules to the processes.
+func (s *Server) arrange(site Site) *loadedSite {
 	l := &loadedSite{processes: map[string]*servedProcess{}, mux: http.NewServeMux(), own: http.NewServeMux(), metrics: s.metrics, routes: map[string]*route{}}
 	for name, process := range site.Processes {
-		l.processes[name] = &servedProcess{Process: process, slot: s.options.Running.slot(name)}
+		l.processes[name] = &servedProcess{Process: process}
 	}
 	l.mux.HandleFunc("/", l.serveOther)
 	l.own.HandleFunc("/", l.serveOther)
@@ -79,11 +83,16 @@ func (s *Server) load(ctx context.Context, site Site) (*loadedSite, error) {
 	for _, settings := range site.Schedules {
 		l.addSchedule(settings)
 	}
+	return l
+}
+
+func (s *Server) load(ctx context.Context, site Site) (*loadedSite, error) {
+	l := s.arrange(site)
 	if l.problems != nil {
 		return nil, l.problems
 	}
-
 	for name, process := range l.processes {
+		process.slot = s.options.Running.slot(name)
 		revision, err := s.store.Revision(ctx, name, process.Digest(), process.Sources())
 		if err != nil {
 			return nil, err

@@ -64,6 +64,9 @@ func firstBadLine(text string) int {
 
 const unsetFix = "Set it in the environment, or in the .env beside " + FileName + "."
 
+// IsUnset tells a problem that is only about the environment: a ${NAME} that could wait is not set.
+func IsUnset(p problem.Problem) bool { return p.Fix == unsetFix && strings.HasPrefix(p.Message, "${") }
+
 var reference = regexp.MustCompile(`\$?\$\{[A-Za-z_]\w*\}`)
 
 // expand replaces each ${NAME}, and $${NAME} with ${NAME}. It also gives a name that is not set, if any.

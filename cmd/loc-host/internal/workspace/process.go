@@ -23,6 +23,17 @@ type Target struct {
 // Folder is the one that the process's files are named from.
 func (t *Target) Folder() string { return t.dir }
 
+// Path tells the process from all others: it is its folder's, or if it has none, its key after the workspace's.
+func (t *Target) Path() string { return filepath.Join(relative(t.dir), t.process.folderless) }
+
+// Label is the path as a person reads it.
+func (t *Target) Label() string {
+	if t.Path() == "." {
+		return folderName(t.dir)
+	}
+	return t.Path()
+}
+
 // Resolve finds what a command line names: a folder, a process in loc.yaml, or logic files in order.
 func Resolve(args []string) (*Target, error) {
 	switch first := args[0]; {
@@ -52,10 +63,11 @@ func resolveFolder(dir string) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.folder(dir)
+	return w.Process(dir)
 }
 
-func (w *Workspace) folder(dir string) (*Target, error) {
+// Process gives the process in a folder of the workspace.
+func (w *Workspace) Process(dir string) (*Target, error) {
 	name, err := between(w.Dir, dir)
 	if err != nil {
 		return nil, err
@@ -82,7 +94,7 @@ func resolveName(name string) (*Target, error) {
 func (w *Workspace) named(name string) *Target {
 	p, dir := w.processes[name], filepath.Join(w.Dir, name)
 	if !isDir(dir) {
-		dir, p.name = w.Dir, cmp.Or(p.name, name)
+		dir, p.name, p.folderless = w.Dir, cmp.Or(p.name, name), name
 	}
 	return &Target{w, dir, p}
 }

@@ -35,7 +35,7 @@ func (w *Workspace) Served(dir string) (map[string]*Target, error) {
 
 	targets := map[string]*Target{}
 	for name, path := range folders {
-		if targets[name], err = w.folder(path); err != nil {
+		if targets[name], err = w.Process(path); err != nil {
 			return nil, err
 		}
 	}

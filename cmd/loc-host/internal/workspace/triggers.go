@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/textfile"
 	"github.com/loc-host/loc-host/internal/yamlfile"
 )
 
@@ -127,3 +128,13 @@ func (w *Workspace) Routes() ([]Route, error) {
 
 // Schedules gives the schedules.
 func (w *Workspace) Schedules() []Schedule { return w.schedules }
+
+// TriggerLine gives the line of loc.yaml on which a route or schedule starts, unless it may hold a secret.
+func (w *Workspace) TriggerLine(number int) string {
+	text, _ := textfile.Decode(w.text)
+	line, _ := problem.Line(text, number)
+	if slices.ContainsFunc([]string{"token", "connections", "variables", "#"}, func(word string) bool { return strings.Contains(line, word) }) {
+		return ""
+	}
+	return line
+}

@@ -39,6 +39,8 @@ type process struct {
 	timeout time.Duration
 	reuse   bool
 	retries int
+
+	folderless string // the key of a process that has no folder
 }
 
 type logic struct {
@@ -55,7 +57,7 @@ type identity struct {
 }
 
 // Find reads the nearest loc.yaml at or above a folder. Without one, the folder is a workspace
-// with no settings.
+// with no settings. With mistakes in the file, it gives what it could read as well as the error.
 func Find(dir string) (*Workspace, error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {

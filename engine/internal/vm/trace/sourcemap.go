@@ -38,15 +38,8 @@ func NewMap(script string, offset int, sourceMap []byte, names map[string]string
 		if err != nil {
 			consumer = &sourcemap.Consumer{} // it maps nothing, and errors name only their logic
 		}
-		return decoded{splitLines(script), consumer, readSources(sourceMap)}
+		return decoded{problem.Lines(script), consumer, readSources(sourceMap)}
 	})}
-}
-
-var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n")
-
-// splitLines splits a source where JavaScript ends a line.
-func splitLines(source string) []string {
-	return strings.Split(lineBreaks.Replace(source), "\n")
 }
 
 // Sources gives the text of the user's files, but not of packages.
@@ -88,13 +81,5 @@ func (m *Map) original(at place) (Frame, bool) {
 
 // Line gives a line, counted from 1, of one of the user's files as it was bundled.
 func (m *Map) Line(file string, line int) (string, bool) {
-	return Line(m.decoded().sources[file], line)
-}
-
-// Line gives a line of a source, counted from 1.
-func Line(source string, line int) (string, bool) {
-	if lines := splitLines(source); source != "" && line >= 1 && line <= len(lines) {
-		return lines[line-1], true
-	}
-	return "", false
+	return problem.Line(m.decoded().sources[file], line)
 }

@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/loc-host/loc-host/engine/internal/bundle"
+	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/suggest"
+	"github.com/loc-host/loc-host/internal/textfile"
+)
+
+// otherForms is the wording of a logic that exports no run.
+const otherForms = `globalThis[^;]*\brun\b|@[\w.]*Logic\(`
+
+func exportsRun(module bundle.Module) bool { return slices.Contains(module.Exports, "run") }
+
+// text gives that of a file. One that cannot be read has none.
+func (f folder) text(file string) string {
+	data, _ := f.readFile(file)
+	text, _ := textfile.Decode(data)
+	return text
+}
+
+func (f folder) matches(file, pattern string) bool {
+	return regexp.MustCompile(pattern).MatchString(f.text(file))
+}
+
+// place gives that of the first of the patterns that a file has, or else the file as a whole. Each
+// pattern's first group is what is meant.
+func (f folder) place(file string, patterns ...string) problem.Problem {
+	text := f.text(file)
+	for _, pattern := range patterns {
+		if match := regexp.MustCompile(pattern).FindStringSubmatchIndex(text); match != nil {
+			return problem.At(file, text, match[2])
+		}
+	}
+	return problem.Problem{File: file}
+}
+
+// declared is the wording of a name in a line that is no comment.
+func declared(name string) string {
+	return `(?m)^(?:[^/*\n]*[^\w$/*\n])?(` + regexp.QuoteMeta(name) + `)\b`
+}
+
+// checkForm reports a file that is written in none of the three forms of a logic. Two of them show
+// only when the file runs, so here their wording has to do.
+func checkForm(f folder, file string, module bundle.Module, otherFix string) problem.List {
+	if exportsRun(module) || f.matches(file, otherForms) {
+		return nil
+	}
+	message, fix := "exports no run function, nor anything else", "Write `export async function run(ctx) {}`."+otherFix
+	if len(module.Exports) > 0 {
+		message = "exports no run function, only " + suggest.List(module.Exports)
+	}
+	place := f.place(file, `\b(?:function|const|let|var)\s+(run)\b`, declared("export"), `(\S)`)
+	if nearest, near := suggest.Nearest("run", module.Exports); near {
+		place, fix = f.place(file, declared(nearest)), fmt.Sprintf("Rename %s to run.", nearest)
+	} else if class := f.place(file, `(extends) (?:Generic|Aggregator)Logic`); class.Line > 0 {
+		place, fix = class, "Put @Logic() before the class."
+	}
+	return problem.List{place.With(message, fix)}
+}
+
+// checkHandler reports a handleError that would never be called, because it is misspelt or not exported.
+func checkHandler(f folder, file string, module bundle.Module) problem.List {
+	names := module.Exports
+	if !exportsRun(module) {
+		names = otherFormsNames(f.text(file))
+	}
+	if slices.Contains(names, "handleError") {
+		return nil
+	}
+	for _, name := range names {
+		if levenshtein.ComputeDistance(strings.ToLower(name), "handleerror") <= 2 {
+			return problem.List{f.place(file, declared(name)).With(name+" is never called on the railway", "Rename it to handleError.")}
+		}
+	}
+	// With a second mention, it is a function that the logic calls itself.
+	place := f.place(file, `(?m)^(?:async\s+)?(?:function|const|let|var)\s+(handleError)\b`)
+	if place.Line > 0 && strings.Count(f.text(file), "handleError") == 1 {
+		return problem.List{place.With("handleError is not exported, so it is never called", "Put `export` before it.")}
+	}
+	return nil
+}
+
+// otherFormsNames lists what seems to be assigned to globalThis, or to be a method.
+func otherFormsNames(text string) (names []string) {
+	for _, match := range regexp.MustCompile(`(?m)globalThis\.(\w+)\s*=|^\s*(?:public\s+)?(?:async\s+)?(\w+)\s*\(.*\{`).FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1]+match[2])
+	}
+	return names
+}
