@@ -26,6 +26,7 @@ func TestFormsOfALogic(t *testing.T) {
 		"exports passed on": {"1.js": `export * from "./lib/a.js"`, "lib/a.js": station(`throw new Error("boom")`, "console.log(1, 1, error.message)")},
 		"globalThis":        {"1.js": `globalThis.run = () => { throw new Error("boom") }; globalThis.handleError = (ctx, e) => console.log(1, 1, e.message)`},
 		"assigned together": {"1.js": "Object.assign(globalThis, {\n run() { throw new Error('boom') },\n handleError: (ctx, e) => console.log(1, 1, e.message) })"},
+		"types imported":    {"1.js": "import {\n GenericContext, HttpAgentClient } from '@fstnetwork/logic';" + station(`throw new Error("boom")`, "console.log(1, 1, error.message)")},
 		"class":             {"1.ts": class},
 		"older decorators":  {"1.ts": class, "tsconfig.json": `{"compilerOptions": {"experimentalDecorators": true}}`, "node_modules/.keep": ""},
 	}

@@ -1,4 +1,4 @@
-import type { HttpClient } from "./http";
+import type { HttpAgentClient } from "./http";
 
 /** The Go agent's client. */
 export interface HostClient {
@@ -16,7 +16,7 @@ interface Answer {
 }
 
 /** Puts the Fetch API in front of the Go agent's client. */
-export function withFetch(host: HostClient): HttpClient {
+export function withFetch(host: HostClient): HttpAgentClient {
   let lastId = 0;
 
   async function send(path: string, request: Request, signal?: AbortSignal | null): Promise<Answer> {

@@ -5,11 +5,11 @@ import { withFetch, type HostClient } from "./http-client";
 /** Calls HTTP services. */
 export interface HttpAgent {
   /** Gives a client for the connection of that name. */
-  acquire(name: string): Promise<HttpClient>;
+  acquire(name: string): Promise<HttpAgentClient>;
 }
 
 /** Sends requests to one connection. They run at the same time, as in a browser. */
-export interface HttpClient {
+export interface HttpAgentClient {
   /**
    * The standard `fetch`, for a path below the connection's URL. An answer of any status is returned,
    * and a network failure is a `TypeError`.

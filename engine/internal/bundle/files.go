@@ -7,7 +7,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/evanw/esbuild/pkg/api"
 
@@ -155,5 +157,18 @@ func load(name string, read func(string) ([]byte, error)) (api.OnLoadResult, err
 	if err != nil {
 		return api.OnLoadResult{}, fmt.Errorf("%s: %w", base, err)
 	}
+	if loader == api.LoaderJS && importsTypes(text) {
+		loader = api.LoaderTS
+	}
 	return api.OnLoadResult{Contents: &text, Loader: loader}, nil
 }
+
+// importsTypes tells JavaScript that imports the SDK's types by name, as logic written for LOC may. Read as
+// TypeScript, it loses the imports that it does not use as values.
+func importsTypes(text string) bool {
+	return strings.Contains(text, "@fstnetwork/") && typeImport().MatchString(text)
+}
+
+var typeImport = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`import\s*\{[^}]*\b(GenericContext|AggregatorContext|RailwayError|\w+Client)\b[^}]*\}\s*from\s*["']@fstnetwork/`)
+})

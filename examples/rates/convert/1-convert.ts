@@ -1,4 +1,4 @@
-import { HttpAgent, ResultAgent, type GenericContext, type HttpClient } from "@fstnetwork/loc-logic-sdk";
+import { HttpAgent, ResultAgent, type GenericContext, type HttpAgentClient } from "@fstnetwork/loc-logic-sdk";
 
 export async function run(ctx: GenericContext): Promise<void> {
   const body = new TextDecoder().decode((await ctx.payload()).http.request.data);
@@ -8,7 +8,7 @@ export async function run(ctx: GenericContext): Promise<void> {
   ResultAgent.finalize(Object.fromEntries(await Promise.all(prices)));
 }
 
-async function rateOf(bank: HttpClient, currency: string): Promise<number> {
+async function rateOf(bank: HttpAgentClient, currency: string): Promise<number> {
   const response = await bank.fetch(`/rates/${encodeURIComponent(currency)}`, { signal: AbortSignal.timeout(5000) });
   if (!response.ok) throw new Error(`the bank answered ${response.status} for ${currency}`);
   return (await response.json()).rate;
