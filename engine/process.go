@@ -103,6 +103,7 @@ func (p *Process) Run(ctx context.Context, input Input) (*Task, error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
+		growStack(0)
 		defer task.Close()
 		if watchdog := p.host.watchdog; watchdog != nil {
 			watchdog.watch(task, stop)
@@ -119,6 +120,15 @@ func (p *Process) Run(ctx context.Context, input Input) (*Task, error) {
 		halt(ctx, task, record, done)
 	}
 	return record.task, nil
+}
+
+// growStack gives a new goroutine the stack that a task needs, at once and while there is nothing on it
+// to move. Doubling it again and again from deep in goja is a thirtieth of a small task's time.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [24 << 10]byte
+	return room[i]
 }
 
 func (p *Process) runtime() (runtime *vm.Runtime, era int) {

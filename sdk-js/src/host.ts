@@ -2,6 +2,4 @@
 declare const __host: { agent(name: string): unknown };
 
 /** Gives the object through which logic calls the Go agent of that name. */
-export function agent<T>(name: string): T {
-  return __host.agent(name) as T;
-}
+export const agent = __host.agent as <T>(name: string) => T;

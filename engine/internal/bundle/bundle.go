@@ -43,8 +43,8 @@ func (b *Bundler) Close() error {
 	return b.close()
 }
 
-// A Bundle is the body of a function with the parameter __host. It calls __host.loaders with one
-// function for each logic file. Such a loader evaluates the file, and passes its exports to
+// A Bundle is the body of a function with the parameter __host. It calls __host.loader with a
+// function that takes the index of a logic file, evaluates the file, and passes its exports to
 // __host.define(run, handleError); it returns a promise if that takes a top-level await.
 type Bundle struct {
 	Code      string
@@ -72,10 +72,10 @@ func (b *Bundler) Build(ctx context.Context, files []string) (Bundle, error) {
 }
 
 // loadAtOnce spares each task the promises with which import() defers a module that need not wait.
-// The loaders come last, so the source map stays true.
+// The loader comes last, so the source map stays true.
 func loadAtOnce(code string) string {
-	loaders := max(strings.LastIndex(code, "__host.loaders("), 0)
-	return code[:loaders] + strings.ReplaceAll(code[loaders:], "Promise.resolve().then(() => ", "(")
+	loader := max(strings.LastIndex(code, "__host.loader("), 0)
+	return code[:loader] + strings.ReplaceAll(code[loader:], "Promise.resolve().then(() => ", "(")
 }
 
 // lowered is the syntax that goja lacks, which esbuild must rewrite.
@@ -115,13 +115,11 @@ func Script(source string) (string, error) {
 // entryPlugin supplies the modules that hand each logic file to the host.
 func entryPlugin(dir string, files []string) api.Plugin {
 	modules := map[string]string{}
-	var loaders []string
 	for i, file := range files {
-		loaders = append(loaders, fmt.Sprintf(`() => import("logic:%d")`, i))
 		modules[fmt.Sprint("logic:", i)] = fmt.Sprintf(
 			"import * as logic from %s; __host.define(logic.run, logic.handleError); export {};", quote("./"+file))
 	}
-	modules["logic:all"] = fmt.Sprintf("__host.loaders(%s); export {};", strings.Join(loaders, ", "))
+	modules["logic:all"] = fmt.Sprintf("__host.loader((file) => %s); export {};", importFile(0, len(files)))
 
 	return api.Plugin{Name: "entry", Setup: func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: `^logic:(\d+|all)$`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
@@ -131,4 +129,13 @@ func entryPlugin(dir string, files []string) api.Plugin {
 			return api.OnLoadResult{Contents: new(modules[args.Path]), ResolveDir: dir}, nil
 		})
 	}}
+}
+
+// importFile gives an expression that finds a logic file by halving, and imports it.
+func importFile(from, to int) string {
+	if to-from <= 1 {
+		return fmt.Sprintf(`import("logic:%d")`, from)
+	}
+	middle := (from + to) / 2
+	return fmt.Sprintf("file < %d ? (%s) : (%s)", middle, importFile(from, middle), importFile(middle, to))
 }

@@ -1,8 +1,6 @@
 package vm
 
 import (
-	"strings"
-
 	"github.com/dop251/goja"
 
 	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
@@ -16,8 +14,8 @@ func (hostObject) Keys() []string { return nil }
 
 func (h hostObject) Make(key string) goja.Value {
 	switch key {
-	case "loaders":
-		return h.ToValue(h.setLoaders)
+	case "loader":
+		return h.ToValue(h.setLoader)
 	case "define":
 		return h.ToValue(h.define)
 	case rewrite.Seen:
@@ -34,6 +32,8 @@ func (h hostObject) Make(key string) goja.Value {
 		return h.ToValue(h.pattern)
 	case rewrite.Flags:
 		return h.ToValue(func(goja.FunctionCall) goja.Value { return h.regexpFlags })
+	case rewrite.Subject:
+		return h.ToValue(h.subject)
 	case rewrite.Name:
 		return h.ToValue(setName)
 	case "agent":
@@ -47,21 +47,6 @@ func (r *Runtime) sized(call goja.FunctionCall) goja.Value {
 		r.CheckSize("array", length.ToFloat()*call.Argument(1).ToFloat())
 	}
 	return call.Argument(0)
-}
-
-func (r *Runtime) pattern(call goja.FunctionCall) goja.Value {
-	pattern, flags := call.Argument(0), call.Argument(1)
-	source := pattern
-	if object, ok := pattern.(*goja.Object); ok && object.ClassName() == "RegExp" && goja.IsString(flags) {
-		source = object.Get("source")
-	}
-	if r.regexpFlags = flags; goja.IsString(source) && (goja.IsString(flags) || goja.IsUndefined(flags)) {
-		text, letters := values.EscapeHalves(values.String(source)), strings.TrimPrefix(flags.String(), "undefined")
-		if mended := rewrite.MendPattern(text, letters); mended != text {
-			return r.FromString(mended)
-		}
-	}
-	return pattern
 }
 
 func setName(call goja.FunctionCall) goja.Value {

@@ -14,12 +14,13 @@ import (
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
-// A Program is a compiled bundle. It is immutable, and any number of runtimes can share it.
+// A Program is a compiled bundle. Any number of runtimes can share it.
 type Program struct {
 	code    *goja.Program
 	files   []string
 	trace   *trace.Map
 	patches globals.Patches
+	regexps regexps
 }
 
 // Compile compiles the bundle of the logic files. What goja refuses is a [problem.List].

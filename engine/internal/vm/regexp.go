@@ -1,12 +1,17 @@
 package vm
 
 import (
+	"reflect"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
 
+	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
 
@@ -26,4 +31,100 @@ func (r *Runtime) rewordRegexpTimeout(err *goja.Object) {
 		_ = err.Set("stack", strings.Replace(r.stack(err), message, reworded, 1))
 		_ = err.Set("message", reworded)
 	}
+}
+
+// pattern is [rewrite.Pattern].
+func (r *Runtime) pattern(call goja.FunctionCall) goja.Value {
+	pattern, constructor, flags := call.Argument(0), call.Argument(1), call.Argument(2)
+	source := pattern
+	if object, ok := pattern.(*goja.Object); ok && object.ClassName() == "RegExp" && goja.IsString(flags) {
+		source = object.Get("source")
+	}
+	if r.regexpFlags = flags; !goja.IsString(source) || !goja.IsString(flags) && !goja.IsUndefined(flags) {
+		return pattern
+	}
+	written, letters := values.String(source), ""
+	if goja.IsString(flags) {
+		letters = flags.String()
+	}
+	text := values.EscapeHalves(written)
+	mended := rewrite.MendPattern(text, letters)
+	if mended != text {
+		written, pattern = mended, r.FromString(mended)
+	}
+	// Given a regular expression and no flags, the constructor shares what was compiled for it.
+	if written == mended && constructor.SameAs(r.GlobalObject().Get("RegExp")) {
+		if literal := r.program.regexps.literal(mended, letters); literal != nil {
+			r.regexpFlags = goja.Undefined()
+			return values.Must(r.RunProgram(literal))
+		}
+	}
+	return pattern
+}
+
+// regexps keeps the patterns that a program's tasks have built from strings, compiled as literals.
+// Packages build the same ones in every task, and compiling one takes as long as a small task.
+type regexps struct {
+	mu       sync.Mutex
+	literals map[[2]string]*goja.Program
+}
+
+// literal gives a program that makes the regular expression, or nil if it is too long to keep or not valid.
+func (r *regexps) literal(pattern, flags string) *goja.Program {
+	const longest, most = 2000, 256
+	if len(pattern) > longest {
+		return nil
+	}
+	r.mu.Lock()
+	literal := r.literals[[2]string{pattern, flags}]
+	r.mu.Unlock()
+	if literal != nil {
+		return literal
+	}
+
+	pattern, flags = strings.Clone(pattern), strings.Clone(flags) // they may be parts of a payload
+	statement := &ast.ExpressionStatement{Expression: &ast.RegExpLiteral{Idx: 1, Pattern: pattern, Flags: flags}}
+	literal, err := goja.CompileAST(&ast.Program{File: file.NewFile("", "", 1), Body: []ast.Statement{statement}}, true)
+	if err != nil {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.literals == nil || len(r.literals) >= most {
+		r.literals = map[[2]string]*goja.Program{}
+	}
+	r.literals[[2]string{pattern, flags}] = literal
+	return literal
+}
+
+// A subject is a long string that is not ASCII, in the two forms that goja has for it.
+type subject struct {
+	units    reflect.Value
+	imported goja.Value
+}
+
+// subject is [rewrite.Subject]. To go on matching in a string, goja checks that it is the same as last
+// time. For UTF-16 it compares every unit, which makes a loop over the matches quadratic; for a string
+// that came from Go it compares two pointers. So the one is exchanged for the other.
+func (r *Runtime) subject(call goja.FunctionCall) goja.Value {
+	const short = 256
+	text, ok := call.Argument(0).(goja.String)
+	if !ok || text.Length() < short {
+		return call.Argument(0)
+	}
+	text.CharAt(0) // joins the parts of a sum, which ToString then gives
+	units, last := reflect.ValueOf(text.ToString()), &r.lastSubject
+	if units.Kind() != reflect.Slice {
+		return text
+	}
+	if !last.units.IsValid() || last.units.Pointer() != units.Pointer() || last.units.Len() != units.Len() {
+		*last = subject{units: units}
+		if !call.Argument(1).ToBoolean() {
+			return text // most strings are matched once
+		}
+	}
+	if last.imported == nil {
+		last.imported = r.FromString(values.String(text))
+	}
+	return last.imported
 }

@@ -17,11 +17,12 @@ type Runtime struct {
 	task     *Task
 	sequence int64 // orders rejections, timers and calls; no two timers of a reused runtime have one id
 
-	loaders     []goja.Value // one for each of the program's files, once the program has run
+	loader      goja.Value // once the program has run
 	logics      []logic
 	loading     *logic
 	regexpFlags goja.Value // between the two halves of a rewritten call of RegExp
-	spoiled     bool       // code was cut off in a way that may have left a module half done
+	lastSubject subject
+	spoiled     bool // code was cut off in a way that may have left a module half done
 }
 
 // A logic is the functions of a loaded file.
@@ -53,7 +54,7 @@ func (r *Runtime) start() {
 
 // load evaluates a file, and gives a promise if that has to wait.
 func (r *Runtime) load(file int) goja.Value {
-	if r.loaders == nil {
+	if r.loader == nil {
 		r.start()
 	}
 	if r.spoiled { // a file that failed to load may have left its functions
@@ -61,14 +62,14 @@ func (r *Runtime) load(file int) goja.Value {
 		r.takeGlobal("handleError")
 	}
 	r.loading = &r.logics[file]
-	if loading := r.Call(r.loaders[file], nil); values.AsPromise(loading) != nil {
+	if loading := r.Call(r.loader, nil, r.ToValue(file)); values.AsPromise(loading) != nil {
 		return loading
 	}
 	return goja.Undefined()
 }
 
-func (r *Runtime) setLoaders(call goja.FunctionCall) goja.Value {
-	r.loaders = append(r.loaders, call.Arguments...)
+func (r *Runtime) setLoader(call goja.FunctionCall) goja.Value {
+	r.loader = call.Argument(0)
 	return goja.Undefined()
 }
 

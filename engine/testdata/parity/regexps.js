@@ -14,5 +14,25 @@ export const run = cases({
   "line ends": () => [/a+$/.test("a\n"), /^b/m.test("a\rb"), /a.b/.test("a\u2028b"), /\s/.test("\ufeff"), /\w/.test("é")],
   // oxlint-disable-next-line no-misleading-character-class -- the halves of a pair in a set are what is tested
   "built from another": () => [new RegExp(/😀|😁/.source, "gu"), new RegExp(/😀/, "gu"), new RegExp(/😀|[🇩]/.source, "g")].map((pattern) => text.match(pattern)),
+  "built twice": () => {
+    const [first, second] = [new RegExp("a\n?", "g"), RegExp("a\n?", "g")];
+    first.test("aa");
+    return [first === second, first.lastIndex, second.lastIndex, second.source, second.flags, new RegExp("a\n?").global, new RegExp("").source];
+  },
+  "a wrong pattern": matches("g", "("),
+  "wrong flags": matches("gg", "a"),
+  "another RegExp": () => ((RegExp) => RegExp("a", "g"))((...all) => all),
+  "loops in long strings": () => {
+    const [one, other, halves] = ["é1", "ü22", "\ud83d333"].map((part) => part.repeat(300));
+    const patterns = [/\d+/g, /\d+/g, /.\d+/g];
+    const found = [];
+    for (let turn = 0; turn < 12; turn++) {
+      const which = (turn >> 2) % 3;
+      const subject = [one, other, halves][which];
+      const match = patterns[which].exec(subject);
+      found.push(match[0], match.index, match.input === subject);
+    }
+    return [found, [...halves.matchAll(/\ud83d/g)].length, [...(one + other).matchAll(/\d+/g)].length];
+  },
   groups: () => "2027-03".replace(/(?<year>\d+)-(?<month>\d+)/, "$<month>/$<year>"),
 });

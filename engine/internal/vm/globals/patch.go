@@ -25,7 +25,9 @@ var patches = []patch{
 	localeDatePatch,
 	localeStringPatch,
 	parsePatch,
+	shiftPatch,
 	stringifyPatch,
+	unshiftPatch,
 
 	delegationGuard, messageGuard,
 	concatGuard, fillGuard, flatGuard, fromGuard, joinGuard, padEndGuard, padStartGuard, repeatGuard,

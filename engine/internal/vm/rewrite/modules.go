@@ -15,18 +15,21 @@ import (
 // function, and init_x() becomes $host$load(n). A module with a top-level await stays as it is.
 
 // ModuleFunction is the name, in stacks, of the function that evaluates modules.
-const ModuleFunction = "$host$evaluate"
+const ModuleFunction = "$host$load"
 
 // modulePrologue evaluates a module once, and throws its error again if it failed.
-const modulePrologue = `function ` + ModuleFunction + `($host$module) {} const $host$loaded = [];` +
-	`function $host$load(n) { const state = $host$loaded[n]; if (state === true) return; if (state) throw state[0];` +
-	`$host$loaded[n] = true; try { ` + ModuleFunction + `(n); } catch (error) { $host$loaded[n] = [error]; throw error; } }`
+const modulePrologue = `var $host$loaded = []; function ` + ModuleFunction + `($host$module) {` +
+	`try { if ($host$loaded[$host$module] === true) return;` +
+	`if ($host$loaded[$host$module]) throw $host$loaded[$host$module][0];` +
+	`$host$loaded[$host$module] = true; } catch (error) { $host$loaded[$host$module] = [error]; throw error; } }`
+
+// inert is the number of each module that does nothing when it is loaded, as most of the SDK's do not.
+const inert = -1
 
 // modules are the deferred modules of a bundle.
 type modules struct {
-	numbers  map[unistring.String]int // by the name of the init function
-	bodies   []*ast.FunctionLiteral
-	hasAsync bool
+	numbers map[unistring.String]int // by the name of the init function
+	bodies  []*ast.FunctionLiteral
 }
 
 func findModules(statements []ast.Statement) modules {
@@ -35,14 +38,38 @@ func findModules(statements []ast.Statement) modules {
 		name, value := declaration(statement)
 		if wrapper, ok := value.(*ast.CallExpression); ok && isIdentifier(wrapper.Callee, "__esm") {
 			body := wrapper.ArgumentList[0].(*ast.ObjectLiteral).Value[0].(*ast.PropertyKeyed).Value.(*ast.FunctionLiteral)
-			if body.Async {
-				m.hasAsync = true
-			} else {
-				m.numbers[name], m.bodies = len(m.bodies), append(m.bodies, body)
+			if !body.Async {
+				m.add(name, body)
 			}
 		}
 	}
 	return m
+}
+
+func (m *modules) add(name unistring.String, body *ast.FunctionLiteral) {
+	if body.Body.List = slices.DeleteFunc(body.Body.List, m.loadsInert); len(body.Body.List) == 0 {
+		m.numbers[name] = inert
+	} else {
+		m.numbers[name], m.bodies = len(m.bodies), append(m.bodies, body)
+	}
+}
+
+func (m *modules) loadsInert(statement ast.Statement) bool {
+	if statement, ok := statement.(*ast.ExpressionStatement); ok {
+		n, _ := m.loadedBy(statement.Expression)
+		return n == inert
+	}
+	return false
+}
+
+// loadedBy gives the number of the module, if the expression is init_x().
+func (m *modules) loadedBy(expression ast.Expression) (n int, ok bool) {
+	if init, isCall := expression.(*ast.CallExpression); isCall {
+		if callee, isName := init.Callee.(*ast.Identifier); isName {
+			n, ok = m.numbers[callee.Name]
+		}
+	}
+	return n, ok
 }
 
 // declaration takes var name = value apart.
@@ -56,33 +83,38 @@ func declaration(statement ast.Statement) (name unistring.String, value ast.Expr
 }
 
 // load gives $host$load(n) for init_x(), or nil for any other call.
-func (m modules) load(init *ast.CallExpression) ast.Expression {
-	if callee, ok := init.Callee.(*ast.Identifier); ok {
-		if n, ok := m.numbers[callee.Name]; ok {
-			return call("$host$load", number(n, callee.Idx), callee.Idx)
-		}
+func (m *modules) load(init *ast.CallExpression) ast.Expression {
+	switch n, ok := m.loadedBy(init); {
+	case !ok:
+		return nil
+	case n == inert:
+		return undefined(init.Idx0())
+	default:
+		return call(ModuleFunction, number(n, init.Idx0()), init.Idx0())
 	}
-	return nil
 }
 
-// merge moves the modules into the prologue's function, and drops what is then unused.
-func (m modules) merge(main *ast.BlockStatement) {
-	evaluate := main.List[0].(*ast.FunctionDeclaration).Function
-	if len(m.bodies) > 0 {
-		evaluate.Body.List = []ast.Statement{m.branches(0, len(m.bodies), evaluate.Function)}
-	}
+// merge moves the modules into the prologue's function.
+func (m *modules) merge(main *ast.BlockStatement) {
+	_, loaded := declaration(main.List[0])
+	states := loaded.(*ast.ArrayLiteral)
+	load := main.List[1].(*ast.FunctionDeclaration).Function
 	for _, body := range m.bodies {
-		evaluate.DeclarationList = append(evaluate.DeclarationList, body.DeclarationList...)
+		load.DeclarationList = append(load.DeclarationList, body.DeclarationList...)
+		states.Value = append(states.Value, number(0, load.Function)) // a hole would be looked up in the prototypes
+	}
+	if try := load.Body.List[0].(*ast.TryStatement).Body; len(m.bodies) > 0 {
+		try.List = append(try.List, m.branches(0, len(m.bodies), load.Function))
 	}
 	main.List = slices.DeleteFunc(main.List, func(statement ast.Statement) bool {
 		name, _ := declaration(statement)
 		_, merged := m.numbers[name]
-		return merged || name == "__esm" && !m.hasAsync
+		return merged
 	})
 }
 
 // branches finds a module by halving, as a package may have a thousand.
-func (m modules) branches(from, to int, at file.Idx) ast.Statement {
+func (m *modules) branches(from, to int, at file.Idx) ast.Statement {
 	if to-from == 1 {
 		return m.bodies[from].Body
 	}
@@ -93,4 +125,8 @@ func (m modules) branches(from, to int, at file.Idx) ast.Statement {
 
 func number(n int, at file.Idx) ast.Expression {
 	return &ast.NumberLiteral{Idx: at, Literal: strconv.Itoa(n), Value: int64(n)}
+}
+
+func undefined(at file.Idx) ast.Expression {
+	return &ast.UnaryExpression{Operator: token.VOID, Idx: at, Operand: number(0, at)}
 }

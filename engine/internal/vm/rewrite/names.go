@@ -27,7 +27,6 @@ func isIdentifier(expression ast.Expression, name unistring.String) bool {
 func (r *rewriter) keepName(call *ast.CallExpression) ast.Expression {
 	target, name, ok := nameCall(call)
 	if !ok {
-		r.callsName = r.callsName || isIdentifier(call.Callee, "__name")
 		return call
 	}
 	switch target := target.(type) {
@@ -37,7 +36,6 @@ func (r *rewriter) keepName(call *ast.CallExpression) ast.Expression {
 		}
 		r.names[target.Name.String()] = name.Value.String()
 	case *ast.ThisExpression: // nameClass looks for it
-		r.callsName = true
 		return call
 	case *ast.ArrowFunctionLiteral:
 		return named(target, name)

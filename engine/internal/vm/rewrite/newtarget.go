@@ -21,7 +21,7 @@ func (n *newTargets) check(target *ast.MetaProperty) ast.Expression {
 	checked := &ast.ConditionalExpression{
 		Test:       &ast.BinaryExpression{Operator: token.LOGICAL_AND, Left: target, Right: isInstance},
 		Consequent: target,
-		Alternate:  &ast.UnaryExpression{Operator: token.VOID, Idx: at, Operand: number(0, at)},
+		Alternate:  undefined(at),
 	}
 	n.open = append(n.open, checked)
 	return checked

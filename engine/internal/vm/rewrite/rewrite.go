@@ -1,5 +1,5 @@
 // Package rewrite edits a bundle's syntax tree, so that goja's stacks can be made to read as V8's,
-// to work around a few of its faults, and so that a task makes fewer objects before its logic starts.
+// to work around a few of its faults and slow spots, and so that a task makes fewer objects before its logic starts.
 //
 // goja has no hook for formatting error.stack, and records neither where an await stands nor where
 // a value that is no Error was thrown. The edits call the host at those places. They change the
@@ -8,7 +8,6 @@ package rewrite
 
 import (
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/dop251/goja/ast"
@@ -29,10 +28,14 @@ const (
 	Doubled = "doubled"
 	// Awaiting gets the value of every 4,096th await, to look at how many callers are waiting.
 	Awaiting = "awaiting"
-	// Pattern gets the arguments of RegExp, and gives the first after [MendPattern].
+	// Pattern gets a pattern, the RegExp that is called with it, and the flags. It gives the pattern
+	// after [MendPattern].
 	Pattern = "pattern"
-	// Flags then gives the second.
+	// Flags then gives the flags.
 	Flags = "flags"
+	// Subject gets the string of exec, test or matchAll, and whether the call will match in it again and
+	// again. It gives an equal string that is quicker to match in.
+	Subject = "subject"
 	// Name gets a function or a class, and the name that it is to have.
 	Name = "name"
 )
@@ -56,26 +59,21 @@ func Program(program *ast.Program) (names map[string]string) {
 	start := strings.Index(source, "\n// ")
 	body := program.Body[0].(*ast.ExpressionStatement).Expression.(*ast.FunctionLiteral).Body
 	r := rewriter{names: map[string]string{}, modules: findModules(body.List), indirect: readsStackIndirectly(source[start+1:])}
-	r.callsName = strings.Contains(source[:start+1], "__name(")
 	for i, statement := range body.List {
 		if int(statement.Idx0()) > start {
 			walk(reflect.ValueOf(&body.List[i]).Elem(), r.visit, r.replace)
 		}
 	}
 	r.modules.merge(body)
-	body.List = slices.DeleteFunc(body.List, func(statement ast.Statement) bool {
-		name, _ := declaration(statement)
-		return name == "__name" && !r.callsName
-	})
+	dropHelpers(body, start)
 	return r.names
 }
 
 type rewriter struct {
-	names     map[string]string
-	modules   modules
-	targets   newTargets
-	indirect  bool
-	callsName bool // some code still calls esbuild's __name
+	names    map[string]string
+	modules  modules
+	targets  newTargets
+	indirect bool
 }
 
 func (r *rewriter) visit(node any) {
@@ -91,7 +89,7 @@ func (r *rewriter) visit(node any) {
 		}
 	case *ast.AssignExpression:
 		if node.Operator == token.ASSIGN {
-			node.Right = withoutName(node.Left, node.Right)
+			node.Right = appendLazily(node.Left, withoutName(node.Left, node.Right))
 		}
 	case *ast.ThrowStatement:
 		if r.indirect {
@@ -114,6 +112,7 @@ func (r *rewriter) visit(node any) {
 	case *ast.CallExpression:
 		checkLength(node.Callee, node.ArgumentList)
 		mendArguments(node.Callee, node.ArgumentList)
+		passSubject(node)
 	case *ast.FunctionLiteral:
 		r.targets.endFunction(node)
 	case *ast.MethodDefinition:

@@ -84,7 +84,7 @@ func unmarked(pattern string) string {
 	return regexp.MustCompile(anyMark).ReplaceAllString(pattern, "")
 }
 
-// mendArguments turns RegExp(pattern, flags) into RegExp(__host.pattern(pattern, flags), __host.flags()).
+// mendArguments turns RegExp(pattern, flags) into RegExp(__host.pattern(pattern, RegExp, flags), __host.flags()).
 func mendArguments(callee ast.Expression, arguments []ast.Expression) {
 	constructor, ok := callee.(*ast.Identifier)
 	if !ok || strings.TrimRight(constructor.Name.String(), "0123456789") != "RegExp" || len(arguments) == 0 || len(arguments) > 2 {
@@ -96,6 +96,7 @@ func mendArguments(callee ast.Expression, arguments []ast.Expression) {
 		}
 	}
 	mended := callHost(Pattern, arguments[0], constructor.Idx)
+	mended.ArgumentList = append(mended.ArgumentList, constructor)
 	if arguments[0] = mended; len(arguments) == 2 {
 		mended.ArgumentList = append(mended.ArgumentList, arguments[1])
 		flags := callHost(Flags, nil, constructor.Idx)

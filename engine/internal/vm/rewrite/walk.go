@@ -8,8 +8,8 @@ import (
 )
 
 // walk calls visit with a pointer to each node below value, children first. Where an expression
-// stands, replace may put another. goja has no walker, and reflection keeps this one complete when
-// its syntax grows.
+// stands, replace, if there is one, may put another. goja has no walker, and reflection keeps this one
+// complete when its syntax grows.
 func walk(value reflect.Value, visit func(node any), replace func(ast.Expression) ast.Expression) {
 	switch value.Kind() {
 	case reflect.Slice:
@@ -21,7 +21,7 @@ func walk(value reflect.Value, visit func(node any), replace func(ast.Expression
 			return
 		}
 		walk(value.Elem(), visit, replace)
-		if slot, ok := value.Addr().Interface().(*ast.Expression); ok {
+		if slot, ok := value.Addr().Interface().(*ast.Expression); ok && replace != nil {
 			*slot = replace(*slot)
 		}
 	case reflect.Pointer:

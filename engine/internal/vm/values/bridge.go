@@ -74,6 +74,28 @@ func (b *Bridge) Define(object *goja.Object, key string, value goja.Value) {
 	Check(object.DefineDataProperty(key, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
 }
 
+// A builder makes a plain object. Until it is done the object has no prototype, and so no setters to
+// avoid, which spares each property the descriptor that [Bridge.Define] needs.
+type builder struct {
+	*Bridge
+	object *goja.Object
+}
+
+func (b *Bridge) build() builder { return builder{b, b.CreateObject(nil)} }
+
+func (b builder) add(key string, value goja.Value) {
+	if hasSurrogate(key) {
+		b.Define(b.object, key, value)
+	} else {
+		Check(b.object.Set(key, value))
+	}
+}
+
+func (b builder) done() *goja.Object {
+	Check(b.object.SetPrototype(b.objectPrototype))
+	return b.object
+}
+
 // DefineHidden adds a property that is not enumerable, as those of built-ins are not.
 func DefineHidden(object *goja.Object, key string, value goja.Value) {
 	Check(object.DefineDataProperty(key, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))

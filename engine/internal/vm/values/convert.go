@@ -44,7 +44,11 @@ func (b *Bridge) FromGo(value any) goja.Value {
 		}
 		return b.NewArray(items...)
 	case agent.Fields:
-		return b.Assign(b.NewObject(), value)
+		object := b.build()
+		for _, field := range value {
+			object.add(field.Key, b.FromGo(field.Value))
+		}
+		return object.done()
 	case agent.Special:
 		return goja.Undefined()
 	}
@@ -74,13 +78,17 @@ func (b *Bridge) View(value goja.Value) (data []byte, ok bool) {
 	if !ok {
 		return nil, false
 	}
-	if class := b.ClassOf(object); class != TypedArray && class != ArrayBuffer {
-		if b.IsLiteral(object) || !b.InstanceOf(object, b.Global("DataView")) {
-			return nil, false
+	// goja would panic on a view of a detached buffer.
+	switch class := b.ClassOf(object); {
+	case class == ArrayBuffer:
+	case class == TypedArray:
+		if IsNullish(object.GetIdx(0)) {
+			return nil, true
 		}
-	}
-	if isDetached(object.Get("buffer")) {
-		return nil, true // goja would panic
+	case b.IsLiteral(object) || !b.InstanceOf(object, b.Global("DataView")):
+		return nil, false
+	case isDetached(object.Get("buffer")):
+		return nil, true
 	}
 	return data, b.ExportTo(object, &data) == nil
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -14,16 +15,33 @@ import (
 // what JSON cannot hold is left to the policy.
 type encoder struct {
 	*Bridge
-	policy  policy
-	json    []byte
-	parents []*goja.Object
-	path    []step
+	policy policy
+	*scratch
 
 	// These are for JSON.stringify itself, to which errors and collections are objects like any other.
 	standard bool
 	replacer goja.Callable
 	root     *goja.Object // holds the value, for the replacer
 	only     []string     // the keys to write, unless it is nil
+}
+
+// scratch is the memory in which an encoder works. Growing it anew would cost more than most values do.
+type scratch struct {
+	json    []byte
+	parents []*goja.Object
+	path    []step
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// release keeps the memory for another encoder, but nothing of a task's.
+func (s *scratch) release() {
+	clear(s.parents[:cap(s.parents)])
+	clear(s.path[:cap(s.path)])
+	const largest, deepest = 4 << 20, 64
+	if s.json = s.json[:0]; cap(s.json) <= largest && cap(s.path) <= deepest {
+		scratches.Put(s)
+	}
 }
 
 // A policy decides what becomes of the values that JSON cannot hold.
@@ -57,11 +75,13 @@ func (s step) name() string {
 
 // encode gives nil for a value that JSON leaves out.
 func (e *encoder) encode(value goja.Value) []byte {
-	e.json = make([]byte, 0, 256)
-	if !e.member(e.root, step{index: -1}, value) {
-		return nil
+	e.scratch = scratches.Get().(*scratch)
+	var text []byte
+	if e.member(e.root, step{index: -1}, value) {
+		text = slices.Clone(e.json)
 	}
-	return e.json
+	e.release() // not if it has thrown, and left things open
+	return text
 }
 
 // member writes a value, and tells whether there was anything to write.

@@ -91,11 +91,12 @@ func (c copier) copy(value goja.Value, depth int) goja.Value {
 		return object
 	}
 	c.copies[object] = copied
-	for _, key := range c.Keys(object) {
+	keys := c.Keys(object)
+	for _, key := range keys {
 		_ = c.Try(func() { c.Define(copied, key, c.copy(c.Property(object, key), depth+1)) })
 	}
 	if copied.ClassName() == "Error" {
-		c.copyHidden(object, copied, depth)
+		c.copyHidden(object, copied, keys, depth)
 	}
 	return copied
 }
@@ -109,10 +110,10 @@ func (c copier) blankError(err *goja.Object) *goja.Object {
 
 // copyHidden copies what is not enumerable, and the values of the class's getters, which may read
 // private fields that the copy lacks.
-func (c copier) copyHidden(err, copied *goja.Object, depth int) {
+func (c copier) copyHidden(err, copied *goja.Object, shown []string, depth int) {
 	base := c.Global("Error").Get("prototype")
-	seen := map[string]bool{"constructor": true}
-	for _, key := range copied.GetOwnPropertyNames() {
+	seen := map[string]bool{"constructor": true, "stack": true}
+	for _, key := range shown {
 		seen[key] = true
 	}
 	for holder := err; holder != nil && !holder.SameAs(base); holder = holder.Prototype() {

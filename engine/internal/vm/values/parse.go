@@ -46,15 +46,15 @@ func (p *parser) value(depth int) goja.Value {
 }
 
 func (p *parser) object(depth int) goja.Value {
-	object := p.NewObject()
+	object := p.build()
 	for more := p.open(depth, '}'); more; more = p.next('}') {
 		p.peek()
 		key := p.string()
 		p.peek()
 		p.expect(':')
-		p.Define(object, key, p.value(depth))
+		object.add(key, p.value(depth))
 	}
-	return object
+	return object.done()
 }
 
 func (p *parser) array(depth int) goja.Value {
@@ -91,23 +91,32 @@ func (p *parser) string() string {
 	p.expect('"')
 	var unescaped []byte
 	for start := p.at; ; {
-		switch c := p.current(); {
-		case c == '"':
+		p.at += plainPrefix(p.text[p.at:])
+		switch p.current() {
+		case '"':
 			p.at++
 			if unescaped == nil {
 				return p.text[start : p.at-1]
 			}
 			return string(append(unescaped, p.text[start:p.at-1]...))
-		case c == '\\':
+		case '\\':
 			unescaped = append(unescaped, p.text[start:p.at]...)
 			unescaped = appendRune(unescaped, p.escape())
 			start = p.at
-		case c < ' ':
-			p.fail()
 		default:
-			p.at++
+			p.fail()
 		}
 	}
+}
+
+// plainPrefix counts the bytes before the first that a JSON string cannot have as it is.
+func plainPrefix(text string) int {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c == '"' || c == '\\' {
+			return i
+		}
+	}
+	return len(text)
 }
 
 func (p *parser) escape() rune {
@@ -143,12 +152,18 @@ func (p *parser) number() goja.Value {
 	if !p.accept('0') {
 		p.digits()
 	}
+	whole := p.at
 	if p.accept('.') {
 		p.digits()
 	}
 	if p.accept('e') || p.accept('E') {
 		_ = p.accept('+') || p.accept('-')
 		p.digits()
+	}
+	if p.at == whole && p.text[start] != '-' { // which leaves -0 to ParseFloat
+		if number, err := strconv.Atoi(p.text[start:whole]); err == nil {
+			return p.ToValue(number)
+		}
 	}
 	number, _ := strconv.ParseFloat(p.text[start:p.at], 64) // out of range is Infinity, as it should be
 	return p.ToValue(number)

@@ -1,0 +1,42 @@
+package globals
+
+import (
+	"slices"
+
+	"github.com/dop251/goja"
+
+	"github.com/loc-host/loc-host/engine/internal/vm/values"
+)
+
+// goja's shift and unshift move an array's elements one by one, and its splice moves them all at once,
+// which is some thirty times as fast. An array that serves as a queue needs that.
+
+var shiftPatch = bySplice("shift", func(r *realm, splice builtIn, call goja.FunctionCall) goja.Value {
+	call.Arguments = []goja.Value{r.ToValue(0), r.ToValue(1)}
+	return values.OrUndefined(splice(call).(*goja.Object).GetIdx(0))
+})
+
+var unshiftPatch = bySplice("unshift", func(r *realm, splice builtIn, call goja.FunctionCall) goja.Value {
+	call.Arguments = slices.Concat([]goja.Value{r.ToValue(0), r.ToValue(0)}, call.Arguments)
+	splice(call)
+	return call.This.(*goja.Object).Get("length")
+})
+
+// bySplice gives a patch that replaces a method for long, ordinary arrays.
+func bySplice(method string, quick func(*realm, builtIn, goja.FunctionCall) goja.Value) patch {
+	return patch{mentions: []string{"." + method + "("}, apply: func(r *realm) {
+		prototype := r.Global("Array").Get("prototype").ToObject(r.Runtime)
+		splice, ok := values.OrUndefined(prototype.Get("splice")).Export().(builtIn)
+		if !ok {
+			return // logic has removed it
+		}
+		r.wrap(prototype, method, func(original builtIn, call goja.FunctionCall) goja.Value {
+			const long = 64
+			if arrayLength(call.This) < long || call.This.(*goja.Object).Prototype() != prototype ||
+				!r.Call(r.Global("Object").Get("isExtensible"), nil, call.This).ToBoolean() {
+				return original(call)
+			}
+			return quick(r, splice, call)
+		})
+	}}
+}
