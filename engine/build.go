@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/loc-host/loc-host/engine/internal/bundle"
 )
@@ -29,4 +31,24 @@ func (h *Host) Restore(saved []byte) (*Process, error) {
 		return nil, fmt.Errorf("this is not a saved process: %w", err)
 	}
 	return h.newProcess(b)
+}
+
+// Settings gives the process's source as it was compiled: with every logic listed, each with all its
+// variables, and with no files.
+func (p *Process) Settings() Source {
+	settings := p.build.Source
+	settings.Logics = slices.Clone(settings.Logics)
+	for i, logic := range settings.Logics {
+		settings.Logics[i].Variables = maps.Clone(logic.Variables)
+	}
+	return settings
+}
+
+// Configure gives a process's code on this host, with the [Process.Settings] of another that has the
+// same digest, as on another machine.
+func (h *Host) Configure(code *Process, settings Source) (*Process, error) {
+	if !slices.Equal(filesOf(settings.Logics), filesOf(code.build.Source.Logics)) {
+		return nil, fmt.Errorf("the settings of %s are for other logics than those of %s", settings.Name, code.identity.Name)
+	}
+	return h.newProcess(build{settings, code.build.Bundle})
 }

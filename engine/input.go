@@ -32,6 +32,8 @@ type Input struct {
 
 	// ExecutionID is shared by tasks that belong together. It defaults to a new one.
 	ExecutionID string
+	// TaskID defaults to a new one. A caller gives its own to note the task before it starts.
+	TaskID string
 	// Item is the task's place in a batch, if it has one.
 	Item *Item
 	// Variables override those of the logics, the process and the host.

@@ -34,7 +34,10 @@ type recorder struct {
 }
 
 func newRecorder(process *Process, input Input) *recorder {
-	r := &recorder{process: process, input: input, taskID: NewID(), executionID: input.ExecutionID, started: time.Now()}
+	r := &recorder{process: process, input: input, taskID: input.TaskID, executionID: input.ExecutionID, started: time.Now()}
+	if r.taskID == "" {
+		r.taskID = NewID()
+	}
 	if r.executionID == "" {
 		r.executionID = NewID()
 	}
@@ -63,6 +66,11 @@ func (r *recorder) write(change func(*Task)) {
 	if !r.ended {
 		change(r.task)
 	}
+}
+
+// Reach notes a call of an agent's method that may block.
+func (r *recorder) Reach() {
+	r.write(func(task *Task) { task.reached = true })
 }
 
 // enter moves to the logic at a place on the railway.

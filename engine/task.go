@@ -32,7 +32,13 @@ type Task struct {
 	// Logs has at most 1 MiB. Past that it has the first and the last lines, and between them one
 	// that says how many are left out.
 	Logs []LogEntry `json:"logs"`
+
+	reached bool
 }
+
+// Reached tells that the task called a method of an agent that may block, as all do that reach outside
+// the program. A task that did not can run again unnoticed. This is not in the JSON form.
+func (t *Task) Reached() bool { return t.reached }
 
 // SwitchedAt gives the place in Logics of the logic that failed first, or -1 if none did.
 func (t *Task) SwitchedAt() int {

@@ -61,8 +61,15 @@ func (s *site) write(name, text string) {
 // serve starts the server under a shell's limits, if any, and waits until it serves.
 func (s *site) serve(limits string, args ...string) *site {
 	s.t.Helper()
-	script := limits + ` exec loc-host serve --listen 127.0.0.1:0 --console 127.0.0.1:0 "$@"`
-	command := exec.Command("sh", append([]string{"-c", script, "sh"}, args...)...)
+	return s.launch(limits, slices.Concat(serveArgs, args)...).awaitServing()
+}
+
+var serveArgs = []string{"serve", "--listen", "127.0.0.1:0", "--console", "127.0.0.1:0"}
+
+// launch starts any command in the workspace, in a process group of its own.
+func (s *site) launch(limits string, args ...string) *site {
+	s.t.Helper()
+	command := exec.Command("sh", append([]string{"-c", limits + ` exec loc-host "$@"`, "sh"}, args...)...)
 	command.Dir, command.SysProcAttr, command.Env = s.dir, &syscall.SysProcAttr{Setpgid: true}, append(os.Environ(), "TMPDIR="+s.dir+"/.tmp")
 	check(s.t, os.MkdirAll(s.dir+"/.tmp", 0o700))
 	stderr, err := command.StderrPipe()
@@ -88,6 +95,11 @@ func (s *site) serve(limits string, args ...string) *site {
 			<-ended
 		}
 	})
+	return s
+}
+
+func (s *site) awaitServing() *site {
+	s.t.Helper()
 	s.awaitLog("serving on", 1)
 	addresses := regexp.MustCompile(`http://[\d.:]+`).FindAllString(s.logged(), 2)
 	s.routes, s.console = addresses[0], addresses[1]

@@ -129,6 +129,7 @@ func (t *Task) invoke(c *call, js goja.FunctionCall) goja.Value {
 	} else if !t.hasThrown() { // else it never starts, so that a branch which is still running cannot commit
 		// An error that is made when the call has finished would have no frames.
 		c.Site, c.sequence = t.CaptureCallStack(0, nil), t.nextSequence()
+		t.host.Reach()
 		t.calls.schedule(t.ctx, c)
 	}
 	return t.ToValue(promise)

@@ -20,6 +20,8 @@ type Host interface {
 	TaskField(place int) agent.Fields
 	// Payload gives what ctx.payload() resolves to.
 	Payload() agent.Fields
+	// Reach is told of each call of an agent that gets a goroutine.
+	Reach()
 }
 
 // A Task is one task's use of a runtime. Only Executing, Interrupt and Close may be called from another

@@ -29,6 +29,8 @@ type Batch struct {
 	Parallel, Retries int
 	Threshold         ledger.Threshold
 	Observer          Observer
+	// Distribution, if there is one, has the inputs run elsewhere.
+	Distribution *Distribution
 }
 
 // An Observer is told how a batch is going.
@@ -37,6 +39,8 @@ type Observer interface {
 	Begin(total int64, already ledger.Progress, note string)
 	// Progress comes several times a second.
 	Progress(ledger.Progress)
+	// Note says what a distributed batch is waiting for.
+	Note(string)
 }
 
 // A StartError means that nothing ran.
@@ -78,6 +82,9 @@ func (b *Batch) Run(ctx context.Context) (ledger.Verdict, error) {
 }
 
 func (b *Batch) runIn(ctx context.Context, folder *ledger.Folder) (*ledger.Verdict, error) {
+	if folder.Offer() != "" && b.Distribution == nil {
+		return nil, StartError{fmt.Errorf("workers may have results for the run in %s: resume it with --distribute, or if its database is gone, delete %s", b.Dir, folder.OfferFile())}
+	}
 	book, err := folder.Ledger(b.Source.frame())
 	if err != nil {
 		return nil, StartError{err}
@@ -91,7 +98,11 @@ func (b *Batch) runIn(ctx context.Context, folder *ledger.Folder) (*ledger.Verdi
 
 	b.Observer.Begin(survey.Count, book.Progress(), reader.Note)
 	stop := b.watch(book)
-	err = newScheduler(b, book).run(ctx, reader)
+	if source := (&unfinished{reader: reader, book: book}); b.Distribution != nil {
+		err = newDistributor(b, folder, source, survey.Count).run(ctx)
+	} else {
+		err = newScheduler(b, book).run(ctx, source)
+	}
 	stop()
 	if err != nil {
 		return nil, firstOf(err, book.Flush(), book.Sync())
@@ -148,7 +159,7 @@ func (b *Batch) assess(ctx context.Context, book *ledger.Ledger, summary ledger.
 	if book.Progress().Assessed == nil && b.Assessor != nil {
 		var line ledger.Line
 		if inFlight, _ := book.InFlight(ledger.Assessment); inFlight && b.Crash != "" {
-			line = b.crashLine(ledger.Assessment)
+			line = crashLine(ledger.Assessment, b.Crash)
 		} else if err := book.Start(ledger.Assessment, true); err != nil {
 			return nil, err
 		} else {
@@ -167,23 +178,5 @@ func (b *Batch) assess(ctx context.Context, book *ledger.Ledger, summary ledger.
 func (b *Batch) runAssessor(ctx context.Context, summary ledger.Summary) ledger.Line {
 	input := b.Task
 	input.Body = summary.JSON()
-	line, _ := runTask(ctx, b.Assessor, ledger.Assessment, input)
-	return line
-}
-
-func (b *Batch) crashLine(index int64) ledger.Line {
-	return ledger.HostLine(index, new(engine.SystemError), "SystemError", fmt.Sprintf("the task crashed the host (%s)", b.Crash))
-}
-
-// runTask lets a task finish even if the batch is being stopped, so that it need not run twice.
-func runTask(ctx context.Context, process *engine.Process, index int64, input engine.Input) (line ledger.Line, stuck bool) {
-	task, err := process.Run(context.WithoutCancel(ctx), input)
-	if err != nil {
-		return inputError(index, err.Error()), false
-	}
-	return ledger.TaskLine(index, task), task.Stuck()
-}
-
-func inputError(index int64, message string) ledger.Line {
-	return ledger.HostLine(index, nil, "InputError", message)
+	return runTask(ctx, b.Assessor, ledger.Assessment, input).line
 }

@@ -1,20 +1,14 @@
 package batch
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
-	"net/http"
 	"sync"
-	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/inputs"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
-	"github.com/loc-host/loc-host/engine"
 )
 
 // A scheduler hands inputs to workers. Those with equal keys go to one worker, in input order.
@@ -31,23 +25,8 @@ type scheduler struct {
 	behind map[string][]job // for each key that a worker has, the inputs that wait for it
 }
 
-type job struct {
-	inputs.Input
-	index int64
-	alone bool
-}
-
-const (
-	// readAhead is the room beyond what the workers hold. A job takes at most a mostRoom of it, so
-	// that large inputs cannot keep workers idle, and at least a leastRoom.
-	readAhead           = 16 << 20
-	leastRoom, mostRoom = 1 << 10, 4 << 20
-)
-
-func (j job) room() int64 { return min(int64(len(j.Body)+len(j.Raw)+leastRoom), mostRoom) }
-
-// key makes 7 and "7" one key, as a database would.
-func (j job) key() string { return string(bytes.Trim(j.Key, `"`)) }
+// readAhead is the room beyond what the workers hold.
+const readAhead = 16 << 20
 
 func newScheduler(b *Batch, book *ledger.Ledger) *scheduler {
 	size := readAhead + int64(min(b.Parallel, 16))*mostRoom + int64(b.Parallel)*leastRoom
@@ -55,7 +34,7 @@ func newScheduler(b *Batch, book *ledger.Ledger) *scheduler {
 }
 
 // run gives nil when every input has its outcome.
-func (s *scheduler) run(ctx context.Context, reader *inputs.Reader) error {
+func (s *scheduler) run(ctx context.Context, source *unfinished) error {
 	ctx, s.stop = context.WithCancelCause(ctx)
 	defer s.stop(nil)
 
@@ -68,7 +47,7 @@ func (s *scheduler) run(ctx context.Context, reader *inputs.Reader) error {
 			}
 		})
 	}
-	if err := s.dispatch(ctx, reader, jobs); err != nil {
+	if err := s.dispatch(ctx, source, jobs); err != nil {
 		s.stop(err)
 	}
 	close(jobs)
@@ -76,32 +55,27 @@ func (s *scheduler) run(ctx context.Context, reader *inputs.Reader) error {
 	return context.Cause(ctx)
 }
 
-func (s *scheduler) dispatch(ctx context.Context, reader *inputs.Reader, jobs chan<- job) error {
-	for index := int64(1); ctx.Err() == nil; index++ {
-		input, err := reader.Next()
+func (s *scheduler) dispatch(ctx context.Context, source *unfinished, jobs chan<- job) error {
+	for {
+		next, err := source.next(ctx)
 		if errors.Is(err, io.EOF) {
-			break
+			return nil
 		} else if err != nil {
 			return err
 		}
-		if s.book.IsDone(index) {
-			continue
-		}
-		next := job{Input: input, index: index}
-		if inFlight, alone := s.book.InFlight(index); inFlight && s.Crash != "" {
+		if inFlight, alone := s.book.InFlight(next.index); inFlight && s.Crash != "" {
 			s.try(ctx, next, alone)
 		} else if s.room.Acquire(ctx, next.room()) == nil && s.claim(next) {
 			jobs <- next
 		}
 	}
-	return nil
 }
 
 // try runs an input that was running when the host crashed, with no other beside it. One that
 // crashed the host even so is to blame.
 func (s *scheduler) try(ctx context.Context, suspect job, wasAlone bool) {
 	if wasAlone {
-		s.finish(s.crashLine(suspect.index), suspect)
+		s.finish(crashLine(suspect.index, s.Crash), suspect)
 	} else if s.room.Acquire(ctx, s.roomSize) == nil {
 		defer s.room.Release(s.roomSize)
 		suspect.alone = true
@@ -150,8 +124,6 @@ func (s *scheduler) follower(done job) (next job, ok bool) {
 	return next, true
 }
 
-var jsonHeader = http.Header{"Content-Type": {"application/json"}}
-
 func (s *scheduler) runJob(ctx context.Context, j job) {
 	if j.Malformed != "" {
 		s.finish(inputError(j.index, j.Malformed), j)
@@ -161,27 +133,13 @@ func (s *scheduler) runJob(ctx context.Context, j job) {
 		s.stop(err)
 		return
 	}
-	input := s.Task
-	input.Body, input.Header, input.Item = j.Body, jsonHeader, &engine.Item{Index: j.index, Key: j.Key}
-
-	line, stuck := runTask(ctx, s.Process, j.index, input)
-	pause := backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 10 * time.Second}
-	for tries := 0; tries < s.Retries && mayRetry(line) && !stuck; tries++ {
-		select {
-		case <-ctx.Done():
-			return // its tries go on when the run resumes
-		case <-time.After(pause.NextBackOff()):
-		}
-		line, stuck = runTask(ctx, s.Process, j.index, input)
+	end, ok := runner{s.Process, s.Task, s.Retries}.run(ctx, j, func() bool { return true })
+	if !ok {
+		return // its tries go on when the run resumes
 	}
-	if s.finish(line, j); stuck {
+	if s.finish(end.line, j); end.stuck {
 		s.stop(ErrStuck)
 	}
-}
-
-// mayRetry leaves out an input that was refused, and one whose write may have happened.
-func mayRetry(line ledger.Line) bool {
-	return line.Error != nil && line.TaskStatus != nil && line.Error.Field("inDoubt") != "true"
 }
 
 func (s *scheduler) finish(line ledger.Line, j job) {

@@ -33,10 +33,14 @@ Exit codes: 0 passed, 2 nothing ran, 3 cut off, 32 failed its assessment.`,
 		Example: `  loc-host batch ./import --input orders.csv --errorpct 5 --out run1
   loc-host batch ./import --input orders.csv --errorpct 5 --out run1 --resume
   loc-host batch ./import --input run1/failed.csv --out run2
-  loc-host batch ./sync --source orders --query 'SELECT * FROM pending' --key id`,
+  loc-host batch ./sync --source orders --query 'SELECT * FROM pending' --key id
+  loc-host batch ./import --input orders.csv --out run3 --distribute --state postgres://loc@db.internal/loc`,
 		Args: needsProcess,
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := batch.check(command); err != nil {
+				return usageError(command, err)
+			}
+			if err := checkShared(flags, "--distribute"); err != nil && batch.distribute {
 				return usageError(command, err)
 			}
 			if child, ok := supervisor.Current(); ok {

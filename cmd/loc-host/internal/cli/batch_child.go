@@ -10,6 +10,7 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
 	"github.com/loc-host/loc-host/engine"
@@ -43,6 +44,14 @@ func (b *batchCommand) work(command *cobra.Command, args []string, child supervi
 		}
 		run.Assessor, assessorSources = assessor.Process, assessor.sources()
 	}
+	if b.distribute {
+		batches, closeAll, err := openBatches(ctx, b.flags, child, display.Note)
+		if err != nil {
+			return err
+		}
+		defer closeAll()
+		run.Distribution = b.distribution(command, batches, display)
+	}
 
 	verdict, err := run.Run(ctx)
 	display.End()
@@ -53,6 +62,17 @@ func (b *batchCommand) work(command *cobra.Command, args []string, child supervi
 		return exitAssessment
 	}
 	return nil
+}
+
+func (b *batchCommand) distribution(command *cobra.Command, batches *queue.Batches, display *report.BatchPrinter) *batch.Distribution {
+	if len(b.flags.connect) > 0 && !display.Quiet {
+		display.Note("--connect holds only for --source and --assess: the inputs run with each worker's own connections")
+	}
+	distribution := &batch.Distribution{Queue: batches, MaxPayload: b.flags.maxPayload}
+	if command.Flags().Changed("parallel") {
+		distribution.Most = b.parallel
+	}
+	return distribution
 }
 
 func (b *batchCommand) inputSource(process *loadedProcess, scratch string, child supervisor.Child) batch.Source {

@@ -23,10 +23,18 @@ type batchFlags struct {
 	threshold         ledger.Threshold
 	assess            string
 	parallel, retries int
+	distribute        bool
 }
 
 // mostParallel is far more than helps, and keeps a slip from starting millions of workers.
 const mostParallel = 10_000
+
+func checkParallel(parallel int) error {
+	if parallel < 1 || parallel > mostParallel {
+		return fmt.Errorf("--parallel must be from 1 to %d", mostParallel)
+	}
+	return nil
+}
 
 func (f *batchFlags) addTo(command *cobra.Command) {
 	set := command.Flags()
@@ -45,6 +53,7 @@ func (f *batchFlags) addTo(command *cobra.Command) {
 	set.StringVar(&f.assess, "assess", "", "a logic `FILE` that gets the summary, and fails the batch by throwing")
 	set.IntVar(&f.parallel, "parallel", runtime.GOMAXPROCS(0), "run up to `N` inputs at once")
 	set.IntVar(&f.retries, "retries", 0, "try a failed input up to `N` more times")
+	set.BoolVar(&f.distribute, "distribute", false, "have the workers of --state run the inputs; --parallel then limits all of them together")
 }
 
 func (f *batchFlags) setFormat(text string) error {
@@ -74,8 +83,8 @@ func (f *batchFlags) check(command *cobra.Command) error {
 		return errors.New("batch needs either --input or --source")
 	case f.resume && f.out == "":
 		return errors.New("--resume needs the --out of the earlier run")
-	case f.parallel < 1 || f.parallel > mostParallel:
-		return fmt.Errorf("--parallel must be from 1 to %d", mostParallel)
+	case checkParallel(f.parallel) != nil:
+		return checkParallel(f.parallel)
 	case f.retries < 0 || f.skip < 0:
 		return errors.New("--retries and --skip cannot be negative")
 	case strings.Contains(f.source, ":"):

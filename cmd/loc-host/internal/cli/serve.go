@@ -70,7 +70,12 @@ func (s *serveCommand) supervise(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	err = supervise(command, s.flags, func(scratch string) (supervision, error) {
+	return superviseService(command, s.flags, listeners)
+}
+
+// superviseService keeps a child running until a signal comes.
+func superviseService(command *cobra.Command, flags *commonFlags, listeners []*supervisor.Listener) error {
+	err := supervise(command, flags, func(scratch string) (supervision, error) {
 		crashed := func(cause string) error {
 			if os.Remove(readyFile(scratch)) != nil {
 				return fmt.Errorf("the host crashed while it was starting (%s)", cause)

@@ -59,15 +59,13 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 	}
 	host, err := server.Start(context.WithoutCancel(ctx), server.Options{
 		State: db, Retention: s.retention, Running: running,
+		Node: child.Node, Crash: server.Crash{Cause: child.Crash, Running: ranAtCrash},
 		Variables: s.flags.variables, OnLog: printer.Log, Failed: printer.Failed,
 		Warn: func(err error) { printer.Note(err.Error()) }, Stuck: func() { stop(errReplace) },
 		MaxPayload: s.flags.maxPayload, MaxMemory: s.flags.memory, Loopback: isLoopback(listeners[0].Addr()), Hosts: s.hosts,
 	}, site)
 	if err != nil {
 		return err
-	}
-	if child.Crash != "" {
-		host.RecordCrash(ctx, child.Crash, ranAtCrash)
 	}
 
 	debug.FreeOSMemory() // compiling leaves garbage, which an idle server would keep for minutes

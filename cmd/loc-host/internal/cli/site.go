@@ -19,6 +19,8 @@ import (
 type siteLoader struct {
 	flags          *commonFlags
 	dir, savedFile string
+	// noTriggers leaves out the routes and schedules, so that a worker needs none of their tokens.
+	noTriggers bool
 
 	mu        sync.Mutex
 	workspace *workspace.Workspace
@@ -53,10 +55,12 @@ func (l *siteLoader) load(ctx context.Context) (site server.Site, err error) {
 
 // settle gives what the workspace's settings say: a site with no processes yet, and the connections.
 func (l *siteLoader) settle() (site server.Site, pools *connect.Pools, err error) {
-	if site.Routes, err = l.workspace.Routes(); err != nil {
-		return site, nil, err
+	if !l.noTriggers {
+		if site.Routes, err = l.workspace.Routes(); err != nil {
+			return site, nil, err
+		}
+		site.Schedules = l.workspace.Schedules()
 	}
-	site.Schedules = l.workspace.Schedules()
 	pools, err = l.currentPools()
 	return site, pools, err
 }
@@ -101,6 +105,15 @@ func (l *siteLoader) currentPools() (*connect.Pools, error) {
 		l.pools, l.settings = append(l.pools, connect.New(connections)), settings
 	}
 	return l.pools[len(l.pools)-1], nil
+}
+
+// hostFor gives a host with the connections that were loaded last, and another limit for a payload.
+func (l *siteLoader) hostFor(maxPayload int64) *engine.Host {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	flags := *l.flags
+	flags.maxPayload = maxPayload
+	return newHost(&flags, l.pools[len(l.pools)-1], nil, flags.timeout)
 }
 
 // close follows the end of every task, so nothing can be lost.

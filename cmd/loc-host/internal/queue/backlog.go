@@ -21,6 +21,8 @@ const (
 // A backlog is what the queue held when it was last counted, plus what has been admitted since.
 // Counting reads a whole index, so it is done only when that sum is too much.
 type backlog struct {
+	shared bool // other nodes add to the queue, so it is also counted every second
+
 	mu          sync.Mutex
 	count, size int64
 	counted     time.Time
@@ -29,7 +31,7 @@ type backlog struct {
 func (b *backlog) admit(ctx context.Context, db *sql.DB, size int64) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.counted.IsZero() || b.full() && time.Since(b.counted) > recountAfter {
+	if age := time.Since(b.counted); b.counted.IsZero() || b.full() && age > recountAfter || b.shared && age > time.Second {
 		err := db.QueryRowContext(ctx, `SELECT count(*), CAST(coalesce(sum(size), 0) AS BIGINT) FROM queue_executions`).Scan(&b.count, &b.size)
 		if err != nil {
 			return fmt.Errorf("counting the queue: %w", err)

@@ -12,9 +12,9 @@ import (
 func BenchmarkStart(b *testing.B) {
 	h := newHost(b, b.TempDir())
 	started := make(chan time.Duration)
-	h.Run = func(ctx context.Context, e *execution.Execution, process string) execution.Record {
+	h.Run = func(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
 		started <- time.Since(e.Created)
-		return complete(ctx, e, process)
+		return complete(ctx, e, process, id)
 	}
 	q := h.start()
 	var total time.Duration

@@ -3,7 +3,6 @@ package queue
 import (
 	"context"
 	"database/sql"
-	"slices"
 
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/rivertype"
@@ -24,11 +23,25 @@ func (leanDriver) SupportsListenNotify() bool { return false }
 
 type leanExecutor struct{ riverdriver.Executor }
 
-// JobSetStateIfRunningMany skips a batch of completed jobs, as each has deleted itself. On SQLite,
-// looking for them costs a third of the queue's time, under the write lock.
+// JobSetStateIfRunningMany leaves out completed jobs. Each has deleted itself, or has been given to
+// another node, whose job River would complete. On SQLite, looking for them also costs a third of the
+// queue's time, under the write lock.
 func (e leanExecutor) JobSetStateIfRunningMany(ctx context.Context, params *riverdriver.JobSetStateIfRunningManyParams) ([]*rivertype.JobRow, error) {
-	if !slices.ContainsFunc(params.State, func(s rivertype.JobState) bool { return s != rivertype.JobStateCompleted }) {
+	rest, states := *params, params.State
+	if rest.ID = unfinished(params.ID, states); rest.ID == nil {
 		return nil, nil
 	}
-	return e.Executor.JobSetStateIfRunningMany(ctx, params)
+	rest.Attempt, rest.ErrData, rest.State = unfinished(params.Attempt, states), unfinished(params.ErrData, states), unfinished(states, states)
+	rest.FinalizedAt, rest.ScheduledAt = unfinished(params.FinalizedAt, states), unfinished(params.ScheduledAt, states)
+	rest.MetadataDoMerge, rest.MetadataUpdates = unfinished(params.MetadataDoMerge, states), unfinished(params.MetadataUpdates, states)
+	return e.Executor.JobSetStateIfRunningMany(ctx, &rest)
+}
+
+func unfinished[T any](values []T, states []rivertype.JobState) (kept []T) {
+	for i, value := range values {
+		if states[i] != rivertype.JobStateCompleted {
+			kept = append(kept, value)
+		}
+	}
+	return kept
 }

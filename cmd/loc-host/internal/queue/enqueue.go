@@ -22,6 +22,8 @@ func (q *Queue) Enqueue(ctx context.Context, e *execution.Execution) error {
 	if err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	if err := q.backlog.admit(ctx, q.options.State.Read, p.size()); err != nil {
 		return err
 	}
@@ -54,7 +56,7 @@ func (q *Queue) insert(ctx context.Context, tx *sql.Tx, e *execution.Execution, 
 		if _, err := tx.ExecContext(ctx, `INSERT INTO queue_tasks (execution_id, process) VALUES ($1, $2)`, e.ID, process); err != nil {
 			return err
 		}
-		jobs = append(jobs, river.InsertManyParams{Args: jobArgs{e.ID, process, p.size()}, InsertOpts: opts})
+		jobs = append(jobs, river.InsertManyParams{Args: jobArgs{e.ID, process, p.size(), q.options.Process(process).Timeout}, InsertOpts: opts})
 	}
 	_, err = q.river.InsertManyTx(ctx, tx, jobs)
 	return err

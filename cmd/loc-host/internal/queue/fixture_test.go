@@ -85,9 +85,9 @@ func request(body []byte, processes ...string) *execution.Execution {
 		&execution.Request{Method: "POST", Path: "/orders", Header: http.Header{"Authorization": {secret}}, Body: body})
 }
 
-func complete(_ context.Context, e *execution.Execution, process string) execution.Record {
+func complete(_ context.Context, e *execution.Execution, process, id string) execution.Record {
 	record := e.Failure(process, "")
-	record.Task.Status, record.Task.Error = engine.Complete, nil
+	record.Task.TaskID, record.Task.Status, record.Task.Error = id, engine.Complete, nil
 	return record
 }
 
@@ -108,13 +108,13 @@ func newGate() *gate {
 	return g
 }
 
-func (g *gate) run(ctx context.Context, e *execution.Execution, process string) execution.Record {
+func (g *gate) run(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
 	g.entered <- e
 	select {
 	case <-g.opened:
 	case <-ctx.Done():
 	}
-	return complete(ctx, e, process)
+	return complete(ctx, e, process, id)
 }
 
 func (g *gate) await(tb testing.TB, n int) {

@@ -28,12 +28,12 @@ func victim(dir string) {
 	writer := history.NewWriter(db, history.Options{})
 	q := must(queue.Start(ctx, queue.Options{
 		State: db, Process: retries(0),
-		Run: func(ctx context.Context, e *execution.Execution, process string) execution.Record {
+		Run: func(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
 			fmt.Println("ran", e.ID, process)
 			if process == "hung" || process == "retried" {
 				select {}
 			}
-			return complete(ctx, e, process)
+			return complete(ctx, e, process, id)
 		},
 		Save: func(ctx context.Context, r execution.Record) error {
 			check(writer.Save(ctx, r))
@@ -88,9 +88,9 @@ func TestKilledUnderLoad(t *testing.T) {
 	h.Warn = func(err error) { t.Log(err) } // River warns when its queries are slow, as under the race detector
 	var reran sync.Map
 	h.Process = func(name string) queue.Process { return queue.Process{Retries: map[string]int{"retried": 1}[name]} }
-	h.Run = func(ctx context.Context, e *execution.Execution, process string) execution.Record {
+	h.Run = func(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
 		reran.Store(e.ID+" "+process, nil)
-		return complete(ctx, e, process)
+		return complete(ctx, e, process, id)
 	}
 	q := h.start()
 	for left := h.count("queue_tasks"); left > 0; {

@@ -1,5 +1,5 @@
 // Package queue runs async executions and schedules, so that none is lost and no task is run twice
-// by accident.
+// by accident. It also carries the chunks of distributed batches: see [Batches].
 //
 // River decides when and where a task is worked on, and may hand it out more than once. Whether it
 // runs is decided by the package's own tables, in which each try is marked before it starts.
@@ -32,9 +32,12 @@ type Process struct {
 // Options connect a queue to its host. Their functions are called concurrently, from Start on.
 type Options struct {
 	State *state.DB
-	// Run runs one task, and records nothing. A failure is in the record. The task counts as started
+	// Node names the host among those that share the state. The host that replaces it after a crash
+	// has the same name, and in Crash the words for the tasks that were cut short.
+	Node, Crash string
+	// Run runs one task under an id, and records nothing. A failure is in the record. The task counts as started
 	// from the call on, so Run should neither wait for room nor refuse.
-	Run func(ctx context.Context, e *execution.Execution, process string) execution.Record
+	Run func(ctx context.Context, e *execution.Execution, process, taskID string) execution.Record
 	// Save returns once the record is durable in the history of State. After an error it is called
 	// again with the same record.
 	Save func(context.Context, execution.Record) error
@@ -81,7 +84,7 @@ type Queue struct {
 func Start(ctx context.Context, options Options) (*Queue, error) {
 	options.Limits = Limits{min(cmp.Or(options.Limits.Tasks, maxRunning), maxRunning), min(cmp.Or(options.Limits.Payloads, maxMemory), maxMemory)}
 	q := &Queue{options: options, bell: newBell(), memory: semaphore.NewWeighted(options.Limits.Payloads), stopped: make(chan struct{})}
-	q.warnings.report = options.Warn
+	q.warnings.report, q.backlog.shared = options.Warn, options.State.Postgres
 	q.timetable.since = time.Now()
 	q.alive, q.abandon = context.WithCancel(context.WithoutCancel(ctx))
 	q.open, q.shut = context.WithCancel(q.alive)

@@ -88,9 +88,9 @@ func TestRetries(t *testing.T) {
 		h.Process = func(name string) queue.Process {
 			return queue.Process{Retries: map[string]int{"flaky": 5, "broken": 1}[name]}
 		}
-		h.Run = func(ctx context.Context, e *execution.Execution, process string) execution.Record {
+		h.Run = func(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
 			if process == "flaky" && tries.Add(1) > 1 {
-				return complete(ctx, e, process)
+				return complete(ctx, e, process, id)
 			}
 			return e.Failure(process, "failed")
 		}
@@ -107,9 +107,9 @@ func TestSavingIsRepeatedAndTheTaskIsNot(t *testing.T) {
 	save := h.Save
 	h.Process = retries(3)
 	h.Warn = func(error) { warnings.Add(1) }
-	h.Run = func(ctx context.Context, e *execution.Execution, process string) execution.Record {
+	h.Run = func(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
 		runs.Add(1)
-		return complete(ctx, e, process)
+		return complete(ctx, e, process, id)
 	}
 	h.Save = func(ctx context.Context, r execution.Record) error {
 		if saves.Add(1) <= 3 {

@@ -13,41 +13,59 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 )
 
 const (
 	maxRunning = 500
-	// grace is how long past its process's timeout a job may take before River takes its node for dead.
-	grace = time.Minute
+	// grace is how long past its process's timeout a job may be silent before River takes its node for
+	// dead. River's leader looks for such jobs every 30 s.
+	grace = 10 * time.Second
 )
 
 func (q *Queue) startRiver(ctx context.Context) (err error) {
-	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(q.pool)
-	if q.options.State.Postgres {
-		driver = riverdatabasesql.New(q.pool)
-	}
-	logger := q.warnings.logger()
-	if err := migrate(ctx, driver, logger); err != nil {
+	driver, err := openDriver(ctx, q.options.State, q.pool, &q.warnings)
+	if err != nil {
 		return err
 	}
 	if err := q.reclaim(ctx); err != nil {
 		return err
 	}
-	workers := river.NewWorkers()
-	river.AddWorker(workers, &worker{queue: q})
-	q.river, err = river.NewClient(leanDriver{driver, q.bell}, &river.Config{
-		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: q.options.Limits.Tasks}},
-		Workers:              workers,
-		Logger:               logger,
-		FetchCooldown:        2 * time.Millisecond,
-		RescueStuckJobsAfter: grace,
-		// An attempt is not a try: a job that River gave up would be a task without a record.
-		MaxAttempts: math.MaxInt16,
-	})
-	if err != nil {
+	config := newConfig(q.options.Node, &q.warnings, &worker{queue: q}, &chunkWorker{})
+	config.Queues = map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: q.options.Limits.Tasks}}
+	if q.river, err = river.NewClient(leanDriver{driver, q.bell}, config); err != nil {
 		return err
 	}
 	return q.river.Start(context.WithoutCancel(ctx))
+}
+
+// newConfig has both kinds of job, as any node may be the leader, which discards the kinds that it does not know.
+func newConfig(node string, warnings *warnings, tasks *worker, chunks *chunkWorker) *river.Config {
+	workers := river.NewWorkers()
+	river.AddWorker(workers, tasks)
+	river.AddWorker(workers, chunks)
+	return &river.Config{
+		ID:            node,
+		Workers:       workers,
+		Logger:        warnings.logger(),
+		FetchCooldown: 2 * time.Millisecond,
+		// Each job has its own timeout, which counts from its last sign of life.
+		JobTimeout:           grace,
+		RescueStuckJobsAfter: grace,
+		JobStuckThreshold:    math.MaxInt64 / 2,
+		// An attempt is not a try: a job that River gave up would be a task without a record.
+		MaxAttempts: math.MaxInt16,
+	}
+}
+
+// openDriver brings River's tables up to date.
+func openDriver(ctx context.Context, db *state.DB, pool *sql.DB, warnings *warnings) (riverdriver.Driver[*sql.Tx], error) {
+	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(pool)
+	if db.Postgres {
+		driver = riverdatabasesql.New(pool)
+	}
+	return driver, db.Exclusively(ctx, func(ctx context.Context) error { return migrate(ctx, driver, warnings.logger()) })
 }
 
 func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx], logger *slog.Logger) error {
@@ -75,14 +93,26 @@ func schemaVersion(ctx context.Context, db riverdriver.Executor) (version int, e
 	return version, err
 }
 
-// reclaim hands out again the jobs of a host that died. Only the lock on a SQLite state proves that
-// it did: on PostgreSQL they may be a living node's, and are left to River's rescuer.
+// heldByNode is true of the running jobs of the node $1, on PostgreSQL.
+const heldByNode = `state = 'running' AND attempted_by[cardinality(attempted_by)] = $1`
+
+// reclaim hands out again the jobs of the host that was here before. On SQLite, the lock proves that
+// all are its. On PostgreSQL, those of other nodes are left to River's rescuer.
 func (q *Queue) reclaim(ctx context.Context) error {
-	if q.lock == nil {
-		return nil
+	held, leading := heldByNode, `leader_id = $1`
+	if q.lock != nil {
+		held, leading = `state = 'running' AND $1 = $1`, `$1 = $1`
 	}
-	_, err := q.pool.ExecContext(ctx, `
-		UPDATE river_job SET state = 'available' WHERE state = 'running';
-		DELETE FROM river_leader`)
-	return err
+	return q.writer.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `
+			UPDATE queue_tasks SET crash = $2 WHERE started > saved AND crash = '' AND (execution_id, process) IN (
+				SELECT args ->> 'execution', args ->> 'process' FROM river_job WHERE `+held+`)`, q.options.Node, q.options.Crash)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `UPDATE river_job SET state = 'available' WHERE `+held, q.options.Node)
+		}
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `DELETE FROM river_leader WHERE `+leading, q.options.Node)
+		}
+		return err
+	})
 }

@@ -16,6 +16,11 @@ func (q *Queue) register(ctx context.Context, schedules []Schedule, now time.Tim
 		settled[s.Trigger.ID] = now.UTC()
 	}
 	return settled, q.writer.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
+		if q.options.State.Postgres { // or nodes that start together could deadlock
+			if _, err := tx.ExecContext(ctx, `LOCK TABLE queue_schedules IN EXCLUSIVE MODE`); err != nil {
+				return err
+			}
+		}
 		stored, err := storedTurns(ctx, tx)
 		if err != nil {
 			return err
@@ -23,22 +28,30 @@ func (q *Queue) register(ctx context.Context, schedules []Schedule, now time.Tim
 		for id, turn := range stored {
 			if _, kept := settled[id]; kept {
 				settled[id] = turn
-			} else if _, err := tx.ExecContext(ctx, `DELETE FROM queue_schedules WHERE trigger_id = $1`, id); err != nil {
-				return err
 			}
 		}
-		for id := range settled {
-			_, err := tx.ExecContext(ctx, `INSERT INTO queue_schedules (trigger_id, turn) VALUES ($1, $2) ON CONFLICT DO NOTHING`, id, now.UnixMilli())
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+		return storeTurns(ctx, tx, settled)
 	})
 }
 
+// storeTurns retires all other schedules. Their rows stay, for nodes that still have them during an upgrade.
+func storeTurns(ctx context.Context, tx *sql.Tx, turns map[string]time.Time) error {
+	if _, err := tx.ExecContext(ctx, `UPDATE queue_schedules SET retired = 1 WHERE retired = 0`); err != nil {
+		return err
+	}
+	for id, turn := range turns {
+		_, err := tx.ExecContext(ctx, `
+			INSERT INTO queue_schedules AS s (trigger_id, turn) VALUES ($1, $2)
+			ON CONFLICT (trigger_id) DO UPDATE SET retired = 0, turn = CASE WHEN s.turn < $2 THEN $2 ELSE s.turn END`, id, turn.UnixMilli())
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func storedTurns(ctx context.Context, tx *sql.Tx) (map[string]time.Time, error) {
-	rows, err := tx.QueryContext(ctx, `SELECT trigger_id, turn FROM queue_schedules`)
+	rows, err := tx.QueryContext(ctx, `SELECT trigger_id, turn FROM queue_schedules WHERE retired = 0`)
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +78,10 @@ func (q *Queue) claim(ctx context.Context, s Schedule, turn time.Time, missed bo
 	}
 	defer q.bell.ring()
 	err = q.writer.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
+		// This takes the row's lock, so that the run which another node is enqueueing is seen.
+		if _, err := tx.ExecContext(ctx, `UPDATE queue_schedules SET turn = turn WHERE trigger_id = $1`, s.Trigger.ID); err != nil {
+			return err
+		}
 		var going bool
 		err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM queue_executions WHERE trigger_id = $1)`, s.Trigger.ID).Scan(&going)
 		if settled = !going || !missed; err != nil || !settled {

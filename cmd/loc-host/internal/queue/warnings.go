@@ -2,10 +2,13 @@ package queue
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 // warnings passes on the same trouble only now and then, as a full disk fails every task at once.
@@ -51,4 +54,14 @@ func (w *warnings) logger() *slog.Logger {
 func (w *warnings) Write(line []byte) (int, error) {
 	w.warn(fmt.Errorf("%s", bytes.TrimPrefix(bytes.TrimSpace(line), []byte(slog.MessageKey+"="))))
 	return len(line), nil
+}
+
+// persist repeats a step until it succeeds or ctx ends.
+func (w *warnings) persist(ctx context.Context, what string, step func() error) error {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.MaxInterval = 50*time.Millisecond, time.Second
+	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, step() },
+		backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0),
+		backoff.WithNotify(func(err error, _ time.Duration) { w.warn(fmt.Errorf("%s: %w (trying again)", what, err)) }))
+	return err
 }

@@ -15,7 +15,7 @@ const (
 	maxMemory = 64 << 20
 	// A small payload does not count, so that it does not wait behind large ones: maxRunning bounds those.
 	smallPayload = 16 << 10
-	// maxMemoryWait leaves a job the rest of its grace to run and be saved in.
+	// maxMemoryWait ends before River could take the job for abandoned.
 	maxMemoryWait = grace / 2
 )
 
@@ -24,6 +24,8 @@ type jobArgs struct {
 	Execution string `json:"execution"`
 	Process   string `json:"process"`
 	Size      int64  `json:"size"`
+	// Timeout is the process's. River's leader needs it, and may not have the process.
+	Timeout time.Duration `json:"timeout"`
 }
 
 func (jobArgs) Kind() string { return "task" }
@@ -35,7 +37,7 @@ type worker struct {
 
 // Timeout tells River when to take a job for abandoned. The task's own deadline is the engine's.
 func (w *worker) Timeout(job *river.Job[jobArgs]) time.Duration {
-	return w.queue.options.Process(job.Args.Process).Timeout + grace
+	return job.Args.Timeout + grace
 }
 
 // NextRetry is for a job that could not be read, or whose node died. A task that failed is snoozed.

@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"database/sql"
+	"time"
 )
 
 // A change is part of a transaction. It may be rolled back and made again.
@@ -21,6 +22,9 @@ type request struct {
 	size   int64
 	result chan error
 }
+
+// patience is how long PostgreSQL may take over a transaction before it counts as away.
+const patience = 10 * time.Second
 
 // These keep a transaction short, as on SQLite the history waits for it.
 const (
@@ -82,9 +86,9 @@ func (w *writer) gather(first request) []request {
 }
 
 func (w *writer) answer(batch []request) {
-	err := w.commit(context.Background(), batch)
+	begun, err := w.commit(context.Background(), batch)
 	for _, r := range batch {
-		if err != nil && len(batch) > 1 {
+		if err != nil && begun && len(batch) > 1 {
 			w.answer([]request{r}) // one change's fault is not the others'
 		} else {
 			r.result <- err
@@ -92,12 +96,21 @@ func (w *writer) answer(batch []request) {
 	}
 }
 
-func (w *writer) commit(ctx context.Context, batch []request) error {
+func (w *writer) commit(ctx context.Context, batch []request) (begun bool, err error) {
+	if !w.sqlite { // which has its own timeout
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
 	tx, err := w.pool.BeginTx(ctx, nil)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer func() { _ = tx.Rollback() }()
+	return true, w.apply(ctx, tx, batch)
+}
+
+func (w *writer) apply(ctx context.Context, tx *sql.Tx, batch []request) error {
 	if w.sqlite {
 		// Deleted requests hold credentials. The setting is the connection's, which the pool may replace.
 		if _, err := tx.ExecContext(ctx, `PRAGMA secure_delete = ON`); err != nil {

@@ -18,7 +18,6 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/engine"
-	"github.com/loc-host/loc-host/internal/suggest"
 )
 
 // Options configure a [Server].
@@ -26,6 +25,9 @@ type Options struct {
 	State     *state.DB
 	Retention history.Options
 	Running   *Running
+	// Node names the host among those that share the state, and stays the same after a Crash.
+	Node  string
+	Crash Crash
 
 	// Variables override those of every process, and OnLog gets every task's log.
 	Variables map[string]string
@@ -66,11 +68,14 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 	options.Retention.Warn = options.Warn
 	s.history = history.NewWriter(options.State, options.Retention)
 	s.queue, err = queue.Start(ctx, queue.Options{
-		State: options.State, Run: s.runTask, Save: s.history.Save, Process: s.queueSettings, Warn: options.Warn,
-		Limits: queueLimits(options.MaxMemory),
+		State: options.State, Run: s.runQueued, Save: s.history.Save, Process: s.queueSettings, Warn: options.Warn,
+		Limits: queueLimits(options.MaxMemory), Node: options.Node, Crash: options.Crash.String(),
 	})
 	if err != nil {
 		return nil, errors.Join(err, s.history.Close())
+	}
+	if options.Crash.Cause != "" {
+		s.recordCrash(ctx, options.Crash)
 	}
 	s.queue.SetSchedules(loaded.schedules)
 	return s, nil
@@ -105,25 +110,6 @@ func (s *Server) Stop(drain func()) error {
 	return errors.Join(err, s.history.Close())
 }
 
-// RecordCrash notes that the host before this one died while processes were running.
-func (s *Server) RecordCrash(ctx context.Context, cause string, running []string) {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	crash := execution.New(execution.Trigger{Type: execution.Crash, Name: "the host crashed"}, running, nil)
-	message := fmt.Sprintf("the host crashed (%s) while running %s", cause, suggest.List(running))
-	if len(running) == 0 {
-		crash.Processes, message = []string{"loc-host"}, fmt.Sprintf("the host crashed (%s) while no task was running", cause)
-	}
-	for _, process := range crash.Processes {
-		// At once, as the next crash may come before the next batch is written.
-		record := crash.Failure(process, message)
-		s.metrics.count(process, record.Task)
-		if err := s.history.Save(ctx, record); err != nil {
-			s.options.Warn(err)
-		}
-	}
-}
-
 func (s *Server) queueSettings(name string) queue.Process {
 	if process := s.site.Load().processes[name]; process != nil {
 		return queue.Process{Retries: process.Retries, Timeout: process.Timeout()}
@@ -131,24 +117,29 @@ func (s *Server) queueSettings(name string) queue.Process {
 	return queue.Process{Timeout: engine.DefaultTimeout}
 }
 
-// runTask runs one task of an execution on today's code. Nothing but its time limit stops it.
-func (s *Server) runTask(ctx context.Context, e *execution.Execution, name string) execution.Record {
-	return s.runOn(ctx, s.site.Load(), e, name)
+// runQueued runs one of the queue's tasks on today's code.
+func (s *Server) runQueued(ctx context.Context, e *execution.Execution, name, taskID string) execution.Record {
+	return s.run(ctx, s.site.Load(), e, name, taskID, queued)
 }
 
 func (s *Server) runOn(ctx context.Context, site *loadedSite, e *execution.Execution, name string) execution.Record {
+	return s.run(ctx, site, e, name, "", direct)
+}
+
+// run runs one task of an execution. Nothing but its time limit stops it.
+func (s *Server) run(ctx context.Context, site *loadedSite, e *execution.Execution, name, taskID string, kind count) execution.Record {
 	process := site.processes[name]
 	if process == nil {
 		return e.Failure(name, fmt.Sprintf("there is no process %q any more", name))
 	}
 	input := e.Input()
-	input.Variables, input.OnLog = s.options.Variables, s.options.OnLog
+	input.TaskID, input.Variables, input.OnLog = taskID, s.options.Variables, s.options.OnLog
 
-	s.options.Running.add(process.slot, 1)
+	s.options.Running.add(process.slot, kind, 1)
 	s.metrics.running.Inc()
 	task, err := process.Run(context.WithoutCancel(ctx), input)
 	s.metrics.running.Dec()
-	s.options.Running.add(process.slot, -1)
+	s.options.Running.add(process.slot, kind, -1)
 	if err != nil {
 		return e.Failure(name, err.Error())
 	}
@@ -192,6 +183,6 @@ func (s *Server) replay(ctx context.Context, taskID string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	record := s.runTask(ctx, again, earlier.Process)
+	record := s.runOn(ctx, s.site.Load(), again, earlier.Process)
 	return record.Task.TaskID, s.history.Save(context.WithoutCancel(ctx), record)
 }

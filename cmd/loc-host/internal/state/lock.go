@@ -37,7 +37,9 @@ func (db *DB) lockServer(ctx context.Context) (unlock func() error, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", advisoryKey); err != nil {
+	// The transaction is idle for as long as the change takes.
+	const lock = "SELECT set_config('idle_in_transaction_session_timeout', '1h', true), pg_advisory_xact_lock($1)"
+	if _, err := tx.ExecContext(ctx, lock, advisoryKey); err != nil {
 		_ = tx.Rollback()
 		return nil, err
 	}

@@ -15,15 +15,16 @@ import (
 var migrations embed.FS
 
 func (db *DB) migrate(ctx context.Context) error {
-	dialect := goose.DialectSQLite3
+	dialect, excluded := goose.DialectSQLite3, []string{"003_batches.sql"}
 	if db.Postgres {
-		dialect = goose.DialectPostgres
+		dialect, excluded = goose.DialectPostgres, nil
 	}
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, db.Write, files, goose.WithTableName("loc_host_version"), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(dialect, db.Write, files, goose.WithExcludeNames(excluded),
+		goose.WithTableName("loc_host_version"), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}

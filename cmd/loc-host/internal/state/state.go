@@ -1,7 +1,7 @@
 // Package state opens the database in which the host keeps its history and its queue.
 //
-// All its SQL is written once, for both SQLite and PostgreSQL: parameters are $1, $2, …, and the
-// types are BIGINT, TEXT and BYTEA.
+// The SQL of all but distributed batches is written once, for both SQLite and PostgreSQL: parameters
+// are $1, $2, …, and the types are BIGINT, TEXT and BYTEA.
 package state
 
 import (
@@ -15,8 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // registers "pgx"
-	_ "modernc.org/sqlite"             // registers "sqlite"
+	_ "modernc.org/sqlite" // registers "sqlite"
 )
 
 // A DB is an open state database whose tables are up to date.
@@ -41,7 +40,8 @@ const fileName = "state.db"
 const sqliteOptions = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(full)" +
 	"&_pragma=page_size(16384)&_pragma=journal_size_limit(33554432)"
 
-func isURL(location string) bool {
+// IsShared tells whether a location is one that several machines can use.
+func IsShared(location string) bool {
 	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
 }
 
@@ -59,7 +59,7 @@ func OpenExisting(ctx context.Context, location string) (*DB, error) {
 // Open opens a PostgreSQL URL, or the SQLite database in a folder, which it makes for its owner alone.
 // A database that a newer version has written is refused untouched.
 func Open(ctx context.Context, location string) (_ *DB, err error) {
-	db := &DB{Postgres: isURL(location), dsn: location}
+	db := &DB{Postgres: IsShared(location), dsn: location}
 	if !db.Postgres {
 		db.Dir = location
 		if db.dsn, err = prepareFile(location); err != nil {
@@ -108,14 +108,15 @@ func (db *DB) OpenWriter() (*sql.DB, error) {
 	return db.pool(1)
 }
 
-func (db *DB) pool(size int) (*sql.DB, error) {
-	driver := "sqlite"
+func (db *DB) pool(size int) (pool *sql.DB, err error) {
 	if db.Postgres {
-		driver = "pgx"
+		pool, err = openPostgres(db.dsn)
+	} else {
+		pool, err = sql.Open("sqlite", db.dsn)
 	}
-	pool, err := sql.Open(driver, db.dsn)
 	if err == nil {
 		pool.SetMaxOpenConns(size)
+		pool.SetMaxIdleConns(size) // a new connection costs PostgreSQL a process
 	}
 	return pool, err
 }

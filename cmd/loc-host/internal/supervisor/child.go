@@ -14,12 +14,14 @@ type Child struct {
 	Restarted bool
 	// Crash is why the one before it died, if it did.
 	Crash string
+	// Node is the same for all children of one supervisor, and for no other.
+	Node string
 }
 
 // Current gives this process as a child, or false if no supervisor started it.
 func Current() (Child, bool) {
 	start := os.Getenv(startVariable)
-	return Child{Restarted: start == laterStart, Crash: os.Getenv(crashVariable)}, start != ""
+	return Child{Restarted: start == laterStart, Crash: os.Getenv(crashVariable), Node: os.Getenv(nodeVariable)}, start != ""
 }
 
 // ErrStop is the cause of a child's context when its supervisor has asked it to stop.

@@ -12,6 +12,7 @@ package supervisor
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -32,6 +33,7 @@ var ErrCrashedStopping = errors.New("the host crashed while it was stopping")
 const (
 	startVariable = "LOC_HOST_START"
 	crashVariable = "LOC_HOST_CRASH"
+	nodeVariable  = "LOC_HOST_NODE"
 
 	firstStart, laterStart = "first", "later"
 )
@@ -49,9 +51,9 @@ type Options struct {
 // When ctx ends, the child is asked to stop, and is not started again.
 func Run(ctx context.Context, options Options) (int, error) {
 	signal.Ignore(syscall.SIGPIPE) // a reader of the output who leaves must not cut tasks off
-	start, crash := firstStart, ""
+	start, crash, node := firstStart, "", rand.Text()
 	for ; ; start = laterStart {
-		code, cause, err := runChild(ctx, options, startVariable+"="+start, crashVariable+"="+crash)
+		code, cause, err := runChild(ctx, options, startVariable+"="+start, crashVariable+"="+crash, nodeVariable+"="+node)
 		switch crash = cause; {
 		case err != nil || crash == "" && code != ExitReplace:
 			return code, err

@@ -36,6 +36,7 @@ type Folder struct {
 	dir   string
 	lock  *flock.Flock
 	state state
+	offer string
 }
 
 type state struct {
@@ -74,7 +75,7 @@ func Open(dir string, resume bool) (*Folder, error) {
 	if err := f.take(); err != nil {
 		return nil, err
 	}
-	if err := f.readState(resume); err != nil {
+	if err := errors.Join(f.readState(resume), f.readOffer()); err != nil {
 		f.Close()
 		return nil, err
 	}
@@ -148,6 +149,28 @@ func (f *Folder) Claim(input string, frame inputs.Frame) error {
 	}
 	f.state.Input, f.state.Frame = input, frame
 	return f.writeState()
+}
+
+// OfferFile gives the path of the file that holds [Folder.Offer].
+func (f *Folder) OfferFile() string { return f.Path("offer") }
+
+// Offer gives the id under which workers may have some of the run's inputs or outcomes, or "".
+func (f *Folder) Offer() string { return f.offer }
+
+// SetOffer changes that id.
+func (f *Folder) SetOffer(id string) error {
+	if f.offer = id; id == "" {
+		return os.RemoveAll(f.OfferFile())
+	}
+	return f.replace(f.OfferFile(), []byte(id))
+}
+
+func (f *Folder) readOffer() error {
+	id, err := os.ReadFile(f.OfferFile())
+	if f.offer = string(id); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 // Verdict gives that of the run in the folder, if it has ended.

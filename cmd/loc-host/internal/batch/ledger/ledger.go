@@ -78,14 +78,19 @@ func (l *Ledger) Start(index int64, alone bool) error {
 
 // Finish notes an input's outcome. raw is the input as it stood in its file.
 func (l *Ledger) Finish(line Line, raw []byte) error {
-	text, err := line.encode()
+	outcome, err := line.Outcome()
 	if err != nil {
 		return err
 	}
-	if line.Error == nil {
-		return l.record(entry{kind: kindOK, index: line.Index, line: text})
+	return l.Record(outcome, raw)
+}
+
+// Record is like Finish, for an outcome that was encoded elsewhere.
+func (l *Ledger) Record(outcome Outcome, raw []byte) error {
+	if outcome.Failed {
+		return l.record(entry{kind: kindFailed, index: outcome.Index, line: outcome.Line, raw: raw})
 	}
-	return l.record(entry{kind: kindFailed, index: line.Index, line: text, raw: raw})
+	return l.record(entry{kind: kindOK, index: outcome.Index, line: outcome.Line})
 }
 
 func (l *Ledger) record(e entry) error {

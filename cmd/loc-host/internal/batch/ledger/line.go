@@ -31,6 +31,19 @@ func HostLine(index int64, status *engine.Status, name, message string) Line {
 	return Line{Index: index, TaskStatus: status, Error: err, Logs: []engine.LogEntry{}}
 }
 
+// An Outcome is a [Line] as it is written.
+type Outcome struct {
+	Index  int64
+	Failed bool
+	Line   []byte
+}
+
+// Outcome encodes the line.
+func (l Line) Outcome() (Outcome, error) {
+	text, err := l.encode()
+	return Outcome{l.Index, l.Error != nil, text}, err
+}
+
 func (l Line) encode() ([]byte, error) {
 	if l.Error == nil {
 		return fmt.Appendf(nil, `{"index":%d,"status":"OK","result":%s}`+"\n", l.Index, []byte(l.Result)), nil

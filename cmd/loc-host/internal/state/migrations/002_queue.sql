@@ -17,11 +17,13 @@ CREATE TABLE queue_tasks (
     process      TEXT NOT NULL,
     started      BIGINT NOT NULL DEFAULT 0,
     saved        BIGINT NOT NULL DEFAULT 0,
-    last_task_id TEXT NOT NULL DEFAULT '', -- of the last try that saved counts
+    last_task_id TEXT NOT NULL DEFAULT '', -- of the last try that was started
+    crash        TEXT NOT NULL DEFAULT '', -- what cut that try short, if it is known
     PRIMARY KEY (execution_id, process)
 );
 
 CREATE TABLE queue_schedules (
     trigger_id TEXT PRIMARY KEY,
-    turn       BIGINT NOT NULL -- Unix milliseconds: turns up to this one have been run or skipped
+    turn       BIGINT NOT NULL, -- Unix milliseconds: turns up to this one have been run or skipped
+    retired    BIGINT NOT NULL DEFAULT 0 -- 1 once a node has started without it
 );

@@ -1,0 +1,220 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testserver"
+)
+
+// TestSilentNodes waits for River's rescuer, which comes every 30 s.
+func TestSilentNodes(t *testing.T) {
+	together(t, map[string]func(*testing.T){
+		"a killed worker": testKilledWorker, "a paused worker": testPausedWorker,
+		"a killed leader": testKilledLeader, "a paused server": testPausedServer,
+	})
+}
+
+func testKilledWorker(t *testing.T) {
+	c := newCluster(t, numbered(200, `await sleep(10);`))
+	victim, batch := c.worker(), c.start("--timeout", "3s", "--key", "group")
+	victim.awaitLog("] ran ", 30)
+	victim.signalAll(syscall.SIGKILL)
+	c.worker()
+	batch.wantExit(0)
+	c.wantRuns(200, 2)
+	c.wantSameAsLocal("--key", "group")
+}
+
+// holding keeps input 20 running on a worker that has the connection "hold".
+const holding = `if (n === 20 && await DatabaseAgent.acquire("hold").catch(() => null)) { console.log("holding"); await sleep(1e5); }`
+
+func testPausedWorker(t *testing.T) {
+	c := newCluster(t, numbered(200, `await sleep(10);`+holding))
+	victim := c.node("", "worker", "--parallel", "2", "--connect", "hold=sqlite:hold.db")
+	batch := c.start("--timeout", "3s")
+	victim.awaitLog("holding", 1)
+	victim.signalAll(syscall.SIGSTOP)
+	batch.awaitLog("a worker has fallen silent", 1)
+	c.worker().awaitLog("] ran 20\n", 1)
+	victim.signalAll(syscall.SIGCONT) // its input 20 now ends as a Timeout, which must not count
+	victim.awaitLog("given to another", 1)
+	batch.wantExit(0)
+	c.wantRuns(200, 2)
+	c.wantSameAsLocal()
+}
+
+var served = map[string]string{
+	"loc.yaml": `
+processes: { slow: { timeout: 3s }, tick: { timeout: 3s }, p: { timeout: 3s } }
+routes:
+  - { method: POST, path: /now, processes: [p] }
+  - { method: POST, path: /later, processes: [p], mode: async }
+  - { method: POST, path: /slow, processes: [slow], mode: async }
+schedules: [{ every: 500ms, processes: [tick] }]`,
+	"p/1.js":    answering(`console.log("ran", ctx.task.taskKey.executionId); await sleep(5);`),
+	"slow/1.js": answering(`console.log("holding"); await sleep(1e5);`),
+	"tick/1.js": answering(`console.log("turn", ctx.task.taskKey.executionId);`),
+}
+
+// wantEachTurnOnce takes the time of each turn's execution from its id, which starts with it.
+func (c *cluster) wantEachTurnOnce() {
+	c.t.Helper()
+	turns := map[int64]bool{}
+	for _, match := range regexp.MustCompile(`\] turn (\S+)`).FindAllStringSubmatch(c.allLogs(), -1) {
+		turn := timeOfID(c.t, match[1]) / 500
+		if turns[turn] {
+			c.t.Errorf("the turn %d ran twice", turn)
+		}
+		turns[turn] = true
+	}
+}
+
+// wantSettled checks that each accepted execution has one task, which ran at most once.
+func (c *cluster) wantSettled(on *site, answers []answer) {
+	c.t.Helper()
+	c.eventually("an empty queue", func() bool { return c.count("queue_tasks WHERE process <> 'tick'") == 0 })
+	logs, tasks := c.allLogs(), map[string]int{}
+	for _, task := range c.history("--state", c.state) {
+		tasks[task.ExecutionID]++
+	}
+	for _, got := range answers {
+		id := got.header.Get("X-Execution-Id")
+		if got.status != http.StatusAccepted {
+			continue
+		}
+		if end := on.outcome(got); tasks[id] != 1 || strings.Count(logs, "ran "+id) > 1 || end.status != 200 && end.status != 500 {
+			c.t.Errorf("%s has %d tasks, ran %d times, and answers %d", id, tasks[id], strings.Count(logs, "ran "+id), end.status)
+		}
+	}
+}
+
+func testKilledLeader(t *testing.T) {
+	c := newCluster(t, served)
+	leader := c.server()
+	c.eventually("a leader", func() bool { return c.count("river_leader") == 1 })
+	other := c.server()
+	count, stop := leader.load("POST /later")
+	leader.awaitCount(count, 50)
+	leader.signalAll(syscall.SIGKILL)
+	c.wantSettled(other, stop())
+	other.awaitLog("] turn ", strings.Count(other.logged(), "] turn ")+3)
+	c.wantEachTurnOnce()
+}
+
+func testPausedServer(t *testing.T) {
+	c := newCluster(t, served)
+	victim := c.server()
+	accepted := victim.call("POST /slow", "")
+	victim.awaitLog("holding", 1)
+	victim.signalAll(syscall.SIGSTOP)
+	other := c.server()
+	other.want(other.outcome(accepted), 500, "may have done some or all of its work")
+	victim.signalAll(syscall.SIGCONT)
+	victim.awaitLog("time limit", 1)
+	victim.signal(syscall.SIGTERM)
+	c.wantSettled(other, []answer{accepted})
+	c.wantEachTurnOnce()
+}
+
+// TestPostgreSQLRestarts is not parallel, as other tests use the same server.
+func TestPostgreSQLRestarts(t *testing.T) {
+	b := newCluster(t, numbered(400, `await sleep(10);`))
+	b.worker()
+	batch := b.start("--timeout", "10s")
+	c := newCluster(t, served)
+	s := c.server()
+	b.eventually("progress", func() bool { return runs(b.allLogs()) > 20 })
+	var answers, before []answer
+	for range 20 {
+		before = append(before, s.want(s.call("POST /later", ""), 202, ""))
+	}
+
+	start := c.database.StopServer()
+	for range 20 {
+		answers = append(answers, s.want(s.call("POST /now", ""), 200, "Complete"))
+	}
+	s.want(s.call("POST /later", ""), 503, "cannot be stored")
+	s.awaitLog("the history cannot be written", 1)
+	check(t, start())
+
+	s.eventually("a 202", func() bool { return s.call("POST /later", "").status == 202 })
+	c.wantSettled(s, before)
+	s.eventually("the held records", func() bool {
+		return c.count(fmt.Sprintf("history_tasks WHERE execution_id = '%s'", answers[19].header.Get("X-Execution-Id"))) == 1
+	})
+	s.awaitLog("] turn ", strings.Count(s.logged(), "] turn ")+2)
+	c.wantEachTurnOnce()
+	batch.wantExit(0)
+	b.wantRuns(400, 0)
+	b.wantSameAsLocal()
+}
+
+func TestLostAnswersOfTheDatabaseDoubleNothing(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, numbered(100, `await sleep(10);`))
+	toWorker, workerProxy := c.database.Proxied(t)
+	toBatch, batchProxy := c.database.Proxied(t)
+	// Statements are prepared once, so their texts are seen only with this mode.
+	const plain = "?default_query_exec_mode=exec&sslmode=disable"
+	c.state = toBatch.URL() + plain
+	batch := c.start()
+	batch.awaitLog("waiting for a worker", 1)
+	for range 3 {
+		batchProxy.CutAt(testserver.After, "commit")
+		batchProxy.CutAt(testserver.After, "DELETE FROM batch_reports")
+		workerProxy.CutAt(testserver.After, "INSERT INTO batch_reports")
+		workerProxy.CutAt(testserver.Before, "INSERT INTO batch_reports")
+	}
+	c.state = toWorker.URL() + plain
+	c.worker()
+	batch.wantExit(0)
+	if left := batchProxy.Pending() + workerProxy.Pending(); left != 0 {
+		t.Errorf("%d cuts were not made", left)
+	}
+	c.wantRuns(100, 0)
+	c.wantSameAsLocal()
+}
+
+func TestNodesStartTogether(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, served)
+	servers := []*site{c.node("", serveArgs...), c.node("", serveArgs...), c.node("", serveArgs...)}
+	workers := []*site{c.worker(), c.worker()}
+	for _, worker := range workers {
+		worker.awaitLog("waiting for batches", 1)
+	}
+	for _, s := range servers {
+		s.awaitServing()
+	}
+	for i, s := range servers {
+		servers[(i+1)%3].want(servers[(i+1)%3].outcome(s.call("POST /later", "")), 200, "Complete")
+	}
+	c.eventually("turns", func() bool { return strings.Count(c.allLogs(), "] turn ") >= 4 })
+	if c.wantEachTurnOnce(); strings.Contains(c.allLogs(), "the queue:") || c.count("history_revisions") != 3 {
+		t.Errorf("there are %d revisions, and the logs are:\n%s", c.count("history_revisions"), c.allLogs())
+	}
+}
+
+func TestAnAsyncTaskThatCrashesTheHostHasOneRecord(t *testing.T) {
+	needMemoryCap(t)
+	onBothStates(t, map[string]string{
+		"loc.yaml": `routes: [{ method: POST, path: /crash, processes: [crash], mode: async }]`, "crash/1.js": answering(crashing),
+	}, func(t *testing.T, s *site, state string) {
+		s.serve(memoryCap, "--state", state)
+		s.call("POST /crash", "") // the crash may come before the 202
+		s.awaitHistory(1, "--state", state)
+		s.signal(syscall.SIGTERM)
+		tasks := s.history("--state", state)
+		if len(tasks) != 1 || tasks[0].Status != engine.SystemError || !strings.Contains(tasks[0].Error.Message, `memory) while running "crash", so the task may`) {
+			t.Errorf("the history has %d tasks, the last with %v", len(tasks), tasks[0].Error)
+		}
+	})
+}

@@ -1,0 +1,139 @@
+package queue
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/riverqueue/river"
+)
+
+// chunkArgs name a chunk within the batch that its queue is named after.
+type chunkArgs struct {
+	Number int64 `json:"number"`
+	// Timeout is that of the batch's tasks.
+	Timeout time.Duration `json:"timeout"`
+}
+
+func (chunkArgs) Kind() string { return "chunk" }
+
+func queueOf(batch string) string { return "batch-" + strings.ToLower(batch) }
+
+type chunkWorker struct {
+	river.WorkerDefaults[chunkArgs]
+	work func(*river.Job[chunkArgs])
+}
+
+func (*chunkWorker) Timeout(job *river.Job[chunkArgs]) time.Duration { return job.Args.Timeout + grace }
+
+// Work leaves River nothing to record: the chunk's last report deletes its job.
+func (w *chunkWorker) Work(_ context.Context, job *river.Job[chunkArgs]) error {
+	w.work(job)
+	return nil
+}
+
+// Offered gives the ids of the batches that want workers.
+func (b *Batches) Offered(ctx context.Context) ([]string, error) {
+	return list(ctx, b, "looking for batches", only[string], `SELECT id FROM batches WHERE NOT withdrawn AND `+recently)
+}
+
+// Settings gives what a batch was published with, or nil if it is gone.
+func (o Offer) Settings(ctx context.Context) ([]byte, error) {
+	found, err := list(ctx, o.batches, "reading a batch", only[[]byte], `SELECT settings FROM batches WHERE id = $1`, o.id)
+	return append(found, nil)[0], err
+}
+
+// Attend tells the batch how many of its inputs this node can run at once, until ctx ends.
+func (o Offer) Attend(ctx context.Context, slots int) {
+	b := o.batches
+	for ctx.Err() == nil {
+		_ = b.exec(ctx, "joining a batch", `
+			INSERT INTO batch_workers (batch, node, slots) SELECT id, $2, $3 FROM batches WHERE id = $1 FOR KEY SHARE
+			ON CONFLICT (batch, node) DO UPDATE SET slots = $3, seen = now()`, o.id, b.node, slots) // it fails when ctx ends
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_, _ = b.pool.ExecContext(ctx, `DELETE FROM batch_workers WHERE batch = $1 AND node = $2`, o.id, b.node) // or else it expires
+}
+
+// Take calls work on up to slots of the batch's chunks at once, until ctx ends and the calls have returned.
+func (o Offer) Take(ctx context.Context, slots int, work func(*Chunk)) error {
+	const poll = 25 * time.Millisecond
+	b := o.batches
+	config := newConfig(b.node, &b.warnings, &worker{}, &chunkWorker{work: func(job *river.Job[chunkArgs]) {
+		work(&Chunk{batches: b, batch: o.id, number: job.Args.Number, Job: job.ID})
+	}})
+	config.LeaderElectionDisabled = true
+	config.Queues = map[string]river.QueueConfig{queueOf(o.id): {MaxWorkers: slots, FetchPollInterval: poll}}
+	stop, err := b.start(ctx, config)
+	if err == nil {
+		<-ctx.Done()
+		stop()
+	}
+	return err
+}
+
+// Orphans gives the chunks that this node held when it crashed.
+func (b *Batches) Orphans(ctx context.Context) ([]Chunk, error) {
+	return list(ctx, b, "looking for chunks", func(c *Chunk) []any {
+		c.batches, c.reports = b, math.MaxInt32 // past all that were made
+		return []any{&c.batch, &c.number, &c.Job}
+	}, `SELECT batch, number, job FROM batch_chunks JOIN river_job ON id = job WHERE `+heldByNode, b.node)
+}
+
+// A Chunk is one that this node has taken. Its calls must not overlap.
+type Chunk struct {
+	// Job is unique among all batches' chunks.
+	Job int64
+
+	batches         *Batches
+	batch           string
+	number, reports int64
+}
+
+// ErrLost means that a chunk is no longer this node's.
+var ErrLost = errors.New("this worker was silent for too long, so its inputs have been given to another")
+
+// Inputs gives what the chunk was added with.
+func (c *Chunk) Inputs(ctx context.Context) ([]byte, error) {
+	found, err := list(ctx, c.batches, "reading inputs", only[[]byte], `SELECT inputs FROM batch_chunks WHERE batch = $1 AND number = $2`, c.batch, c.number)
+	if err == nil && found == nil {
+		err = ErrLost
+	}
+	return append(found, nil)[0], err
+}
+
+// Report returns once a report is durable. It is also a sign of life: River has none for a job, so this
+// moves the time from which its rescuer counts.
+func (c *Chunk) Report(ctx context.Context, report []byte) error {
+	held, err := c.report(ctx, `UPDATE river_job SET attempted_at = now()`, report)
+	if err == nil && !held {
+		return ErrLost
+	}
+	return err
+}
+
+// End makes the last report, unless the chunk is lost.
+func (c *Chunk) End(ctx context.Context, report []byte) error {
+	_, err := c.report(ctx, `DELETE FROM river_job`, report)
+	return err
+}
+
+// report is one statement, so that the report counts exactly if the job had not been discarded.
+func (c *Chunk) report(ctx context.Context, change string, report []byte) (held bool, err error) {
+	c.reports++
+	err = c.batches.persist(ctx, "saving results", func(ctx context.Context) error {
+		return each(ctx, c.batches.pool, func(rows *sql.Rows) error { return rows.Scan(&held) }, `
+			WITH held AS (`+change+` WHERE id = $1 AND state = 'running' RETURNING id),
+			saved AS (INSERT INTO batch_reports SELECT $2, $3, $4, $5 FROM held ON CONFLICT DO NOTHING)
+			SELECT EXISTS (SELECT FROM held)`, c.Job, c.batch, c.number, c.reports, report)
+	})
+	return held, err
+}
