@@ -101,7 +101,8 @@ func readEntry(stream io.Reader, left int64) (entry, error) {
 	}
 	lineEnd := headerSize + int64(binary.LittleEndian.Uint32(data[13:]))
 	end := lineEnd + int64(binary.LittleEndian.Uint32(data[17:]))
-	if end > left {
+	// Four bytes of 0xFF and then zeros have a valid checksum, but no kind.
+	if end > left || !slices.Contains([]kind{kindStarted, kindStartedAlone, kindOK, kindFailed}, kind(data[4])) {
 		return entry{}, errTorn
 	}
 	data = slices.Grow(data, int(end)-headerSize)[:end]
