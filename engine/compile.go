@@ -71,10 +71,13 @@ func (h *Host) compile(ctx context.Context, source Source, s *survey) (_ *Proces
 		bundler.Observe(source.OnRead)
 	}
 
-	if source.Logics, err = s.logics(ctx, f, bundler, source.Logics); err != nil {
+	bundleFiles := bundler.Build
+	if source.Test {
+		bundleFiles = bundler.BuildTests
+	} else if source.Logics, err = s.logics(ctx, f, bundler, source.Logics); err != nil {
 		return nil, err
 	}
-	bundled, err := bundler.Build(ctx, filesOf(source.Logics))
+	bundled, err := bundleFiles(ctx, filesOf(source.Logics))
 	if err != nil {
 		return nil, err
 	}

@@ -53,14 +53,19 @@ func New(options Options) *Host {
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	options.MaxPayload = cmp.Or(options.MaxPayload, DefaultMaxPayload)
 
-	host := &Host{options: options, agents: map[string]agent.Agent{}}
-	for _, a := range options.Agents {
-		host.agents[a.Name()] = a
-	}
+	host := &Host{options: options, agents: byName(options.Agents)}
 	if options.MaxMemory > 0 {
 		host.watchdog = &watchdog{limit: uint64(options.MaxMemory), tasks: map[*vm.Task]*watched{}}
 	}
 	return host
+}
+
+func byName(agents []agent.Agent) map[string]agent.Agent {
+	named := make(map[string]agent.Agent, len(agents))
+	for _, a := range agents {
+		named[a.Name()] = a
+	}
+	return named
 }
 
 // LimitRegexps makes a match that takes longer than the timeout throw a RangeError, and lets one on

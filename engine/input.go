@@ -41,6 +41,11 @@ type Input struct {
 	// OnLog gets each message as it is logged, also those that the record has no room for. Its
 	// calls do not overlap, and the task waits for them.
 	OnLog func(LogEntry)
+
+	// Agents, for a test, replace all of the host's in this task, which then reuses no runtime.
+	Agents []agent.Agent
+	// Error, for a test, starts the task on the error track, as if an earlier logic had thrown it.
+	Error *Error
 }
 
 // An Item is ctx.task.input.

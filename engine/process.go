@@ -96,7 +96,7 @@ func (p *Process) Run(ctx context.Context, input Input) (*Task, error) {
 	defer cancel()
 
 	record := newRecorder(p, input)
-	runtime, era := p.runtime()
+	runtime, era := p.runtime(input.Agents)
 	task := runtime.Begin(ctx, record)
 
 	// The railway has its own goroutine because a built-in that is running cannot be interrupted.
@@ -113,7 +113,7 @@ func (p *Process) Run(ctx context.Context, input Input) (*Task, error) {
 	}()
 	select {
 	case <-done:
-		if leftover := task.Leftover(); p.reused != nil && leftover != nil {
+		if leftover := task.Leftover(); p.reused != nil && leftover != nil && input.Agents == nil {
 			p.reused.keep(leftover, era)
 		}
 	case <-ctx.Done():
@@ -131,7 +131,10 @@ func growStack(i int) byte {
 	return room[i]
 }
 
-func (p *Process) runtime() (runtime *vm.Runtime, era int) {
+func (p *Process) runtime(agents []agent.Agent) (runtime *vm.Runtime, era int) {
+	if agents != nil {
+		return vm.NewRuntime(p.program, byName(agents)), 0
+	}
 	if p.reused != nil {
 		runtime, era = p.reused.take()
 	}

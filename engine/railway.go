@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/loc-host/loc-host/engine/internal/vm"
 )
 
@@ -9,6 +11,13 @@ type railway struct {
 	process *Process
 	task    *vm.Task
 	record  *recorder
+}
+
+// exception gives [Input.Error] as the runtime takes it.
+func (e *Error) exception() vm.Exception {
+	return vm.Exception{
+		Name: cmp.Or(e.Name, "Error"), Message: e.Message, Stack: e.Stack, Fields: e.Fields, LastLog: e.LastLog, LogicName: e.LogicName,
+	}
 }
 
 // run calls each logic's run until one throws, and from that logic on each handleError.
@@ -20,7 +29,9 @@ func (r railway) run() {
 		loaded := err == nil
 
 		if thrown == nil {
-			if loaded {
+			if incoming := r.record.input.Error; loaded && incoming != nil {
+				err = r.task.Receive(logic.file, incoming.exception())
+			} else if loaded {
 				r.record.ran(FunctionRun)
 				err = r.task.Run(logic.file, place)
 			}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -148,7 +149,7 @@ func (r *recorder) newError(e *vm.Exception) *Error {
 	logic := r.process.logics[r.place].identity
 	return &Error{
 		Name: e.Name, Message: e.Message, Stack: e.Stack, Fields: e.Fields, LastLog: e.LastLog,
-		LogicName: logic.Name, LogicPermanentIdentity: logic.PermanentIdentity, LogicRevision: logic.Revision,
+		LogicName: cmp.Or(e.LogicName, logic.Name), LogicPermanentIdentity: logic.PermanentIdentity, LogicRevision: logic.Revision,
 	}
 }
 

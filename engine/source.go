@@ -39,6 +39,10 @@ type Source struct {
 	// depends on, so that a program can watch them. It is called before a file is read, also for one
 	// that is missing or does not build, and from several goroutines. Packages are left out.
 	OnRead func(name string)
+
+	// Test is for `loc-host test`. It says that the logics are test files: they can import
+	// loc-host/test, whose runner takes the place of their run.
+	Test bool
 }
 
 // A Logic is one file of a process.

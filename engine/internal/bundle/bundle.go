@@ -53,12 +53,17 @@ type Bundle struct {
 
 // Build bundles logic files. Modules that they share are evaluated once, as in Node.js.
 func (b *Bundler) Build(ctx context.Context, files []string) (Bundle, error) {
+	const entry = "import * as logic from %s; __host.define(logic.run, logic.handleError); export {};"
+	return b.build(ctx, entryPlugin(b.dir, files, entry))
+}
+
+func (b *Bundler) build(ctx context.Context, plugins ...api.Plugin) (Bundle, error) {
 	result, err := b.run(ctx, api.BuildOptions{
 		EntryPoints: []string{"logic:all"},
 		Outfile:     filepath.Join(b.dir, "[bundle].js"),
 		Sourcemap:   api.SourceMapExternal,
 		KeepNames:   true,
-		Plugins:     []api.Plugin{entryPlugin(b.dir, files)},
+		Plugins:     plugins,
 	})
 	var bundle Bundle
 	for _, file := range result.OutputFiles {
@@ -112,12 +117,11 @@ func Script(source string) (string, error) {
 	return string(result.Code), problems(result.Errors).Err()
 }
 
-// entryPlugin supplies the modules that hand each logic file to the host.
-func entryPlugin(dir string, files []string) api.Plugin {
+// entryPlugin supplies the modules that hand each logic file to the host. Entry is the format of one.
+func entryPlugin(dir string, files []string, entry string) api.Plugin {
 	modules := map[string]string{}
 	for i, file := range files {
-		modules[fmt.Sprint("logic:", i)] = fmt.Sprintf(
-			"import * as logic from %s; __host.define(logic.run, logic.handleError); export {};", quote("./"+file))
+		modules[fmt.Sprint("logic:", i)] = fmt.Sprintf(entry, quote("./"+file))
 	}
 	modules["logic:all"] = fmt.Sprintf("__host.loader((file) => %s); export {};", importFile(0, len(files)))
 

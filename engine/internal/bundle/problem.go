@@ -70,6 +70,9 @@ func importFix(module string) string {
 	if strings.HasPrefix(module, ".") || strings.HasPrefix(module, "/") {
 		return "Check the path, which is relative to the file that imports it."
 	}
+	if module == testModule {
+		return "Only a test can import it. Give this file a name that ends in .test.js or .test.ts."
+	}
 	name, prefixed := strings.CutPrefix(module, "node:")
 	if instead, known := nodeModules[name]; known || prefixed {
 		return "Logic has none of the modules of Node.js. Use " + cmp.Or(instead, "an npm package made for browsers") + " instead."

@@ -27,11 +27,14 @@ func sdkPlugin(agents []string) api.Plugin {
 		build.OnResolve(api.OnResolveOptions{Filter: `^@fstnetwork/(loc-logic-sdk|logic)$`}, func(api.OnResolveArgs) (api.OnResolveResult, error) {
 			return resolved(sdkModule)
 		})
-		build.OnResolve(api.OnResolveOptions{Filter: `^\./`, Namespace: hostSpace}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+		build.OnResolve(api.OnResolveOptions{Filter: `^\.\.?/`, Namespace: hostSpace}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 			if strings.HasPrefix(args.Importer, "logic:") {
 				return api.OnResolveResult{}, nil
 			}
-			return resolved(path.Join("src", args.Path+".ts"))
+			if args.Importer == sdkModule {
+				args.Importer = "src/index.ts"
+			}
+			return resolved(path.Join(path.Dir(args.Importer), args.Path+".ts"))
 		})
 		build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: hostSpace}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
 			source, err := sdkSource(args.Path, agents)

@@ -20,6 +20,8 @@ type Exception struct {
 	// Fields has the error's other fields, or is nil.
 	Fields  map[string]json.RawMessage
 	LastLog *string
+	// LogicName is set only for an exception that the task received, rather than threw.
+	LogicName string
 
 	original *goja.Object // what handlers get copies of; no JavaScript can reach it
 }

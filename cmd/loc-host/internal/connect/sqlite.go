@@ -1,19 +1,13 @@
 package connect
 
 import (
-	"context"
-	"crypto/rand"
 	"database/sql/driver"
 	"errors"
-	"fmt"
-	"net/url"
 	"path/filepath"
 	"strings"
 
-	"modernc.org/sqlite"
+	"github.com/loc-host/loc-host/internal/sqlitedb"
 )
-
-const sqliteOptions = "_pragma=busy_timeout(30000)&_pragma=foreign_keys(1)&_txlock=immediate"
 
 // sqliteConnector takes all that follows the scheme as a path, so ?, # and % need no escaping.
 func sqliteConnector(s Settings) (driver.Connector, error) {
@@ -22,49 +16,9 @@ func sqliteConnector(s Settings) (driver.Connector, error) {
 	case path == "":
 		return nil, errors.New("the URL has no path: write sqlite::memory: or a file, as in sqlite:shop.db")
 	case path == ":memory:":
-		return memoryConnector()
+		return sqlitedb.Memory()
 	case !filepath.IsAbs(path):
 		path = filepath.Join(s.Dir, path)
 	}
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	// A URI's path starts with a slash even where a file's starts with a drive.
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions}
-	connector, err := sqlite.NewConnector(uri.String())
-	return &sqliteDatabase{Connector: connector, path: path}, err
-}
-
-// memoryConnector names its database, since with plain :memory: each connection has its own.
-func memoryConnector() (driver.Connector, error) {
-	connector, err := sqlite.NewConnector("file:/" + rand.Text() + "?vfs=memdb&" + sqliteOptions)
-	if err != nil {
-		return nil, err
-	}
-	keeper, err := connector.Connect(context.Background())
-	return &sqliteDatabase{Connector: connector, path: ":memory:", keeper: keeper}, err
-}
-
-type sqliteDatabase struct {
-	driver.Connector
-	path string
-	// keeper holds an in-memory database, which would end with the pool's last connection.
-	keeper driver.Conn
-}
-
-func (d *sqliteDatabase) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := d.Connector.Connect(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("opening %s: %w", d.path, err)
-	}
-	return interruptible(conn), nil
-}
-
-// Close is called when the pool closes.
-func (d *sqliteDatabase) Close() error {
-	if d.keeper == nil {
-		return nil
-	}
-	return d.keeper.Close()
+	return sqlitedb.File(path)
 }

@@ -30,29 +30,41 @@ func (p *Printer) Failure(task *engine.Task, sources Sources) {
 		}{errorEvent(headline), task.Status, task.Error, task.Logics})
 		return
 	}
-	blocks := []string{
-		p.paint(red, string(task.Status)+":") + " " + escape(headline) + "\n",
-		p.railway(task),
-		p.thrown(task.Error, sources),
-	}
+	p.write("\n" + p.paint(red, string(task.Status)+":") + " " + escape(headline) + "\n\n" + p.railway(task) + "\n" + p.errorsOf(task, sources))
+}
+
+// errorsOf shows a task's error, and then those of its handlers.
+func (p *Printer) errorsOf(task *engine.Task, sources Sources) string {
+	blocks := []string{p.thrown(task.Error, sources)}
 	for _, logic := range task.Logics {
 		if logic.HandlerError != nil {
 			blocks = append(blocks, "Then "+escape(logic.Name)+" failed too:\n", p.thrown(logic.HandlerError, sources))
 		}
 	}
-	p.write("\n" + strings.Join(blocks, "\n"))
+	return strings.Join(blocks, "\n")
 }
 
 // thrown shows one error: what it says, where it was thrown, and what else it holds.
 func (p *Printer) thrown(err *engine.Error, sources Sources) string {
-	blocks := []string{p.paint(bold, indent(clip(err.Error()), "  ")) + "\n" + hint(err)}
-	if frame, ok := err.Origin(); ok {
-		code := p.excerpt(frame.Line, frame.Column, func(line int) (string, bool) { return sources.Line(frame.File, line) })
-		place := fmt.Sprintf("%s:%d:%d", filepath.Join(sources.Dir, frame.File), frame.Line, frame.Column)
-		blocks = append(blocks, "  "+escape(place)+"\n"+code)
-	}
-	blocks = append(blocks, p.stack(err.Frames()), p.details(err))
+	return paragraphs(p.headline(err), p.origin(err, sources), p.stack(err.Frames()), p.details(err))
+}
+
+func paragraphs(blocks ...string) string {
 	return strings.Join(slices.DeleteFunc(blocks, func(block string) bool { return block == "" }), "\n")
+}
+
+func (p *Printer) headline(err *engine.Error) string {
+	return p.paint(bold, indent(clip(err.Error()), "  ")) + "\n" + hint(err)
+}
+
+func (p *Printer) origin(err *engine.Error, sources Sources) string {
+	frame, ok := err.Origin()
+	if !ok {
+		return ""
+	}
+	code := p.excerpt(frame.Line, frame.Column, func(line int) (string, bool) { return sources.Line(frame.File, line) })
+	place := fmt.Sprintf("%s:%d:%d", filepath.Join(sources.Dir, frame.File), frame.Line, frame.Column)
+	return "  " + escape(place) + "\n" + code
 }
 
 // hint helps where the message points the wrong way.

@@ -40,7 +40,7 @@ func Resolve(args []string) (*Target, error) {
 	case len(args) == 1 && isDir(first):
 		return resolveFolder(first)
 	case len(args) == 1 && !exists(first):
-		return resolveName(first)
+		return ResolveName(".", first)
 	default:
 		return resolveFiles(args)
 	}
@@ -80,13 +80,14 @@ func (w *Workspace) Process(dir string) (*Target, error) {
 	return &Target{w, dir, w.processes[filepath.ToSlash(name)]}, nil
 }
 
-func resolveName(name string) (*Target, error) {
-	w, err := Find(".")
+// ResolveName finds a process in the loc.yaml at or above a folder.
+func ResolveName(dir, name string) (*Target, error) {
+	w, err := Find(dir)
 	if err != nil {
 		return nil, err
 	}
 	if _, ok := w.processes[name]; !ok {
-		return nil, w.noSuchProcess(name)
+		return nil, w.noSuchProcess(dir, name)
 	}
 	return w.named(name), nil
 }
@@ -99,14 +100,14 @@ func (w *Workspace) named(name string) *Target {
 	return &Target{w, dir, p}
 }
 
-func (w *Workspace) noSuchProcess(name string) error {
+func (w *Workspace) noSuchProcess(dir, name string) error {
 	missing := problem.Problem{Message: "there is no folder or file " + name, Fix: "Name a folder that holds logic files."}
 	names := slices.Sorted(maps.Keys(w.processes))
 	if len(names) > 0 {
 		missing.Message = fmt.Sprintf("there is no folder, file or process %s (%s has %s)", name, FileName, suggest.List(names))
 	}
 	parent := filepath.Dir(filepath.Clean(name))
-	siblings, _ := os.ReadDir(parent)
+	siblings, _ := os.ReadDir(filepath.Join(dir, parent))
 	for _, sibling := range siblings {
 		names = append(names, filepath.Join(parent, sibling.Name()))
 	}
@@ -116,7 +117,7 @@ func (w *Workspace) noSuchProcess(name string) error {
 	return problem.List{missing}
 }
 
-// resolveFiles keeps the settings of the first file's folder, but not its logics.
+// resolveFiles keeps the settings of the first file's folder, and of those of its logics that are among the files.
 func resolveFiles(files []string) (*Target, error) {
 	var logics []logic
 	for _, file := range files {
@@ -128,6 +129,14 @@ func resolveFiles(files []string) (*Target, error) {
 	target, err := resolveFolder(filepath.Dir(files[0]))
 	if err != nil {
 		return nil, err
+	}
+	for i, l := range logics {
+		for _, listed := range target.process.logics {
+			if relative(listed.file) == relative(l.file) {
+				logics[i].identity = listed.identity
+				break
+			}
+		}
 	}
 	target.process.logics = logics
 	return target, nil

@@ -1,4 +1,4 @@
-package connect
+package sqlitedb
 
 import (
 	"context"

@@ -1,0 +1,109 @@
+package mock
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/suggest"
+)
+
+// A Failure makes calls fail before they have any effect. Each field that is set narrows it.
+type Failure struct {
+	// Agent is the name that logic imports. It must be set.
+	Agent string
+	// Operation is the method. Without it, any fails but acquire and rollbackTransaction.
+	Operation  string
+	Connection string
+	// Match is for the call's first argument, such as its SQL, path or key.
+	Match *regexp.Regexp
+	// Skip is how many calls that fit succeed first, and Times how many then fail. Zero times means all.
+	Skip, Times int
+	// Err is the error. An [agent.Error] gives it a name, a code and further fields.
+	Err error
+}
+
+const rollback = "rollbackTransaction"
+
+type failure struct {
+	Failure
+	seen atomic.Int64
+}
+
+// newFailures refuses what could never happen, which would let a test pass without its failure.
+func newFailures(given []Failure, agents []agent.Agent) (failures []*failure, _ error) {
+	var names []string
+	for _, a := range agents {
+		names = append(names, a.Name())
+	}
+	for _, f := range given {
+		if !slices.Contains(names, f.Agent) {
+			return nil, fmt.Errorf("there is no agent %q to fail%s", f.Agent, advice(f.Agent, slices.Compact(slices.Sorted(slices.Values(names)))))
+		}
+		if kind := kindOf(f.Agent); f.Operation != "" && !kind.has(f.Operation) {
+			return nil, fmt.Errorf("%s has no operation %q to fail%s", f.Agent, f.Operation, advice(f.Operation, strings.Fields(kind.operations)))
+		}
+		failures = append(failures, &failure{Failure: f})
+	}
+	return failures, nil
+}
+
+func advice(word string, known []string) string {
+	if nearest, near := suggest.Nearest(word, known); near {
+		return fmt.Sprintf(": did you mean %q?", nearest)
+	}
+	return " (there are " + suggest.List(known) + ")"
+}
+
+func (f *failure) strikes(call *Call, subject string) bool {
+	operation := call.Operation == f.Operation || f.Operation == "" && call.Operation != acquire && call.Operation != rollback
+	if call.Agent != f.Agent || !operation || cmp.Or(f.Connection, call.Connection) != call.Connection || !matches(f.Match, subject) {
+		return false
+	}
+	place := f.seen.Add(1) - int64(f.Skip)
+	return place > 0 && (f.Times == 0 || place <= int64(f.Times))
+}
+
+func (f *failure) errorFor(call *Call) error {
+	failed := agent.Error{Err: f.Err}
+	if own, ok := errors.AsType[*agent.Error](f.Err); ok {
+		failed = *own
+	}
+	if failed.Err == nil {
+		failed.Err = fmt.Errorf("the test made %s fail", call.Operation)
+	}
+	if call.Agent == httpAgent && call.Operation != acquire {
+		failed.Name = cmp.Or(failed.Name, "TypeError") // as the Fetch standard has it
+	}
+	failed.Connection = call.Connection
+	return &failed
+}
+
+func matches(pattern *regexp.Regexp, text string) bool {
+	return pattern == nil || pattern.MatchString(text)
+}
+
+// A script is canned replies, each of which may run out.
+type script[T any] struct {
+	replies []T
+	given   []atomic.Int64
+}
+
+func newScript[T any](replies []T) script[T] {
+	return script[T]{slices.Clone(replies), make([]atomic.Int64, len(replies))}
+}
+
+// take gives the first reply that fits and has not been given as many times as it may, where zero is no limit.
+func (s script[T]) take(fits func(T) (times int, ok bool)) (_ T, found bool) {
+	for i, reply := range s.replies {
+		if times, ok := fits(reply); ok && (times == 0 || s.given[i].Add(1) <= int64(times)) {
+			return reply, true
+		}
+	}
+	return *new(T), false
+}

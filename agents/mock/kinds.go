@@ -1,0 +1,56 @@
+package mock
+
+import (
+	"slices"
+	"strings"
+)
+
+// The names of the agents.
+const (
+	databaseAgent = "DatabaseAgent"
+	httpAgent     = "HttpAgent"
+	filesAgent    = "FileStorageAgent"
+	mailAgent     = "MailAgent"
+	eventsAgent   = "EventAgent"
+	localAgent    = "LocalStorageAgent"
+)
+
+// A Kind is one of the agents that are mocked.
+type Kind struct {
+	// Agent is the name that logic imports.
+	Agent string
+	// Key is its name in the options and results of loc-host/test.
+	Key string
+	// operations are the methods that logic knows, of the agent and its clients. The SDK calls others.
+	operations string
+}
+
+// Kinds lists the agents that are mocked.
+func Kinds() []Kind {
+	const keyed = "get putJson putString putByteArray delete remove"
+	return []Kind{
+		{"SessionStorageAgent", "session", keyed},
+		{"ResultAgent", "result", "finalize httpStatusCode httpHeader"},
+		{"LoggingAgent", "logging", "trace debug info warn error log"},
+		{"LogicVariable", "variables", "get"},
+		{databaseAgent, "database", "acquire query execute beginTransaction commitTransaction rollbackTransaction lookup update delete loop"},
+		{httpAgent, "http", "acquire fetch"},
+		{filesAgent, "files", "acquire simpleGet simplePut delete list createDirAll"},
+		{mailAgent, "mail", "acquire send"},
+		{localAgent, "localStorage", keyed},
+		{eventsAgent, "events", "emit search searchWithPattern"},
+	}
+}
+
+// kindOf gives a Kind with no operations for an agent of the program's own.
+func kindOf(agent string) Kind {
+	kinds := Kinds()
+	if i := slices.IndexFunc(kinds, func(k Kind) bool { return k.Agent == agent }); i >= 0 {
+		return kinds[i]
+	}
+	return Kind{Agent: agent}
+}
+
+func (k Kind) has(operation string) bool {
+	return k.operations == "" || strings.Contains(" "+k.operations+" ", " "+operation+" ")
+}

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/logictest"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
+)
+
+type testCommand struct {
+	flags   *commonFlags
+	pattern *regexp.Regexp
+	junit   string
+	watch   bool
+}
+
+func newTestCommand(flags *commonFlags) *cobra.Command {
+	test := &testCommand{flags: flags}
+	command := &cobra.Command{
+		Use:   "test [DIR | FILE]...",
+		Short: "Run the tests of your logic, with every agent mocked",
+		Long: `Run the *.test.js and *.test.ts files in and below a folder, by default this one.
+
+Tests import test, expect, runProcess and runLogic from "loc-host/test". They reach
+no connection unless --connect names it: as NAME for the one in loc.yaml, or as
+NAME=URL. Each may take 5s, or as long as --timeout says.
+
+Exit codes: 0 all passed, 1 a test failed, 2 no test ran.`,
+		Example: `  loc-host test
+  loc-host test ./order --run 'out of stock' --watch
+  loc-host test --junit report.xml --connect shop=postgres://localhost/shop_test`,
+		RunE: test.run,
+	}
+	command.Flags().Func("run", "run only the tests whose names match the regular expression `PATTERN`", func(text string) (err error) {
+		test.pattern, err = regexp.Compile(text)
+		return err
+	})
+	command.Flags().StringVar(&test.junit, "junit", "", "also write the results to a `FILE` as JUnit XML")
+	command.Flags().BoolVar(&test.watch, "watch", false, "run again when a test, a source file or the settings change")
+	return command
+}
+
+func (t *testCommand) run(command *cobra.Command, paths []string) error {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	real, err := t.flags.realConnections()
+	if err != nil {
+		return err
+	}
+	if !t.watch {
+		return t.runOnce(command, paths, real)
+	}
+	return rerun(command, t.flags, func() error {
+		for _, path := range paths {
+			t.flags.watcher.AddTree(path)
+			t.flags.watchSettings(path)
+		}
+		return t.runOnce(command, paths, real)
+	})
+}
+
+func (t *testCommand) runOnce(command *cobra.Command, paths []string, real realConnections) error {
+	ctx, started := command.Context(), time.Now()
+	found, err := logictest.Find(paths)
+	if err != nil {
+		return err
+	}
+	host := newTestHost(t.flags, real)
+	defer host.close()
+	results := t.flags.printer(command.OutOrStdout())
+	results.JSON = false // that is a format of standard error
+
+	var files []*logictest.File
+	for file := range logictest.Run(ctx, host, found, logictest.Options{
+		Pattern: t.pattern, Timeout: t.flags.timeout, Variables: t.flags.variables, Serial: len(real.names) > 0,
+		OnLog: t.flags.printer(command.ErrOrStderr()).Log,
+	}) {
+		results.TestFile(file)
+		files = append(files, file)
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return t.conclude(results, files, time.Since(started))
+}
+
+func (t *testCommand) conclude(results *report.Printer, files []*logictest.File, duration time.Duration) error {
+	totals := logictest.Count(files...)
+	if totals == (logictest.Totals{}) {
+		return errors.Join(fmt.Errorf("no test has a name that matches --run %s", t.pattern), t.writeJUnit(files, duration))
+	}
+	results.TestSummary(files, duration)
+	switch err := t.writeJUnit(files, duration); {
+	case err != nil:
+		return fmt.Errorf("--junit: %w", err)
+	case totals.Tests() == 0:
+		return exitNothingRan
+	case totals.Failed+totals.Broken > 0:
+		return exitFailed
+	}
+	return nil
+}
+
+func (t *testCommand) writeJUnit(files []*logictest.File, duration time.Duration) error {
+	if t.junit == "" {
+		return nil
+	}
+	text, err := logictest.JUnit(files, duration, func(failure *logictest.Failure) string {
+		var details strings.Builder
+		(&report.Printer{Out: &details, Level: t.flags.logLevel}).TestFailure(failure)
+		return details.String()
+	})
+	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(t.junit), 0o777)); err != nil {
+		return err
+	}
+	return os.WriteFile(t.junit, text, 0o666)
+}

@@ -1,0 +1,97 @@
+package logictest
+
+import (
+	"encoding/json"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/loc-host/loc-host/agents/mock"
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/argument"
+)
+
+// options are RunOptions in the SDK.
+type options struct {
+	input   engine.Input
+	timeout time.Duration
+	mocks   mock.Options
+}
+
+func readOptions(raw json.RawMessage, variables map[string]string, tasks *keptTasks) (options, error) {
+	given := argument.New("options", raw).Object(
+		"body", "method", "path", "query", "headers", "params", "event", "input", "variables", "error", "timeout",
+		"session", "localStorage", "database", "http", "files", "events", "fail", "after")
+	o := options{input: readPayload(given), timeout: readTime(given.Get("timeout")), mocks: readMocks(given)}
+	o.input.Error, o.input.Variables = readError(given.Get("error")), map[string]string{}
+	maps.Copy(o.input.Variables, variables)
+	maps.Copy(o.input.Variables, readMap(given.Get("variables"), readScalar))
+	o.mocks.After = readAfter(given.Get("after"), tasks)
+	return o, given.Err()
+}
+
+func readPayload(given argument.Object) engine.Input {
+	input := engine.Input{
+		Method: strings.ToUpper(given.Get("method").Text()), Params: readMap(given.Get("params"), readScalar),
+		Header: readHeader(given.Get("headers")), Event: readFlag(given.Get("event")), Item: readItem(given.Get("input")),
+	}
+	input.Path, input.Query, _ = strings.Cut(given.Get("path").Text(), "?")
+	if query := given.Get("query"); !query.IsMissing() {
+		input.Query = readQuery(query)
+	}
+	input.Host, input.Body = input.Header.Get("Host"), readBody(given.Get("body"), input.Header)
+	if input.Method == "" && !given.Get("body").IsMissing() {
+		input.Method = http.MethodPost
+	}
+	return input
+}
+
+func readQuery(value argument.Value) string {
+	if value.IsText() {
+		return strings.TrimPrefix(value.Text(), "?")
+	}
+	query := url.Values{}
+	for name, text := range readMap(value, readScalar) {
+		query.Set(name, text)
+	}
+	return query.Encode()
+}
+
+func readItem(value argument.Value) *engine.Item {
+	if value.IsMissing() {
+		return nil
+	}
+	item := value.Object("index", "key")
+	return &engine.Item{Index: int64(item.Get("index").Count(1)), Key: item.Get("key").JSON()}
+}
+
+func readError(value argument.Value) *engine.Error {
+	err := &engine.Error{}
+	switch {
+	case value.IsMissing():
+		return nil
+	case value.IsText():
+		err.Message = value.Text()
+	case json.Unmarshal(value.JSON(), err) != nil:
+		value.Expected("an Error, a message, or an object with a message")
+	}
+	return err
+}
+
+func readAfter(value argument.Value, tasks *keptTasks) *mock.Mocks {
+	if value.IsMissing() {
+		return nil
+	}
+	var id int
+	if !readMarked(value, "$task", &id) {
+		value.Fail("must be what runProcess or runLogic gave, once awaited")
+		return nil
+	}
+	kept, err := tasks.get(id)
+	if err != nil {
+		value.Fail("cannot be used: %v", err)
+	}
+	return kept.mocks
+}

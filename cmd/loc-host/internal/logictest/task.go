@@ -1,0 +1,136 @@
+package logictest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/loc-host/loc-host/agents/mock"
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/problem"
+)
+
+// runTask is runProcess and runLogic.
+func (s *step) runTask(ctx context.Context, call *agent.Call) (any, error) {
+	options, err := readOptions(call.JSON(2), s.Variables, &s.tasks)
+	if err != nil {
+		return nil, err
+	}
+	process, err := s.processes.get(s.code.Dir, call.String(0) == "logic", texts(call.List(1)), options.input.Variables)
+	if problems, ok := errors.AsType[problem.List](err); ok && problems[0].Source != "" {
+		s.note(func(evidence *Failure) { evidence.Problem = problems })
+		return nil, fmt.Errorf("%s has a mistake", problems[0].File)
+	}
+	if err != nil {
+		return nil, err
+	}
+	options.mocks.Real = process.real
+	mocks, err := mock.New(ctx, options.mocks)
+	if err != nil {
+		return nil, err
+	}
+	id := s.tasks.keep(keptTask{mocks, process.real})
+
+	task, err := options.run(ctx, process.Process, mocks)
+	if err != nil {
+		return nil, err
+	}
+	s.note(func(evidence *Failure) { *evidence = Failure{Task: task, TaskCode: process.Code} })
+	return append(agent.Fields{{Key: "id", Value: id}, {Key: "record", Value: task}}, leftIn(mocks)...), nil
+}
+
+func (o options) run(ctx context.Context, process *engine.Process, mocks *mock.Mocks) (*engine.Task, error) {
+	if o.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, o.timeout, timeLimit{"task", o.timeout})
+		defer cancel()
+	}
+	o.input.Agents = mocks.Agents()
+	return process.Run(ctx, o.input)
+}
+
+// leftIn gives what a task's result has beside its record.
+func leftIn(mocks *mock.Mocks) agent.Fields {
+	var calls agent.Fields
+	for _, kind := range mock.Kinds() {
+		calls = append(calls, agent.Field{Key: kind.Key, Value: callList(mocks.Calls(kind.Agent))})
+	}
+	same := func(value any) any { return value }
+	return agent.Fields{
+		{Key: "session", Value: object(mocks.Session(), same)},
+		{Key: "files", Value: object(mocks.Files(), func(files map[string][]byte) any { return object(files, mock.Readable) })},
+		{Key: "mail", Value: append([]mock.Mail{}, mocks.Mail()...)},
+		{Key: "calls", Value: calls},
+	}
+}
+
+func object[T any](members map[string]T, convert func(T) any) agent.Fields {
+	fields := make(agent.Fields, 0, len(members))
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		fields = append(fields, agent.Field{Key: key, Value: convert(members[key])})
+	}
+	return fields
+}
+
+func callList(calls []mock.Call) []any {
+	list := make([]any, len(calls))
+	for i, call := range calls {
+		fields := agent.Fields{{Key: "operation", Value: call.Operation}}
+		if call.Connection != "" {
+			fields = append(fields, agent.Field{Key: "connection", Value: call.Connection})
+		}
+		if fields = append(fields, call.Args...); call.Err != nil {
+			fields = append(fields, agent.Field{Key: "error", Value: call.Err.Error()})
+		}
+		list[i] = fields
+	}
+	return list
+}
+
+// keptTasks has the mocks of a file's tasks until their test ends, or for those of a beforeAll, the file.
+type keptTasks struct {
+	mu   sync.Mutex
+	kept []keptTask // by id
+}
+
+type keptTask struct {
+	mocks *mock.Mocks // nil once they are closed
+	real  mock.Real
+}
+
+func (k *keptTasks) keep(task keptTask) (id int) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.kept = append(k.kept, task)
+	return len(k.kept) - 1
+}
+
+func (k *keptTasks) get(id int) (keptTask, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if id >= len(k.kept) || k.kept[id].mocks == nil {
+		return keptTask{}, errors.New("that task's mocks ended with its test: run it in this test, in beforeEach or in beforeAll")
+	}
+	return k.kept[id], nil
+}
+
+func (k *keptTasks) count() int {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return len(k.kept)
+}
+
+func (k *keptTasks) closeFrom(id int) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, task := range k.kept[id:] {
+		if task.mocks != nil {
+			_ = task.mocks.Close() // all was in memory, and is thrown away
+		}
+	}
+	clear(k.kept[id:])
+}

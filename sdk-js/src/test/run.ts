@@ -1,0 +1,69 @@
+import type { DatabaseParameter } from "../database";
+import { inline } from "./format";
+import { host, type Ran } from "./host";
+import type { RunOptions } from "./mocks";
+import { mustAwait, raise } from "./pending";
+import type { TaskResult } from "./task";
+import { bytesOf, isObject, kindOf } from "./values";
+
+/**
+ * Runs one task of a process, with every agent mocked. The process is a folder or a list of logic files,
+ * relative to the test file, or a name in `loc.yaml`. A task that fails is a result like any other.
+ */
+export function runProcess(process: string | readonly string[], options?: RunOptions): Promise<TaskResult> {
+  return start("runProcess", "process", [process].flat(), options);
+}
+
+/** Like {@link runProcess}, for one logic file. With the option `error`, only its `handleError` runs. */
+export function runLogic(file: string, options?: RunOptions): Promise<TaskResult> {
+  return start("runLogic", "logic", [file], options);
+}
+
+/** The host's number for each result. */
+const ids = new WeakMap<object, number>();
+
+function start(name: string, kind: "process" | "logic", paths: string[], options: RunOptions = {}): Promise<TaskResult> {
+  return mustAwait(name, async (site) => {
+    try {
+      if (paths.length === 0 || paths.some((path) => typeof path !== "string" || path === "")) {
+        throw new Error(`it needs a path, such as ${kind === "logic" ? '"./1-parse.js"' : '"."'}, but got ${inline(paths.length === 1 ? paths[0] : paths)}`);
+      }
+      return toResult(await host.run(kind, paths, toWire(options, [])));
+    } catch (error) {
+      const message = (error as Error).message.replace(/^TestAgent\.\w+: /, "");
+      throw raise(site, "TestError", `${name}: ${message}`);
+    }
+  });
+}
+
+/** Gives the options with a form in JSON for what has none. What cannot have one is left for the host to refuse. */
+function toWire(value: any, outer: unknown[]): unknown {
+  if (typeof value === "function") throw new Error("a mock is data and cannot be a function, as logic runs apart from its test");
+  if (!isObject(value) || outer.includes(value)) return value;
+  if (ids.has(value) && outer.length === 1) return { $task: ids.get(value) };
+  if (value instanceof RegExp) return { $regexp: { source: value.source, flags: value.flags } };
+  if (value instanceof ArrayBuffer || ArrayBuffer.isView(value)) return { $bytes: Buffer.from(bytesOf(value)).toString("base64") };
+
+  const inner = [...outer, value];
+  if (Array.isArray(value)) return value.map((item) => toWire(item, inner));
+  if (kindOf(value) !== "Object" || typeof value.toJSON === "function") return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toWire(item, inner)]));
+}
+
+declare const Buffer: { from(bytes: Uint8Array): { toString(encoding: "base64"): string } };
+
+function toResult({ id, record, ...left }: Ran): TaskResult {
+  function query(connection: string, sql: string, params?: readonly DatabaseParameter[]): Promise<unknown[]> {
+    return mustAwait("task.query", async (site) => {
+      try {
+        const client = await host.acquire(id, connection);
+        return (await client.query(sql, params).finally(() => client.release())).rows;
+      } catch (error) {
+        throw raise(site, "TestError", `task.query: ${(error as Error).message}`);
+      }
+    });
+  }
+  const result = Object.defineProperty({ ...record, ...left }, "query", { value: query }) as TaskResult;
+  ids.set(result, id);
+  return result;
+}

@@ -1,0 +1,55 @@
+import type { Identity, RailwayError } from "../context";
+import type { DatabaseParameter, DatabaseRow } from "../database";
+
+/** A task's record, as `loc-host run --json` prints it, and what the task left in its mocks. */
+export interface TaskResult {
+  status: "Complete" | "Complete with Error" | "System Error" | "Timeout";
+  taskId: string;
+  executionId: string;
+  startedAt: string;
+  durationMs: number;
+  process: Identity;
+  /** What logic finalized, or `null`. */
+  result: any;
+  httpStatusCode: number | null;
+  httpHeaders?: Record<string, string[]>;
+  /** The first thing that went wrong. */
+  error: TaskError | null;
+  logics: { name: string; ran: ("run" | "handleError")[]; durationMs: number; handlerError: TaskError | null }[];
+  logs: { time: string; level: "trace" | "debug" | "info" | "warn" | "error"; logic: string; message: string }[];
+
+  /** What the session held at the end. */
+  session: Record<string, any>;
+  /** What the process's local storage held at the end. */
+  localStorage: Record<string, any>;
+  /** By connection and then by path. A file that is not UTF-8 is bytes. */
+  files: Record<string, Record<string, string | Uint8Array>>;
+  /** What the task sent. */
+  mail: SentMail[];
+  /** What the task emitted. */
+  events: Record<string, any>[];
+  /** The calls to each agent, in the order in which they began. */
+  calls: Record<"session" | "result" | "logging" | "variables" | "database" | "http" | "files" | "mail" | "localStorage" | "events", Call[]>;
+
+  /** Gives rows of a database as it is now. */
+  query<Row = DatabaseRow>(connection: string, sql: string, params?: readonly DatabaseParameter[]): Promise<Row[]>;
+}
+
+/** An error as plain data, with its own fields. */
+export type TaskError = RailwayError & Record<string, any>;
+
+/** One call to an agent, with its arguments by name. */
+export interface Call {
+  /** The method, such as `query`. */
+  operation: string;
+  connection?: string;
+  /** The message of the error that it failed with. */
+  error?: string;
+  [argument: string]: any;
+}
+
+/** A mail that was captured. */
+export interface SentMail {
+  connection: string;
+  [field: string]: any;
+}
