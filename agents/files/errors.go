@@ -45,7 +45,6 @@ func (c *client) failure(call *agent.Call, err error) error {
 	if failed.Name != "TypeError" {
 		failed.Err = fmt.Errorf("connection %q: %s %q: %w", c.name, call.Method, path, err)
 	}
-	failed.Connection = c.name
 	failed.Fields = append(agent.Fields{{Key: "path", Value: path}}, failed.Fields...)
 	return &failed
 }

@@ -2,9 +2,11 @@ package files
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/loc-host/loc-host/agents/files/internal/partial"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
@@ -22,6 +24,9 @@ func clean(given string) (string, error) {
 	cleaned := path.Clean(strings.TrimLeft(given, "/"))
 	if cleaned == ".." || strings.HasPrefix(cleaned, "../") {
 		return "", agent.TypeError("path %q %w", given, ErrOutsideRoot)
+	}
+	if slices.ContainsFunc(strings.Split(cleaned, "/"), partial.Is) {
+		return "", agent.TypeError("path %q has a name that is reserved for files which are being written", given)
 	}
 	return cleaned, nil
 }

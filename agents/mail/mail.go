@@ -3,7 +3,6 @@ package mail
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/loc-host/loc-host/engine/agent"
@@ -44,21 +43,10 @@ var clientMethods = agent.Methods[client]{
 func (c client) send(ctx context.Context, call *agent.Call) (any, error) {
 	message, err := parse(call.JSON(0))
 	if err != nil {
-		wrong := agent.TypeError("%w", err)
-		wrong.Connection = c.name
-		return nil, wrong
+		return nil, agent.TypeError("%w", err)
 	}
 	if err := c.sender.Send(ctx, message); err != nil {
-		return nil, c.failure(err)
+		return nil, fmt.Errorf("connection %q: %w", c.name, err)
 	}
 	return agent.Undefined, nil
-}
-
-func (c client) failure(err error) error {
-	var failed agent.Error
-	if own, ok := errors.AsType[*agent.Error](err); ok {
-		failed = *own
-	}
-	failed.Connection, failed.Err = c.name, fmt.Errorf("connection %q: %w", c.name, err)
-	return &failed
 }

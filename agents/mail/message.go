@@ -33,8 +33,12 @@ type Address struct {
 // Recipients gives the receivers, then those who get a copy, then those who get a blind copy.
 func (m Message) Recipients() []Address { return slices.Concat(m.Receivers, m.CC, m.BCC) }
 
-// maxAddress is SMTP's limit.
-const maxAddress = 254
+const (
+	// maxAddress is SMTP's limit.
+	maxAddress = 254
+	// maxName keeps a name within one line of a header, even if each character is escaped.
+	maxName = 350
+)
 
 func parse(given json.RawMessage) (m Message, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(given))
@@ -88,6 +92,9 @@ func (a Address) check(field string) error {
 	unseen := strings.ContainsFunc(a.Address, func(r rune) bool { return !unicode.IsPrint(r) })
 	if err != nil || parsed.Address != a.Address || unseen || len(a.Address) > maxAddress {
 		return fmt.Errorf("%s must be one bare address, such as \"ada@example.com\", not %.300q", field, a.Address)
+	}
+	if len(a.Name) > maxName {
+		return fmt.Errorf("%s.name has %d bytes, and may have %d", field, len(a.Name), maxName)
 	}
 	return oneLine(field+".name", a.Name)
 }

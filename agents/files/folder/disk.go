@@ -28,11 +28,6 @@ func (d disk) Path() (string, error) {
 	return filepath.ToSlash(absolute), err
 }
 
-func (d disk) Lstat(name string) (fs.FileInfo, error) {
-	info, err := d.Root.Lstat(name)
-	return info, withoutPath(err)
-}
-
 func (d disk) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(d.FS(), name) }
 func (d disk) Mkdir(name string) error                    { return d.synced(name, d.Root.Mkdir(name, 0o777)) }
 func (d disk) RemoveDirectory(name string) error          { return d.Remove(name) }

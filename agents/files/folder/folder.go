@@ -3,9 +3,7 @@ package folder
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 
 	"github.com/loc-host/loc-host/agents/files"
@@ -17,22 +15,13 @@ import (
 //
 // The store holds nothing open, so it needs no closing, and follows a folder that is replaced.
 func New(dir string) files.Store {
-	return tree.Store(func(ctx context.Context, _ tree.Effect, use func(tree.FS) error) error {
+	return tree.Store(func(ctx context.Context, use func(tree.FS) error) error {
 		root, err := os.OpenRoot(dir)
 		if err != nil {
 			// Not wrapped, or logic would take it for the absence of the file that it asked for.
-			return fmt.Errorf("the connection's folder %s cannot be opened: %s", dir, withoutPath(err).Error())
+			return fmt.Errorf("the connection's folder %s cannot be opened: %s", dir, tree.Cause(err).Error())
 		}
 		defer root.Close()
-		return withoutPath(use(disk{root, ctx}))
+		return tree.Cause(use(disk{root, ctx}))
 	})
-}
-
-// withoutPath drops the system call and its path, which may be that of a partial file.
-func withoutPath(err error) error {
-	switch err.(type) { //nolint:errorlint // An error that wraps one of these says more.
-	case *fs.PathError, *os.LinkError:
-		return errors.Unwrap(err)
-	}
-	return err
 }

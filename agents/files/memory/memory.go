@@ -18,7 +18,7 @@ import (
 func New() files.Store {
 	var mu sync.Mutex
 	root := nodes{".": {name: ".", children: map[string]*node{}}}
-	return tree.Store(func(_ context.Context, _ tree.Effect, use func(tree.FS) error) error {
+	return tree.Store(func(_ context.Context, use func(tree.FS) error) error {
 		mu.Lock()
 		defer mu.Unlock()
 		return use(root)

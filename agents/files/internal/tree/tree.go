@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"path"
 	"time"
 
@@ -31,16 +32,7 @@ type FS interface {
 }
 
 // A Store is a [files.Store]. It is the function that lends an [FS] to one call.
-type Store func(ctx context.Context, effect Effect, use func(FS) error) error
-
-// An Effect tells whether a call can be made again when its outcome is unknown.
-type Effect int
-
-// The effects.
-const (
-	Repeatable Effect = iota
-	Once
-)
+type Store func(ctx context.Context, use func(FS) error) error
 
 // abandoned is the age at which a partial file is taken to be from a host that died while writing.
 const abandoned = 24 * time.Hour
@@ -49,7 +41,7 @@ var errSpecial = errors.New("it is a device, pipe or socket, not a file")
 
 // Get gives a file's content.
 func (s Store) Get(ctx context.Context, name string, limit int64) (data []byte, err error) {
-	err = s(ctx, Repeatable, func(root FS) error {
+	err = s(ctx, func(root FS) error {
 		found, err := walk{FS: root}.to(name)
 		if err == nil {
 			data, err = read(root, found, limit)
@@ -73,7 +65,7 @@ func read(root FS, found place, limit int64) ([]byte, error) {
 
 // Put makes or replaces a file. Through a link it replaces the link's target.
 func (s Store) Put(ctx context.Context, name string, data []byte) error {
-	return s(ctx, Repeatable, func(root FS) error {
+	return s(ctx, func(root FS) error {
 		found, err := walk{FS: root, mayBeNew: true}.to(name)
 		if err == nil && found.info != nil {
 			err = found.needFile()
@@ -87,7 +79,7 @@ func (s Store) Put(ctx context.Context, name string, data []byte) error {
 
 // Delete removes a file, an empty directory, or a link but not its target.
 func (s Store) Delete(ctx context.Context, name string) error {
-	return s(ctx, Once, func(root FS) error {
+	return s(ctx, func(root FS) error {
 		found, err := walk{FS: root, stopAtLink: true}.to(name)
 		if err != nil {
 			return err
@@ -104,7 +96,7 @@ func (s Store) Delete(ctx context.Context, name string) error {
 
 // List gives what is in a directory.
 func (s Store) List(ctx context.Context, name string) (entries []files.Entry, err error) {
-	err = s(ctx, Repeatable, func(root FS) error {
+	err = s(ctx, func(root FS) error {
 		found, err := walk{FS: root, directory: true}.to(name)
 		if err == nil {
 			entries, err = list(root, found.path)
@@ -145,8 +137,17 @@ func typeOf(mode fs.FileMode) files.Type {
 
 // CreateDirAll makes a directory and those above it.
 func (s Store) CreateDirAll(ctx context.Context, name string) error {
-	return s(ctx, Repeatable, func(root FS) error {
+	return s(ctx, func(root FS) error {
 		_, err := walk{FS: root, directory: true, makeMissing: true}.to(name)
 		return err
 	})
+}
+
+// Cause drops from an error the system call and its path, which may be that of a partial file.
+func Cause(err error) error {
+	switch err.(type) { //nolint:errorlint // An error that wraps one of these says more.
+	case *fs.PathError, *os.LinkError:
+		return errors.Unwrap(err)
+	}
+	return err
 }

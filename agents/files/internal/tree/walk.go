@@ -62,7 +62,7 @@ func (w walk) toFirstLink(name string) (at place, rest string, err error) {
 		case errors.Is(err, fs.ErrNotExist) && last && w.mayBeNew:
 			return place{path: at.path}, "", nil
 		case errors.Is(err, fs.ErrNotExist) && !last:
-			return at, "", fmt.Errorf("%q: %w", at.path, err)
+			return at, "", fmt.Errorf("%q: %w", at.path, Cause(err))
 		case err != nil || at.info.Mode().Type() == fs.ModeSymlink:
 			return at, rest, err
 		case !at.info.IsDir() && (!last || w.directory):
@@ -90,7 +90,7 @@ func (w walk) look(name string) (fs.FileInfo, error) {
 func (w walk) target(link string) (string, error) {
 	target, err := w.Readlink(link)
 	if err != nil {
-		return "", fmt.Errorf("reading the link %q: %w", link, err)
+		return "", fmt.Errorf("reading the link %q: %w", link, Cause(err))
 	}
 	root, err := w.Path()
 	if err != nil {

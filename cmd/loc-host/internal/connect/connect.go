@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/agents/database"
+	"github.com/loc-host/loc-host/agents/files"
 	"github.com/loc-host/loc-host/agents/http"
+	"github.com/loc-host/loc-host/agents/mail"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
@@ -69,6 +71,8 @@ func (p *Pools) Agents() []agent.Agent {
 	return []agent.Agent{
 		p.databases,
 		http.New(For[http.Connection](p)),
+		files.New(For[files.Store](p)),
+		mail.New(For[mail.Sender](p)),
 	}
 }
 

@@ -23,6 +23,8 @@ type opener func(Settings) (connection any, close func() error, err error)
 const (
 	databaseAgent = "DatabaseAgent"
 	httpAgent     = "HttpAgent"
+	filesAgent    = "FileStorageAgent"
+	mailAgent     = "MailAgent"
 )
 
 var schemes = []scheme{
@@ -33,6 +35,11 @@ var schemes = []scheme{
 	{"mariadb://", databaseAgent, openDatabase(database.MySQL, mysqlConnector)},
 	{"http://", httpAgent, openHTTP},
 	{"https://", httpAgent, openHTTP},
+	{"dir:", filesAgent, openFolder},
+	{"s3://", filesAgent, openS3},
+	{"sftp://", filesAgent, openSFTP},
+	{"smtp://", mailAgent, openSMTP},
+	{"smtps://", mailAgent, openSMTP},
 }
 
 // check refuses a setting that would be ignored.

@@ -3,7 +3,6 @@ package connect
 import (
 	"database/sql/driver"
 	"errors"
-	"path/filepath"
 	"strings"
 
 	"github.com/loc-host/loc-host/internal/sqlitedb"
@@ -17,8 +16,6 @@ func sqliteConnector(s Settings) (driver.Connector, error) {
 		return nil, errors.New("the URL has no path: write sqlite::memory: or a file, as in sqlite:shop.db")
 	case path == ":memory:":
 		return sqlitedb.Memory()
-	case !filepath.IsAbs(path):
-		path = filepath.Join(s.Dir, path)
 	}
-	return sqlitedb.File(path)
+	return sqlitedb.File(s.path(path))
 }

@@ -1,0 +1,252 @@
+package files_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/loc-host/loc-host/agents/files"
+	"github.com/loc-host/loc-host/agents/files/s3"
+	"github.com/loc-host/loc-host/internal/testserver"
+)
+
+var (
+	big      = strings.Repeat("0123456789", 100_000)
+	bothSFTP = []string{onSFTP, onSFTPLinks}
+)
+
+func TestConnectionsArePooledAndReopened(t *testing.T) {
+	on(t, withServers, func(f *fixture) {
+		f.write("file", "x")
+		for range 5 {
+			f.Gives(`return text("file")`, `"x"`)
+		}
+		if n := f.proxy.Accepted(); n != 1 {
+			f.Errorf("five tasks made %d connections", n)
+		}
+		for _, call := range []string{`simpleGet("file")`, `simplePut("new", "x")`, `list("")`, `delete("new")`} {
+			f.Gives(`await Promise.all([1, 2, 3, 4].map(() => text("file")))`, `null`)
+			f.proxy.Cut()
+			f.Gives(`await fs.`+call, `null`)
+		}
+		f.holds("file")
+	})
+}
+
+func TestServerIsDown(t *testing.T) {
+	on(t, withServers, func(f *fixture) {
+		f.proxy.SetDown(true)
+		f.fails("list", `""`)
+		f.proxy.SetDown(false)
+		f.Gives(`return fs.list("")`, `[]`)
+
+		f.server.Address = "127.0.0.1:0" // Nothing can listen there.
+		f.connect("root", testserver.Password)
+		f.fails("simplePut", `"a", "x"`, code("ECONNREFUSED"), "127.0.0.1")
+	})
+}
+
+func TestWrongPassword(t *testing.T) {
+	on(t, withServers, func(f *fixture) {
+		f.connect("root", "wrong s3cret")
+		want := "unable to authenticate"
+		if f.name == onS3 {
+			want = code("SignatureDoesNotMatch")
+		}
+		f.fails("simpleGet", `"a"`, want)
+	})
+}
+
+func TestServerDiesInMidAnswer(t *testing.T) {
+	on(t, withServers, func(f *fixture) {
+		f.write("big", big)
+		for i := range 300 {
+			f.write("many/"+big[i:i+200]+strings.Repeat("x", i/10), "")
+		}
+		f.proxy.CutAfter(40_000)
+		f.fails("simpleGet", `"big"`, code("ECONNRESET"), "the connection was lost")
+		f.fails("list", `"many"`, code("ECONNRESET"))
+		f.proxy.Heal()
+		f.Gives(`return (await fs.simpleGet("big")).length`, `1000000`)
+	})
+}
+
+func TestS3ListingThatIsCancelled(t *testing.T) {
+	on(t, []string{onS3}, func(f *fixture) {
+		ctx, cancel := context.WithCancel(f.Context())
+		cancel()
+		if _, err := f.store.List(ctx, "."); !errors.Is(err, context.Canceled) {
+			f.Errorf("the listing ended with %v", err)
+		}
+	})
+}
+
+func TestBrokenUploadLeavesNothing(t *testing.T) {
+	on(t, bothSFTP, func(f *fixture) {
+		f.write("file", "old")
+		f.proxy.CutAfter(300_000)
+		f.fails("simplePut", `"file", "x".repeat(1e6)`, code("ECONNRESET"))
+		f.Gives(`return text("file")`, `"old"`)
+		f.closeStore()
+		f.holds("file")
+	})
+}
+
+func TestPartialFileIsRemovedWhenTheServerIsBack(t *testing.T) {
+	on(t, []string{onSFTPLinks}, func(f *fixture) {
+		f.proxy.StallAfter(100_000)
+		var upload sync.WaitGroup
+		upload.Go(func() { f.fails("simplePut", `"file", new Uint8Array(1e6)`, code("ECONNRESET")) })
+		eventually(f.hasPartial)
+		f.proxy.SetDown(true)
+		upload.Wait()
+		tried := f.proxy.Accepted()
+		for waits := 0; f.proxy.Accepted() == tried && waits < 100; waits++ { // until the store has tried in vain
+			time.Sleep(20 * time.Millisecond)
+		}
+		f.proxy.SetDown(false)
+		eventually(func() bool { f.Gives(`return fs.list("")`, `[]`); return !f.hasPartial() })
+		f.holds()
+	})
+}
+
+// closeStore waits for what a store does beside its calls.
+func (f *fixture) closeStore() {
+	if store, ok := f.store.(io.Closer); ok {
+		f.Check(store.Close())
+	}
+}
+
+func (f *fixture) hasPartial() bool {
+	drafts, _ := filepath.Glob(filepath.Join(f.root, ".loc-host-*"))
+	return drafts != nil
+}
+
+// eventually waits for a while. The check that follows it reports what never happened.
+func eventually(done func() bool) {
+	for deadline := time.Now().Add(20 * time.Second); !done() && time.Now().Before(deadline); {
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+// Wherever the connection is cut, a call either takes effect, or does not, or says that it is in doubt.
+func TestUploadThatIsCutAnywhere(t *testing.T) {
+	on(t, []string{onSFTPLinks}, func(f *fixture) {
+		put := f.Compile(`return fs.simplePut("file", "new").catch((e) => e.inDoubt ? "in doubt" : "failed")`)
+		seen := map[string]bool{}
+		for quota := 2000; !seen["3"]; quota += 40 {
+			f.write("file", "old")
+			f.proxy.Cut()
+			f.proxy.CutAfter(quota)
+			result := string(f.Run(put).Result)
+			content, _ := os.ReadFile(filepath.Join(f.root, "file"))
+			if got := result + " " + string(content); !strings.Contains(`3 new, "failed" old, "in doubt" old, "in doubt" new,`, got+",") {
+				f.Fatalf("cut after %d bytes: %s", quota, got)
+			}
+			seen[result] = true
+		}
+		if len(seen) != 3 {
+			f.Errorf("the outcomes were %v", seen)
+		}
+	})
+}
+
+func TestS3ChangeThatIsNeverAnswered(t *testing.T) {
+	on(t, []string{onS3}, func(f *fixture) {
+		f.proxy.CutAt(testserver.Before, "PUT ")
+		f.proxy.CutAt(testserver.Before, "PUT ")
+		f.fails("simplePut", `"file", "x"`, code("ECONNRESET"), `"inDoubt":true`, "may or may not")
+	})
+}
+
+func TestDeadlineCancelsACall(t *testing.T) {
+	on(t, withServers, func(f *fixture) {
+		f.write("big", big)
+		f.Gives(`await fs.list("")`, `null`)
+		f.proxy.StallAfter(100_000)
+		f.Timeout = time.Second
+		f.fails("simpleGet", `"big"`, "Timeout")
+		if f.name != onS3 {
+			f.fails("simplePut", `"new", new Uint8Array(1e6)`, "Timeout")
+		}
+		f.Timeout = 0
+		f.Gives(`return (await fs.list("")).length`, `1`)
+		f.closeStore()
+		f.holds("big")
+	})
+}
+
+func TestCancelledPutChangesNothing(t *testing.T) {
+	on(t, everywhere, func(f *fixture) {
+		ctx, cancel := context.WithCancel(f.Context())
+		cancel()
+		if err := f.store.Put(ctx, "file", []byte("x")); !errors.Is(err, context.Canceled) {
+			f.Errorf("Put gave %v", err)
+		}
+		f.holds()
+	})
+}
+
+func TestSilentSFTPServer(t *testing.T) {
+	on(t, []string{onSFTPLinks}, func(f *fixture) {
+		config := f.sftpConfig(testserver.Password)
+		config.SSH.Timeout = 50 * time.Millisecond
+		f.useSFTP(config)
+		f.proxy.StallAfter(0)
+		f.fails("list", `""`, code("ETIMEDOUT"), "no answer within 50ms")
+	})
+}
+
+func TestHostKeys(t *testing.T) {
+	on(t, []string{onSFTP}, func(f *fixture) {
+		trust := func(check ssh.HostKeyCallback) {
+			config := f.sftpConfig(testserver.Password)
+			config.SSH.HostKeyCallback = check
+			f.useSFTP(config)
+		}
+		trust(ssh.FixedHostKey(f.server.HostKeys[1]))
+		f.Gives(`return fs.list("")`, `[]`)
+		trust(ssh.FixedHostKey(testserver.SFTPWithLinks(f).HostKeys[0]))
+		f.fails("list", `""`, code("HOST_KEY_UNTRUSTED"), ssh.FingerprintSHA256(f.server.HostKeys[0]))
+		trust(nil)
+		f.fails("list", `""`, "HostKeyCallback")
+	})
+}
+
+func TestS3Buckets(t *testing.T) {
+	on(t, []string{onS3}, func(f *fixture) {
+		f.Gives(`await fs.simplePut("needs/no/directory", "x"); return fs.list("missing")`, `[]`)
+		f.use(s3.New(f.s3Client(testserver.Password), testserver.Bucket, ""))
+		f.Gives(`return text("root/needs/no/directory")`, `"x"`)
+		f.use(s3.New(f.s3Client(testserver.Password), "typo", ""))
+		for _, method := range []string{"simpleGet", "list", "delete"} {
+			f.fails(method, `"a"`, code("NoSuchBucket"))
+		}
+	})
+}
+
+func TestS3EmptyDirectory(t *testing.T) {
+	on(t, []string{onS3}, func(f *fixture) {
+		f.Gives(`await fs.createDirAll("a/b"); return [await fs.list("a"), await fs.list("a/b")]`, `[[{"name":"b","type":"directory"}],[]]`)
+		f.Gives(`await fs.simplePut("a/b/c", ""); await fs.delete("a/b/c"); await fs.delete("a/b")`, `null`)
+		f.holds()
+	})
+}
+
+func TestReadAllOfAFileThatGrows(t *testing.T) {
+	endless := io.MultiReader(strings.NewReader(big), strings.NewReader(big))
+	if _, err := files.ReadAll(endless, 10, int64(len(big))); !errors.Is(err, files.ErrTooBig) {
+		t.Errorf("past the limit: %v", err)
+	}
+	if data, err := files.ReadAll(strings.NewReader(big), -1, int64(len(big))); string(data) != big {
+		t.Errorf("got %d bytes: %v", len(data), err)
+	}
+}

@@ -1,0 +1,127 @@
+package sftp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/loc-host/loc-host/agents/files/internal/partial"
+)
+
+// A remote is the root during one call.
+type remote struct {
+	*session
+	leftovers *leftovers
+	// committed tells that a request was sent which must not be sent again: by then another program
+	// may have taken the file, or put a new one in its place.
+	committed bool
+}
+
+func (r *remote) absolute(name string) string { return path.Join(r.root, name) }
+
+func (r *remote) Path() (string, error)                { return r.root, nil }
+func (r *remote) Readlink(name string) (string, error) { return r.client.ReadLink(r.absolute(name)) }
+func (r *remote) Mkdir(name string) error              { return r.client.Mkdir(r.absolute(name)) }
+
+func (r *remote) Lstat(name string) (fs.FileInfo, error) {
+	if name == "." {
+		return r.client.Stat(r.root)
+	}
+	if strings.Contains(name, `\`) {
+		return nil, errors.New(`a path cannot have a backslash, which a server on Windows would take for a slash`)
+	}
+	return r.client.Lstat(r.absolute(name))
+}
+
+func (r *remote) ReadDir(name string) ([]fs.DirEntry, error) {
+	infos, err := r.client.ReadDir(r.absolute(name))
+	entries := make([]fs.DirEntry, len(infos))
+	for i, info := range infos {
+		entries[i] = fs.FileInfoToDirEntry(info)
+	}
+	return entries, err
+}
+
+func (r *remote) Remove(name string) error {
+	r.committed = r.committed || !partial.Is(path.Base(name))
+	return r.client.Remove(r.absolute(name))
+}
+
+func (r *remote) RemoveDirectory(name string) error {
+	r.committed = true
+	return r.client.RemoveDirectory(r.absolute(name))
+}
+
+func (r *remote) Open(name string) (io.ReadCloser, int64, error) {
+	file, err := r.client.Open(r.absolute(name))
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	if err != nil && !isLost(err) {
+		info, err = r.Lstat(name) // Some servers tell nothing about an open file.
+	}
+	if err != nil {
+		return nil, 0, cmp.Or(err, file.Close())
+	}
+	return &download{file, info.Size()}, info.Size(), nil
+}
+
+// A download goes on after a short answer, which pkg/sftp takes for the end of the file.
+type download struct {
+	io.ReadCloser
+	left int64
+}
+
+func (d *download) Read(data []byte) (int, error) {
+	n, err := d.ReadCloser.Read(data)
+	if d.left -= int64(n); errors.Is(err, io.EOF) && n > 0 && d.left > 0 {
+		err = nil
+	}
+	return n, err
+}
+
+func (r *remote) Replace(name string, data []byte, old fs.FileInfo) error {
+	draft := r.absolute(path.Join(path.Dir(name), partial.Name()))
+	err := r.write(draft, data, old)
+	if err == nil {
+		err = r.rename(draft, r.absolute(name), old != nil)
+	}
+	if err != nil && isLost(r.client.Remove(draft)) {
+		r.leftovers.remove(draft)
+	}
+	return err
+}
+
+func (r *remote) write(name string, data []byte, old fs.FileInfo) error {
+	file, err := r.client.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		_ = file.Chmod(old.Mode().Perm()) // Many servers have no modes.
+	}
+	_, err = file.Write(data)
+	if _, can := r.client.HasExtension("fsync@openssh.com"); can && err == nil {
+		err = file.Sync()
+	}
+	return cmp.Or(err, file.Close())
+}
+
+func (r *remote) rename(from, to string, replacing bool) error {
+	r.committed = true
+	if _, can := r.client.HasExtension("posix-rename@openssh.com"); can {
+		return r.client.PosixRename(from, to)
+	}
+	err := r.client.Rename(from, to)
+	if err != nil && replacing {
+		// Deleting it here would lose both files if the connection then dropped.
+		return fmt.Errorf("the server cannot replace a file in one step, so delete the old one first: %w", err)
+	}
+	return err
+}

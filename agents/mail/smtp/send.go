@@ -1,0 +1,120 @@
+package smtp
+
+import (
+	"errors"
+	"fmt"
+	"net/textproto"
+	"strconv"
+	"strings"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/netpool"
+)
+
+const (
+	firstRefusal = 400
+	// closing is the reply with which a server hangs up, as on a connection that was idle for long.
+	closing = 421
+)
+
+const notSent = "; the mail was not sent"
+
+// send makes one try. A server delivers nothing before the dot that ends the text, so until that
+// is sent a lost connection is safe to try again.
+func (s *session) send(l letter) error {
+	if utf8, _ := s.client.Extension("SMTPUTF8"); l.international != "" && !utf8 {
+		return fmt.Errorf("the server takes only ASCII before the @, unlike %q%s", l.international, notSent)
+	}
+	// Asking for it needlessly has the mail bounce at a later server that lacks it.
+	s.client.SkipSMTPUTF8(l.international == "")
+	if err := s.client.Mail("<" + l.from + ">"); err != nil {
+		return s.giveUp("the sender "+l.from, err)
+	}
+	if err := s.address(l.to); err != nil {
+		return err
+	}
+	text, err := s.client.Data()
+	if err != nil {
+		return s.giveUp("the mail", err)
+	}
+	if _, err := text.Write(l.text); err != nil {
+		return &netpool.Lost{Err: err, Outcome: notSent}
+	}
+	return s.conclude(text.Close())
+}
+
+func (s *session) conclude(err error) error {
+	if reply, answered := replyOf(err); answered && reply.Code >= firstRefusal {
+		s.reset()
+		return fmt.Errorf("%w%s", refusal("the mail", err), notSent)
+	} else if err != nil {
+		return &netpool.Lost{Err: err, InDoubt: true, Outcome: "; the mail may or may not have been sent, and was not sent again"}
+	}
+	return nil
+}
+
+// A refused recipient is one element of an error's field "refused".
+type refused struct {
+	Address string `json:"address"`
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// address names every recipient, so that one error lists all whom the server refuses.
+func (s *session) address(recipients []recipient) error {
+	var all []refused
+	for _, to := range recipients {
+		err := s.client.Rcpt("<" + to.wire + ">")
+		if reply, ok := replyOf(err); ok && reply.Code != closing {
+			all = append(all, refused{to.given, strconv.Itoa(reply.Code), reply.Msg})
+		} else if err != nil {
+			return &netpool.Lost{Err: err, Outcome: notSent}
+		}
+	}
+	if all == nil {
+		return nil
+	}
+	s.reset()
+	return &agent.Error{
+		Code: all[0].Code, Fields: agent.Fields{{Key: "refused", Value: all}},
+		Err: fmt.Errorf("the server refused %d of %d recipients, so the mail was sent to nobody: %s", len(all), len(recipients), describe(all)),
+	}
+}
+
+func describe(all []refused) string {
+	const most = 5
+	var parts []string
+	for _, r := range all[:min(len(all), most)] {
+		parts = append(parts, fmt.Sprintf("%s (%s %s)", r.Address, r.Code, r.Message))
+	}
+	if len(all) > most {
+		parts = append(parts, "…")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (s *session) giveUp(what string, err error) error {
+	if reply, ok := replyOf(err); !ok || reply.Code == closing {
+		return &netpool.Lost{Err: err, Outcome: notSent}
+	}
+	s.reset()
+	return fmt.Errorf("%w%s", refusal(what, err), notSent)
+}
+
+// reset has the server forget the recipients so far. If it will not, the next mail must not add to them.
+func (s *session) reset() {
+	if s.client.Reset() != nil {
+		_ = s.socket.Close()
+	}
+}
+
+func replyOf(err error) (*textproto.Error, bool) { return errors.AsType[*textproto.Error](err) }
+
+// refusal gives a server's reply its code. It leaves any other error as it is.
+func refusal(what string, err error) error {
+	reply, ok := replyOf(err)
+	if !ok {
+		return err
+	}
+	return &agent.Error{Code: strconv.Itoa(reply.Code), Err: fmt.Errorf("the server refused %s: %d %s", what, reply.Code, reply.Msg)}
+}

@@ -1,0 +1,110 @@
+package smtp
+
+import (
+	"cmp"
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/wneessen/go-mail/smtp"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// A session is one connection. It uses go-mail's protocol client, since its higher one neither
+// ends with a context nor tells a refusal from a mail that may have gone.
+type session struct {
+	client *smtp.Client
+	socket net.Conn
+}
+
+func (s *session) Socket() net.Conn { return s.socket }
+func (s *session) Leave()           { _ = s.client.Quit() }
+
+func (c Config) greet(socket net.Conn) (*session, error) {
+	conn := socket
+	if c.Security == TLS {
+		conn = tls.Client(socket, c.tls())
+	}
+	client, err := smtp.NewClient(conn, c.host())
+	if err != nil {
+		return nil, refusal("the connection", err)
+	}
+	hostname, _ := os.Hostname()
+	if err := client.Hello(cmp.Or(c.Hello, hostname, "localhost")); err != nil {
+		return nil, refusal("the greeting", err)
+	}
+	if err := c.startTLS(client); err != nil {
+		return nil, err
+	}
+	return &session{client, socket}, c.logIn(client)
+}
+
+func (c Config) host() string {
+	host, _, _ := net.SplitHostPort(c.Address)
+	return host
+}
+
+func (c Config) tls() *tls.Config {
+	config := cmp.Or(c.TLS, &tls.Config{}).Clone()
+	config.ServerName = cmp.Or(config.ServerName, c.host())
+	return config
+}
+
+func (c Config) startTLS(client *smtp.Client) error {
+	local := strings.EqualFold(c.host(), "localhost") || net.ParseIP(c.host()).IsLoopback()
+	if c.Security == TLS || c.Security == Plain || c.Security == Automatic && local {
+		return nil
+	}
+	if offered, _ := client.Extension("STARTTLS"); !offered {
+		return &agent.Error{Code: "TLS_REQUIRED", Err: errors.New("the server does not offer STARTTLS, which the connection requires")}
+	}
+	return refusal("STARTTLS", client.StartTLS(c.tls()))
+}
+
+func (c Config) logIn(client *smtp.Client) error {
+	if c.User == "" {
+		return nil
+	}
+	_, offered := client.Extension("AUTH")
+	auth := c.choose(strings.Fields(strings.ToUpper(offered)))
+	if auth == nil && offered == "" {
+		return errors.New("the connection has a user, but the server offers no way to log in (some do only after STARTTLS)")
+	} else if auth == nil {
+		return fmt.Errorf("the server offers no known way to log in, only %s", offered)
+	}
+	err := client.Auth(auth)
+	if reply, ok := replyOf(err); ok {
+		reply.Msg = c.withoutPassword(reply.Msg)
+	}
+	return refusal("the user or password", err)
+}
+
+// choose lets a password go unencrypted, as by now the connection is as secure as the Config asks.
+func (c Config) choose(offered []string) smtp.Auth {
+	switch {
+	case slices.Contains(offered, "PLAIN"):
+		return smtp.PlainAuth("", c.User, c.Password, c.host(), true)
+	case slices.Contains(offered, "LOGIN"):
+		return smtp.LoginAuth(c.User, c.Password, c.host(), true)
+	case slices.Contains(offered, "SCRAM-SHA-256"):
+		return smtp.ScramSHA256Auth(c.User, c.Password)
+	case slices.Contains(offered, "CRAM-MD5"):
+		return smtp.CRAMMD5Auth(c.User, c.Password)
+	}
+	return nil
+}
+
+// withoutPassword is for a server that quotes the command which it refuses.
+func (c Config) withoutPassword(text string) string {
+	if c.Password == "" {
+		return text
+	}
+	encode := func(secret string) string { return base64.StdEncoding.EncodeToString([]byte(secret)) }
+	return strings.NewReplacer(encode("\x00"+c.User+"\x00"+c.Password), "…", encode(c.Password), "…", c.Password, "…").Replace(text)
+}

@@ -1,0 +1,47 @@
+package connect
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/loc-host/loc-host/agents/mail/smtp"
+)
+
+func openSMTP(s Settings) (any, func() error, error) {
+	a, err := parseKnown(s, "tls", "ca", "hello")
+	if err != nil {
+		return nil, nil, err
+	}
+	security, port, badSecurity := smtpSecurity(s, a)
+	server, badServer := a.server(port)
+	config, badTLS := s.tlsConfig(a)
+	if err := cmp.Or(badSecurity, badServer, badTLS); err != nil {
+		return nil, nil, err
+	} else if a.name != "" {
+		return nil, nil, errors.New("a mail server's URL has no path")
+	} else if (a.user == "") != (a.password == "") {
+		return nil, nil, errors.New("give both a user and a password, or neither")
+	}
+	sender := smtp.New(smtp.Config{
+		Address: server, User: a.user, Password: a.password, Security: security, TLS: config,
+		Hello: a.options.Get("hello"), Pool: s.Pool, Timeout: connectTimeout,
+	})
+	return sender, sender.Close, nil
+}
+
+func smtpSecurity(s Settings, a address) (security smtp.Security, defaultPort string, err error) {
+	switch policy, implicit := a.options.Get("tls"), strings.HasPrefix(s.URL, "smtps:"); {
+	case policy != "" && policy != "required" && policy != "off":
+		return 0, "", errors.New("the option tls must be required or off")
+	case policy == "off" && (implicit || a.options.Has("ca")):
+		return 0, "", errors.New("tls=off goes with neither smtps:// nor the option ca")
+	case implicit:
+		return smtp.TLS, "465", nil
+	case policy == "off":
+		security = smtp.Plain
+	case policy == "required" || a.options.Has("ca"):
+		security = smtp.StartTLS
+	}
+	return security, "587", nil
+}

@@ -1,0 +1,2 @@
+connections:
+  post: smtp://localhost:1025 # where mailpit listens

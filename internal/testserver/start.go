@@ -1,0 +1,58 @@
+package testserver
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/loc-host/loc-host/internal/testenv"
+)
+
+// Every server has this one user. The password has characters that need escaping in a URL.
+const (
+	User     = "app"
+	Password = "s3cret@/?#%&+word"
+)
+
+// start runs a server until the test ends, and waits until it listens at each address.
+func start(t testing.TB, args []string, addresses ...string) {
+	t.Helper()
+	process, err := Program{Args: args, Dir: t.TempDir(), Quit: os.Kill}.Start(func(ctx context.Context) error {
+		for _, address := range addresses {
+			conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+			if err != nil {
+				return err
+			}
+			_ = conn.Close()
+		}
+		return nil
+	})
+	if errors.Is(err, exec.ErrNotFound) {
+		testenv.Missing(t, args[0]+" on the PATH (conda-forge has it)")
+	}
+	check(t, err)
+	t.Cleanup(func() { process.End(os.Kill) })
+}
+
+func freeAddress(t testing.TB) string {
+	address, err := FreeAddress()
+	check(t, err)
+	return address
+}
+
+func writeFile(t testing.TB, name string, data []byte) string {
+	name = filepath.Join(t.TempDir(), name)
+	check(t, os.WriteFile(name, data, 0o600))
+	return name
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
