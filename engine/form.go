@@ -70,7 +70,7 @@ func checkForm(f folder, file string, module bundle.Module, otherFix string) pro
 func checkHandler(f folder, file string, module bundle.Module) problem.List {
 	names := module.Exports
 	if !exportsRun(module) {
-		names = otherFormsNames(f.text(file))
+		names = append(otherFormsNames(f.text(file)), names...)
 	}
 	if slices.Contains(names, "handleError") {
 		return nil

@@ -11,6 +11,8 @@ import (
 
 var (
 	codeBlock = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
+	// namedFile is a block whose first line is a comment with a path, at which the page's commands find the rest.
+	namedFile = regexp.MustCompile(`^(//|#) \w+/[\w./-]+\n`)
 	// varying is what differs from run to run: times and ids.
 	varying = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|"[\w-]{22}"|in [\d.]+m?s`)
 )
@@ -46,6 +48,9 @@ func testPage(t *testing.T, page string) {
 		switch language, code := block[1], block[2]; {
 		case language == "console":
 			testSession(t, dir, code)
+		case namedFile.MatchString(code):
+			name, text, _ := strings.Cut(code, "\n")
+			check(t, os.WriteFile(filepath.Join(dir, strings.Fields(name)[1]), []byte(text), 0o600))
 		case language == "yaml":
 			testBuilds(t, map[string]string{"loc.yaml": code, "1.js": "export function run() {}"})
 		case (language == "js" || language == "ts") && strings.HasPrefix(code, "import "):

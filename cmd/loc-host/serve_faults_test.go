@@ -186,6 +186,22 @@ func TestACrashDeploysNothing(t *testing.T) {
 	s.want(s.call("GET /a", "", "Authorization: Bearer secret"), 200, `"data":"before"`)
 }
 
+func TestWatchingGoesOnAfterACrashWithBrokenCode(t *testing.T) {
+	needMemoryCap(t)
+	s := newSite(t, map[string]string{
+		"shop/p/1.js":     `import word from "../../common/word.js";` + answering(`result.finalize(word);`),
+		"shop/crash/1.js": answering(crashing),
+		"common/word.js":  `export default "before";`,
+	}).serve(memoryCap, "shop", "--watch")
+	s.write("common/word.js", `export default {;`)
+	s.awaitLog("goes on serving", 1)
+	s.want(s.call("POST /crash", "once"), 0, "")
+	s.want(s.call("GET /p", ""), 200, `"data":"before"`)
+	s.write("common/word.js", `export default "after";`)
+	s.awaitLog("reloaded", 1)
+	s.want(s.call("GET /p", ""), 200, `"data":"after"`)
+}
+
 func TestAHostWithAStuckTaskIsReplaced(t *testing.T) {
 	s := newSite(t, map[string]string{
 		"loc.yaml":   `processes: { stuck: { timeout: 500ms }, count: { reuse: true } }`,

@@ -58,9 +58,8 @@ handleError with the original error, and shows where and why it was thrown.`,
 	}
 	root.SetFlagErrorFunc(usageError)
 	flags.addTo(root)
-	root.AddCommand(newTestCommand(flags))
-	root.AddCommand(newCheckCommand(flags))
-	root.AddCommand(newRunCommand(flags), newBatchCommand(flags), newServeCommand(flags), newWorkerCommand(flags), newHistoryCommand(flags), newReplayCommand(flags))
+	root.AddCommand(newInitCommand(flags), newCheckCommand(flags), newTestCommand(flags), newRunCommand(flags), newBatchCommand(flags))
+	root.AddCommand(newServeCommand(flags), newWorkerCommand(flags), newHistoryCommand(flags), newReplayCommand(flags))
 	return root
 }
 

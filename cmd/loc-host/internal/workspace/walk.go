@@ -32,7 +32,7 @@ func (t *Tree) walk(parent string, inGoPackage bool) {
 			continue
 		}
 		switch {
-		case exists(filepath.Join(dir, FileName)) || exists(filepath.Join(dir, "loc.yml")):
+		case isRoot(dir):
 			t.Workspaces = append(t.Workspaces, dir)
 			continue
 		case !engine.HasLogics(engine.Source{Dir: dir}):

@@ -59,41 +59,49 @@ type identity struct {
 // Find reads the nearest loc.yaml at or above a folder. Without one, the folder is a workspace
 // with no settings. With mistakes in the file, it gives what it could read as well as the error.
 func Find(dir string) (*Workspace, error) {
-	absolute, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
+	root, ok := Root(dir)
+	switch {
+	case !ok:
+		return &Workspace{Dir: dir}, nil
+	case !exists(filepath.Join(root, FileName)):
+		return nil, fmt.Errorf("%s would be ignored: rename it to %s", relative(filepath.Join(root, misnamed)), FileName)
 	}
-	for {
-		if exists(filepath.Join(absolute, FileName)) {
-			return read(relative(absolute))
+	return read(relative(root))
+}
+
+// misnamed is the other spelling of FileName, which is refused so that it is not passed over.
+const misnamed = "loc.yml"
+
+func isRoot(dir string) bool {
+	return exists(filepath.Join(dir, FileName)) || exists(filepath.Join(dir, misnamed))
+}
+
+// Root gives the absolute path of the nearest folder with settings, at or above a folder.
+func Root(dir string) (string, bool) {
+	dir, _ = filepath.Abs(dir) // without a working directory, reading it fails later
+	for ; !isRoot(dir); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return "", false
 		}
-		if misnamed := filepath.Join(absolute, "loc.yml"); exists(misnamed) {
-			return nil, fmt.Errorf("%s would be ignored: rename it to %s", relative(misnamed), FileName)
-		}
-		parent := filepath.Dir(absolute)
-		if parent == absolute {
-			return &Workspace{Dir: dir}, nil
-		}
-		absolute = parent
 	}
+	return dir, true
 }
 
 // SettingsFiles lists the files that would change what [Find] gives, or which packages are installed,
-// whether or not they exist. Without a loc.yaml it stops at the folder's parent.
+// whether or not they exist. Outside a workspace it stops at the folder's parent.
 func SettingsFiles(dir string) (names []string) {
-	const perFolder = 4
-	absolute, _ := filepath.Abs(dir)
-	for {
-		for _, name := range [perFolder]string{FileName, "loc.yml", ".env", "package-lock.json"} {
-			names = append(names, filepath.Join(absolute, name))
+	dir, _ = filepath.Abs(dir)
+	top, ok := Root(dir)
+	if !ok {
+		top = filepath.Dir(dir)
+	}
+	for ; ; dir = filepath.Dir(dir) {
+		for _, name := range []string{FileName, misnamed, ".env", "package-lock.json"} {
+			names = append(names, filepath.Join(dir, name))
 		}
-		parent := filepath.Dir(absolute)
-		if exists(filepath.Join(absolute, FileName)) {
+		if dir == top {
 			return names
-		} else if parent == absolute {
-			return names[:min(len(names), 2*perFolder)]
 		}
-		absolute = parent
 	}
 }
 

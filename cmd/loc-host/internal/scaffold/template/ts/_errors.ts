@@ -1,0 +1,11 @@
+// A file whose name starts with _ is no logic.
+import { LoggingAgent, SessionStorageAgent } from "@fstnetwork/loc-logic-sdk";
+import type { GenericContext, RailwayError } from "@fstnetwork/loc-logic-sdk";
+
+/** After a throw, the handleError of that logic and of every later one is called. The first records the error. */
+export async function handleError(_ctx: GenericContext, error: RailwayError): Promise<void> {
+  if (await SessionStorageAgent.get("errorResult")) return;
+
+  LoggingAgent.error(error.message);
+  await SessionStorageAgent.putJson("errorResult", { errorMessage: error.message, logicName: error.logicName });
+}
