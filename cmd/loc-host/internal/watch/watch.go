@@ -126,5 +126,6 @@ func (w *Watcher) matters(event fsnotify.Event) bool {
 	if event.Has(fsnotify.Create) && w.interest.trees[filepath.Dir(name)] && !isSkipped(name) && isFolder(name) {
 		return w.addTree(name) || w.interest.paths[name]
 	}
-	return event.Op != fsnotify.Chmod && w.interest.has(name)
+	// Some systems report a write to a folder whenever any file in it changes.
+	return event.Op != fsnotify.Chmod && w.interest.has(name) && (!event.Has(fsnotify.Write) || !isFolder(name))
 }
