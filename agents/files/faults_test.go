@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -141,14 +142,14 @@ func eventually(done func() bool) {
 func TestUploadThatIsCutAnywhere(t *testing.T) {
 	on(t, []string{onSFTPLinks}, func(f *fixture) {
 		put := f.Compile(`return fs.simplePut("file", "new").catch((e) => e.inDoubt ? "in doubt" : "failed")`)
-		seen := map[string]bool{}
+		seen, allowed := map[string]bool{}, []string{`3 new`, `"failed" old`, `"in doubt" old`, `"in doubt" new`}
 		for quota := 2000; !seen["3"]; quota += 40 {
 			f.write("file", "old")
 			f.proxy.Cut()
 			f.proxy.CutAfter(quota)
 			result := string(f.Run(put).Result)
 			content, _ := os.ReadFile(filepath.Join(f.root, "file"))
-			if got := result + " " + string(content); !strings.Contains(`3 new, "failed" old, "in doubt" old, "in doubt" new,`, got+",") {
+			if got := result + " " + string(content); !slices.Contains(allowed, got) {
 				f.Fatalf("cut after %d bytes: %s", quota, got)
 			}
 			seen[result] = true

@@ -4,6 +4,7 @@ package sftp
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 
 	"github.com/pkg/sftp"
@@ -33,6 +34,8 @@ type Store struct {
 	config    Config
 	pool      *netpool.Pool[*session]
 	leftovers leftovers
+	// calls is read-locked by each call, as one that is ending may yet leave a partial file.
+	calls sync.RWMutex
 	// hostKeyTypes are those that last led to a key that was accepted.
 	hostKeyTypes atomic.Pointer[[]string]
 }
@@ -47,12 +50,16 @@ func New(config Config) *Store {
 
 // Close waits for the calls that are running, and closes the connections.
 func (s *Store) Close() error {
+	s.calls.Lock()
+	defer s.calls.Unlock()
 	s.leftovers.tidying.Wait()
 	s.pool.Close()
 	return nil
 }
 
 func (s *Store) lend(ctx context.Context, use func(tree.FS) error) error {
+	s.calls.RLock()
+	defer s.calls.RUnlock()
 	return s.pool.Do(ctx, func(session *session) error {
 		s.leftovers.resume()
 		root := &remote{session: session, leftovers: &s.leftovers}
