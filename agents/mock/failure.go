@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,20 +38,32 @@ type failure struct {
 
 // newFailures refuses what could never happen, which would let a test pass without its failure.
 func newFailures(given []Failure, agents []agent.Agent) (failures []*failure, _ error) {
-	var names []string
+	byName := map[string]agent.Agent{}
 	for _, a := range agents {
-		names = append(names, a.Name())
+		byName[a.Name()] = a
 	}
 	for _, f := range given {
-		if !slices.Contains(names, f.Agent) {
-			return nil, fmt.Errorf("there is no agent %q to fail%s", f.Agent, advice(f.Agent, slices.Compact(slices.Sorted(slices.Values(names)))))
-		}
-		if kind := kindOf(f.Agent); f.Operation != "" && !kind.has(f.Operation) {
-			return nil, fmt.Errorf("%s has no operation %q to fail%s", f.Agent, f.Operation, advice(f.Operation, strings.Fields(kind.operations)))
+		if err := f.check(byName); err != nil {
+			return nil, err
 		}
 		failures = append(failures, &failure{Failure: f})
 	}
 	return failures, nil
+}
+
+func (f Failure) check(agents map[string]agent.Agent) error {
+	if agents[f.Agent] == nil {
+		return fmt.Errorf("there is no agent %q to fail%s", f.Agent, advice(f.Agent, slices.Sorted(maps.Keys(agents))))
+	}
+	if kind := kindOf(f.Agent); f.Operation != "" && !kind.has(f.Operation) {
+		return fmt.Errorf("%s has no operation %q to fail%s", f.Agent, f.Operation, advice(f.Operation, strings.Fields(kind.operations)))
+	}
+	if board, ok := agents[f.Agent].(*switchboard); ok && board.otherwise == nil && f.Connection != "" && f.Operation != acquire {
+		if known := slices.Concat(board.mocked, board.real.Connections); !slices.Contains(known, f.Connection) {
+			return fmt.Errorf("%s has no connection %q to fail%s", f.Agent, f.Connection, advice(f.Connection, known))
+		}
+	}
+	return nil
 }
 
 func advice(word string, known []string) string {

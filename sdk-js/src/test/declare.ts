@@ -65,6 +65,11 @@ export function declared(): Suite {
   return root;
 }
 
+/** JSON has no Infinity. */
+function finite(timeout?: number): number | undefined {
+  return timeout && Math.min(timeout, Number.MAX_SAFE_INTEGER);
+}
+
 function openSuite(what: string, body: unknown, timeout: unknown): Suite {
   if (!current) throw new TypeError(`${what} cannot be called inside a test or hook: move it out`);
   if (typeof body !== "function") throw new TypeError(`${what} needs a function, but got ${inline(body)}`);
@@ -75,12 +80,12 @@ function openSuite(what: string, body: unknown, timeout: unknown): Suite {
 }
 
 function addTest(mode: Mode, name: string, body: TestFunction, timeout?: number): void {
-  openSuite("test", body, timeout).children.push({ name, mode, body, timeout, site: new Error() });
+  openSuite("test", body, timeout).children.push({ name, mode, body, timeout: finite(timeout), site: new Error() });
 }
 
 function addSuite(mode: Mode, name: string, body: () => unknown, timeout?: number): void {
   const parent = openSuite("describe", body, timeout);
-  parent.children.push((current = newSuite(name, mode, timeout)));
+  parent.children.push((current = newSuite(name, mode, finite(timeout))));
   try {
     if (body() instanceof Promise) throw new TypeError("the function of describe cannot be async: await in a test or in beforeAll");
   } finally {
@@ -127,7 +132,7 @@ export const it: Test = test;
 type Hook = (body: TestFunction, timeout?: number) => void;
 
 function hook(kind: HookKind): Hook {
-  return (body, timeout) => void openSuite(kind, body, timeout)[kind].push({ body, timeout, site: new Error() });
+  return (body, timeout) => void openSuite(kind, body, timeout)[kind].push({ body, timeout: finite(timeout), site: new Error() });
 }
 
 /** Runs before the first test of its suite or file. If it fails, they all do. */

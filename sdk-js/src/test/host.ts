@@ -10,6 +10,8 @@ export interface StepPlan {
   skip: boolean;
   /** In milliseconds. */
   timeout?: number;
+  /** What its hooks ask for, on top of that. */
+  extraTime: number;
   /** The stack where it was declared. */
   stack?: string;
   /** Its suite has the steps from `first` to just before `end`. */
@@ -24,6 +26,8 @@ interface TestAgent {
   /** Gives the place of the step to run, or -1 if the host wants the plan. */
   step(): number;
   plan(steps: StepPlan[]): void;
+  /** Says that the tasks from here on are the test's own, whose mocks end with it. */
+  entered(): void;
   run(kind: "process" | "logic", paths: string[], options: unknown): Promise<Ran>;
   /** Gives a client for a database as a task left it. */
   acquire(id: number, connection: string): Promise<DatabaseClient>;

@@ -31,7 +31,15 @@ function equality(pass: boolean, received: unknown, expected: unknown, rules: Ru
     return [format(left), format(right)];
   };
   const comparable = (isObject(received) && isObject(expected)) || (typeof received === "string" && typeof expected === "string");
-  return { pass, expected: () => inline(expected), received: () => inline(received), diff: comparable ? diff : undefined };
+  const shown = (value: unknown, other: unknown) => () => (typeof value === "string" && comparable ? fromDifference(value, other as string) : inline(value));
+  return { pass, expected: shown(expected, received), received: shown(received, expected), diff: comparable ? diff : undefined };
+}
+
+/** Leaves out the start that two long strings share, or their difference would be cut off. */
+function fromDifference(text: string, other: string): string {
+  let same = 0;
+  while (same < text.length && text[same] === other[same]) same++;
+  return same > 200 && text !== other ? `…${inline(text.slice(same - 40))}` : inline(text);
 }
 
 function is(description: string, test: (received: any) => boolean): (received: unknown) => Verdict {

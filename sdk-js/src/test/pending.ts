@@ -40,11 +40,18 @@ export function endTest(): void {
   testEnded = true;
 }
 
-/** Throws for the first thing that is unfinished, or for the first promise that is ignored, and forgets the rest. */
-export function checkFinished(only?: "ignored"): void {
-  const first = [...unfinished].find(([, duty]) => !only || duty.ignored);
+/** Throws for the first thing that is unfinished, and forgets the rest. */
+export function checkFinished(): void {
+  const [first] = unfinished;
   unfinished.clear();
   if (first) throw raise(first[0], "TestError", first[1].complaint);
+}
+
+/** Forgets what a test that threw left unfinished. An assertion about a task that was not awaited says nothing of why it fails. */
+export function abandon(thrown: unknown): void {
+  const ignored = [...unfinished.values()].find((duty) => duty.ignored);
+  unfinished.clear();
+  if (ignored && thrown instanceof Error) Reflect.set(thrown, "message", `${thrown.message}\nPerhaps that is because ${ignored.complaint}.`);
 }
 
 /** Gives a promise that the test must await to its end. */

@@ -37,17 +37,30 @@ function start(name: string, kind: "process" | "logic", paths: string[], options
 }
 
 /** Gives the options with a form in JSON for what has none. What cannot have one is left for the host to refuse. */
-function toWire(value: any, outer: unknown[]): unknown {
-  if (typeof value === "function") throw new Error("a mock is data and cannot be a function, as logic runs apart from its test");
-  if (!isObject(value) || outer.includes(value)) return value;
-  if (ids.has(value) && outer.length === 1) return { $task: ids.get(value) };
-  if (value instanceof RegExp) return { $regexp: { source: value.source, flags: value.flags } };
+function toWire(value: any, path: string[]): unknown {
+  if (typeof value === "function") throw new Error(`options.${path.join(".")} is a function, but a mock is data: logic runs apart from its test`);
+  if (!isObject(value)) return value;
   if (value instanceof ArrayBuffer || ArrayBuffer.isView(value)) return { $bytes: Buffer.from(bytesOf(value)).toString("base64") };
+  if (isData(path)) return value;
+  if (ids.has(value)) return { $task: ids.get(value) };
+  if (value instanceof RegExp) return { $regexp: { source: value.source, flags: value.flags } };
+  if (Array.isArray(value)) return value.map((item, i) => toWire(item, [...path, String(i)]));
+  if (kindOf(value) !== "Object") return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toWire(item, [...path, key])]));
+}
 
-  const inner = [...outer, value];
-  if (Array.isArray(value)) return value.map((item) => toWire(item, inner));
-  if (kindOf(value) !== "Object" || typeof value.toJSON === "function") return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toWire(item, inner)]));
+/** Tells whether the option at a path is the test's own value, in which nothing has a meaning to the host. */
+function isData(path: string[]): boolean {
+  switch (path[0]) {
+    case "body": case "error": case "events": case "input":
+      return true;
+    case "session": case "localStorage":
+      return path.length > 1;
+    case "http":
+      return path.length > 2 && path.at(-1) === "body";
+    default:
+      return path.length > 6; // the deepest option is a cell: database.shop.replies.0.rows.0.name
+  }
 }
 
 declare const Buffer: { from(bytes: Uint8Array): { toString(encoding: "base64"): string } };

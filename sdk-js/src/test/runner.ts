@@ -4,7 +4,7 @@
 import { declared, type Case, type Runnable, type Suite } from "./declare";
 import { checkAssertionCount, resetAssertionCount } from "./expect";
 import { host, type StepPlan } from "./host";
-import { checkFinished, endTest, startTest } from "./pending";
+import { abandon, checkFinished, endTest, startTest } from "./pending";
 
 interface Step extends Omit<StepPlan, "stack"> {
   site: Error;
@@ -45,10 +45,11 @@ function addSteps(all: Step[], suites: Suite[], choice: Choice): void {
   const suite = suites.at(-1)!;
   const first = all.length;
   const own: Step[] = [];
-  const add = (kind: Step["kind"], name: string, parts: Runnable[], skip: boolean, run: Step["run"]): void => {
-    const longest = Math.max(...parts.map((part) => part.timeout ?? 0));
-    const timeout = longest || suites.findLast((outer) => outer.timeout)?.timeout;
-    const step = { kind, names: [...suites.slice(1).map((outer) => outer.name), name], skip, timeout, first, end: 0, site: parts[0].site, run };
+  const add = (kind: Step["kind"], name: string, [main, ...others]: Runnable[], skip: boolean, run: Step["run"]): void => {
+    const names = [...suites.slice(1).map((outer) => outer.name), name];
+    const timeout = main.timeout ?? suites.findLast((outer) => outer.timeout)?.timeout;
+    const extraTime = others.reduce((sum, hook) => sum + (hook.timeout ?? 0), 0);
+    const step = { kind, names, skip, timeout, extraTime, first, end: 0, site: main.site, run };
     all.push(step);
     own.push(step);
   };
@@ -85,24 +86,16 @@ async function leave(suites: Suite[]): Promise<void> {
 async function runTest(suites: Suite[], test: Case): Promise<void> {
   const thrown: unknown[] = [];
   await enter(suites);
+  host.entered();
   resetAssertionCount();
   try {
     for (const hook of suites.flatMap((suite) => suite.beforeEach)) await call(hook);
     await call(test);
     checkAssertionCount();
   } catch (error) {
-    thrown.push(likelierCause(error));
+    abandon(error);
+    thrown.push(error);
   }
   for (const hook of suites.toReversed().flatMap((suite) => suite.afterEach)) await call(hook).catch((error) => thrown.push(error));
   if (thrown.length > 0) throw thrown[0];
-}
-
-/** An assertion about a task that was not awaited fails, and says nothing of why. */
-function likelierCause(error: unknown): unknown {
-  try {
-    checkFinished("ignored");
-    return error;
-  } catch (unawaited) {
-    return unawaited;
-  }
 }

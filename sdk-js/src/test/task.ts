@@ -1,5 +1,7 @@
 import type { Identity, RailwayError } from "../context";
 import type { DatabaseParameter, DatabaseRow } from "../database";
+import type { MailAddress } from "../mail";
+import type { EventMock } from "./mocks";
 
 /** A task's record, as `loc-host run --json` prints it, and what the task left in its mocks. */
 export interface TaskResult {
@@ -27,7 +29,7 @@ export interface TaskResult {
   /** What the task sent. */
   mail: SentMail[];
   /** What the task emitted. */
-  events: Record<string, any>[];
+  events: EventMock[];
   /** The calls to each agent, in the order in which they began. */
   calls: Record<"session" | "result" | "logging" | "variables" | "database" | "http" | "files" | "mail" | "localStorage" | "events", Call[]>;
 
@@ -51,5 +53,11 @@ export interface Call {
 /** A mail that was captured. */
 export interface SentMail {
   connection: string;
-  [field: string]: any;
+  sender: MailAddress;
+  replyTo?: MailAddress;
+  receivers: MailAddress[];
+  cc: MailAddress[];
+  bcc: MailAddress[];
+  subject: string;
+  body: string;
 }

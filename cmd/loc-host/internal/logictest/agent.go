@@ -17,6 +17,7 @@ const testAgent = "TestAgent"
 func newTestAgent() agent.Agent {
 	return agent.Stateless(testAgent, agent.Methods[agent.Task]{
 		"step":    {Mode: agent.Sync, Func: ofStep((*step).givePlace)},
+		"entered": {Mode: agent.Sync, Func: ofStep((*step).entered)},
 		"plan":    {Mode: agent.Sync, Func: ofStep((*step).takePlan), Params: []agent.Param{{Name: "steps", Kind: agent.JSON}}},
 		"nearest": {Mode: agent.Sync, Func: nearest, Params: []agent.Param{{Name: "word"}, {Name: "names", Kind: agent.List}}},
 		"acquire": {Mode: agent.Concurrent, Func: acquire, Params: []agent.Param{{Name: "id", Kind: agent.Int}, {Name: "connection"}}},
@@ -38,6 +39,13 @@ func (s *step) givePlace(context.Context, *agent.Call) (any, error) { return s.p
 
 func (s *step) takePlan(_ context.Context, call *agent.Call) (any, error) {
 	return agent.Undefined, json.Unmarshal(call.JSON(0), &s.steps)
+}
+
+func (s *step) entered(context.Context, *agent.Call) (any, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ownFrom = new(s.tasks.count())
+	return agent.Undefined, nil
 }
 
 func nearest(_ agent.Task, _ context.Context, call *agent.Call) (any, error) {

@@ -13,12 +13,12 @@ import (
 
 // A plannedStep is one thing that a test file can be asked to run. It is StepPlan in the SDK.
 type plannedStep struct {
-	Kind       string
-	Names      []string
-	Skip       bool
-	Timeout    float64
-	Stack      string
-	First, End int
+	Kind               string
+	Names              []string
+	Skip               bool
+	Timeout, ExtraTime float64
+	Stack              string
+	First, End         int
 }
 
 const (
@@ -103,7 +103,6 @@ func (f *fileRun) runTest(ctx context.Context, place int, blocked *Failure) Test
 		return test
 	}
 	if test.Failure = blocked; blocked == nil {
-		defer f.tasks.closeFrom(f.tasks.count())
 		test.Failure = f.runStep(ctx, place, step)
 	}
 	test.Duration = time.Since(started)

@@ -40,6 +40,8 @@ type Failure struct {
 	// Task is the last one that the test ran, if any, and TaskCode its process.
 	Task     *engine.Task
 	TaskCode Code
+	// GivenError tells that the task started with an error of the test's.
+	GivenError bool
 }
 
 // Message gives the failure in one line.

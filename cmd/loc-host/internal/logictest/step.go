@@ -19,12 +19,14 @@ type step struct {
 	mu sync.Mutex
 	// evidence is what to show beside the error, should the step fail.
 	evidence Failure
+	// ownFrom is the id of the test's first task, after those of any beforeAll that had to run again.
+	ownFrom *int
 }
 
 type stepKey struct{}
 
 func (f *fileRun) runStep(ctx context.Context, place int, plan plannedStep) *Failure {
-	limit := cmp.Or(milliseconds(plan.Timeout), f.Timeout, DefaultTimeout)
+	limit := cmp.Or(milliseconds(plan.Timeout), f.Timeout, DefaultTimeout) + milliseconds(plan.ExtraTime)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeLimit{"test", limit})
 	defer cancel()
 
@@ -33,11 +35,14 @@ func (f *fileRun) runStep(ctx context.Context, place int, plan plannedStep) *Fai
 	if err != nil {
 		return &Failure{Problem: err}
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ownFrom != nil {
+		f.tasks.closeFrom(*s.ownFrom)
+	}
 	if task.Error == nil {
 		return nil
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	failure := s.evidence
 	failure.Thrown, failure.Code = forTest(task.Error, plan), f.code
 	return &failure
@@ -57,7 +62,8 @@ func forTest(thrown *engine.Error, plan plannedStep) *engine.Error {
 		frames = strings.TrimPrefix(plan.Stack, "Error")
 	}
 	err.Message = strings.NewReplacer(
-		"the logic awaits a promise that nothing can settle: no timer or agent call is pending", "the test awaits a promise that nothing can settle",
+		"the logic awaits a promise that nothing can settle: no timer or agent call is pending",
+		"the test can never end: it awaits a promise that nothing can settle, or does not call done",
 		"waiting for "+testAgent+".run", "waiting for its task",
 	).Replace(err.Message)
 	err.Stack, err.LastLog = err.Error()+frames, nil

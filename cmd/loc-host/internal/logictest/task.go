@@ -39,7 +39,12 @@ func (s *step) runTask(ctx context.Context, call *agent.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.note(func(evidence *Failure) { *evidence = Failure{Task: task, TaskCode: process.Code} })
+	s.note(func(evidence *Failure) {
+		*evidence = Failure{Task: task, TaskCode: process.Code, GivenError: options.input.Error != nil}
+	})
+	if ctx.Err() != nil {
+		return nil, ctx.Err() // nothing will read the calls, of which a runaway makes millions
+	}
 	return append(agent.Fields{{Key: "id", Value: id}, {Key: "record", Value: task}}, leftIn(mocks)...), nil
 }
 

@@ -86,7 +86,7 @@ func (p *Printer) TestFailure(failure *logictest.Failure) {
 	}
 	if task := failure.Task; task != nil {
 		p.taskLog(task.Logs)
-		if task.Error != nil {
+		if task.Error != nil && (!failure.GivenError || task.Status != engine.CompleteWithError) {
 			p.write("\nThe test's last task ended as " + string(task.Status) + ", in " + escape(task.Error.LogicName) + ":\n\n")
 			p.write(p.errorsOf(task, sourcesOf(failure.TaskCode)))
 		}
