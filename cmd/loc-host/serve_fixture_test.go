@@ -24,7 +24,7 @@ import (
 
 // A site is a workspace, and the serve that is running on it.
 type site struct {
-	t               *testing.T
+	t               testing.TB
 	dir             string
 	command         *exec.Cmd
 	routes, console string
