@@ -37,7 +37,7 @@ func newCluster(t *testing.T, files map[string]string) *cluster {
 }
 
 // copyTo puts the files in a folder of their own, as on another machine.
-func (c *cluster) copyTo(t *testing.T) *site {
+func (c *cluster) copyTo(t testing.TB) *site {
 	s := &site{t: t, dir: t.TempDir()}
 	for name, text := range c.files {
 		s.write(name, text)
@@ -183,7 +183,7 @@ func onBothStates(t *testing.T, files map[string]string, test func(t *testing.T,
 }
 
 // timeOfID gives the Unix milliseconds at which an id was made.
-func timeOfID(t *testing.T, id string) int64 {
+func timeOfID(t testing.TB, id string) int64 {
 	bytes, err := base64.RawURLEncoding.DecodeString(id)
 	check(t, err)
 	return int64(binary.BigEndian.Uint64(bytes) >> 16)

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,13 +82,15 @@ func loadAtOnce(code string) string {
 	return code[:loader] + strings.ReplaceAll(code[loader:], "Promise.resolve().then(() => ", "(")
 }
 
-// lowered is the syntax that goja lacks, which esbuild must rewrite.
+// lowered is the syntax that goja lacks, which esbuild must rewrite. All builds have the same, as esbuild
+// parses its helpers anew for each such set.
 var lowered = map[string]bool{
 	"async-generator": false,
 	"decorators":      false,
 	"dynamic-import":  false,
 	"hashbang":        false,
 	"import-meta":     false,
+	"optional-chain":  false, // so that the x of a?.x.stack is an expression of its own
 	"using":           false,
 }
 
@@ -100,8 +101,7 @@ func (b *Bundler) run(ctx context.Context, options api.BuildOptions) (api.BuildR
 	options.Format = api.FormatESModule
 	options.Platform = api.PlatformBrowser
 	options.Target = api.ESNext
-	options.Supported = maps.Clone(lowered)
-	options.Supported["optional-chain"] = false // so that the x of a?.x.stack is an expression of its own
+	options.Supported = lowered
 	options.Define = map[string]string{"process.env.NODE_ENV": `"production"`}
 	options.LegalComments = api.LegalCommentsNone
 	options.LogLevel = api.LogLevelSilent

@@ -37,7 +37,7 @@ type Module struct {
 // Inspect describes each of the files.
 func (b *Bundler) Inspect(ctx context.Context, files []string) (found Inspection, err error) {
 	replaced := newStandIns(b.dir)
-	options := api.BuildOptions{Outdir: "[out]", Metafile: true, Plugins: []api.Plugin{replaced.plugin()}}
+	options := api.BuildOptions{Outdir: "[out]", Metafile: true, Plugins: []api.Plugin{replaced.plugin(), sdkOutline(b.agents)}}
 	for i, file := range files {
 		entry := api.EntryPoint{InputPath: "./" + file, OutputPath: strconv.Itoa(i)}
 		options.EntryPointsAdvanced = append(options.EntryPointsAdvanced, entry)

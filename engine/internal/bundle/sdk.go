@@ -49,22 +49,35 @@ func sdkSource(module string, agents []string) (string, error) {
 		return string(source), err
 	}
 	source := `export * from "./index"; import { agent as __agent } from "./host";`
-	for _, name := range agents {
-		if !slices.Contains(sdkExports(), name) {
-			source += fmt.Sprintf("export const %s = /* @__PURE__ */ __agent(%s);", name, quote(name))
-		}
+	for _, name := range ownAgents(agents) {
+		source += fmt.Sprintf("export const %s = /* @__PURE__ */ __agent(%s);", name, quote(name))
 	}
 	return source, nil
 }
 
+// sdkOutline puts the SDK's names alone in its place, for a build that will not run. Parsing all of it
+// would be most of that build's work.
+func sdkOutline(agents []string) api.Plugin {
+	return api.Plugin{Name: "sdk outline", Setup: func(build api.PluginBuild) {
+		build.OnLoad(api.OnLoadOptions{Filter: "^" + sdkModule + "$", Namespace: hostSpace}, func(api.OnLoadArgs) (api.OnLoadResult, error) {
+			return api.OnLoadResult{Contents: new("export var " + strings.Join(slices.Concat(sdkExports(), ownAgents(agents)), ", "))}, nil
+		})
+	}}
+}
+
+// ownAgents gives the agents that the SDK does not export by itself.
+func ownAgents(agents []string) []string {
+	return slices.DeleteFunc(slices.Clone(agents), func(name string) bool { return slices.Contains(sdkExports(), name) })
+}
+
 // sdkExports lists the values that the SDK exports. By convention their names are capitalised.
 var sdkExports = sync.OnceValue(func() (names []string) {
-	export := regexp.MustCompile(`(?m)^export (?:const|function|(?:abstract )?class) ([A-Z]\w*)`)
+	export := regexp.MustCompile(`\nexport (?:const|function|(?:abstract )?class) ([A-Z]\w*)`)
 	files, _ := fs.Glob(sdkjs.Source, "src/*.ts")
 	for _, file := range files {
 		source, _ := sdkjs.Source.ReadFile(file)
-		for _, match := range export.FindAllSubmatch(source, -1) {
-			names = append(names, string(match[1]))
+		for _, match := range export.FindAllStringSubmatch("\n"+string(source), -1) {
+			names = append(names, match[1])
 		}
 	}
 	return names
