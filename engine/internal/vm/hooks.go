@@ -36,6 +36,8 @@ func (h hostObject) Make(key string) goja.Value {
 		return h.ToValue(h.subject)
 	case rewrite.Name:
 		return h.ToValue(setName)
+	case rewrite.Namespace:
+		return h.ToValue(h.namespace)
 	case "agent":
 		return h.ToValue(func(call goja.FunctionCall) goja.Value { return h.agentObject(call.Argument(0).String()) })
 	}

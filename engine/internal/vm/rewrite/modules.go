@@ -104,7 +104,11 @@ func (m *modules) merge(main *ast.BlockStatement) {
 		states.Value = append(states.Value, number(0, load.Function)) // a hole would be looked up in the prototypes
 	}
 	if try := load.Body.List[0].(*ast.TryStatement).Body; len(m.bodies) > 0 {
-		try.List = append(try.List, m.branches(0, len(m.bodies), load.Function))
+		try.List = append(try.List, halve(0, len(m.bodies), &ast.Identifier{Name: "$host$module", Idx: load.Function},
+			func(n int) ast.Statement { return m.bodies[n].Body },
+			func(test ast.Expression, below, above ast.Statement) ast.Statement {
+				return &ast.IfStatement{If: load.Function, Test: test, Consequent: below, Alternate: above}
+			}))
 	}
 	main.List = slices.DeleteFunc(main.List, func(statement ast.Statement) bool {
 		name, _ := declaration(statement)
@@ -113,14 +117,14 @@ func (m *modules) merge(main *ast.BlockStatement) {
 	})
 }
 
-// branches finds a module by halving, as a package may have a thousand.
-func (m *modules) branches(from, to int, at file.Idx) ast.Statement {
+// halve gives code that finds the branch for an index by halving, as a package may have a thousand.
+func halve[Code any](from, to int, index *ast.Identifier, branch func(int) Code, choose func(test ast.Expression, below, above Code) Code) Code {
 	if to-from == 1 {
-		return m.bodies[from].Body
+		return branch(from)
 	}
 	middle := (from + to) / 2
-	test := &ast.BinaryExpression{Operator: token.LESS, Comparison: true, Left: &ast.Identifier{Name: "$host$module", Idx: at}, Right: number(middle, at)}
-	return &ast.IfStatement{If: at, Test: test, Consequent: m.branches(from, middle, at), Alternate: m.branches(middle, to, at)}
+	test := &ast.BinaryExpression{Operator: token.LESS, Comparison: true, Left: index, Right: number(middle, index.Idx)}
+	return choose(test, halve(from, middle, index, branch, choose), halve(middle, to, index, branch, choose))
 }
 
 func number(n int, at file.Idx) ast.Expression {

@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"slices"
+
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/unistring"
 )
@@ -35,7 +37,7 @@ func (r *rewriter) keepName(call *ast.CallExpression) ast.Expression {
 			return target
 		}
 		r.names[target.Name.String()] = name.Value.String()
-	case *ast.ThisExpression: // nameClass looks for it
+	case *ast.ThisExpression: // className looks for it
 		return call
 	case *ast.ArrowFunctionLiteral:
 		return named(target, name)
@@ -45,10 +47,13 @@ func (r *rewriter) keepName(call *ast.CallExpression) ast.Expression {
 		}
 		r.names[target.Name.Name.String()] = name.Value.String()
 	}
-	return &ast.CallExpression{
-		Callee: hostMethod(Name, call.Idx0()), ArgumentList: call.ArgumentList,
-		LeftParenthesis: call.LeftParenthesis, RightParenthesis: call.RightParenthesis,
-	}
+	return callName(target, name)
+}
+
+func callName(target ast.Expression, name *ast.StringLiteral) ast.Expression {
+	call := callHost(Name, target, target.Idx0())
+	call.ArgumentList = append(call.ArgumentList, name)
+	return call
 }
 
 // named gives {name: function}[name], which names an anonymous function.
@@ -70,21 +75,46 @@ func withoutName(target, value ast.Expression) ast.Expression {
 	return value
 }
 
-// nameClass gives a constructor's frames the name that the class's static block restores.
-func nameClass(class *ast.ClassLiteral) {
-	var name *ast.StringLiteral
-	for _, element := range class.Body {
-		switch element := element.(type) {
-		case *ast.ClassStaticBlock:
-			if name == nil && len(element.Block.List) > 0 {
-				if statement, ok := element.Block.List[0].(*ast.ExpressionStatement); ok {
-					_, name, _ = nameCall(statement.Expression)
+// className finds the name that a class's static block restores, and the place of that block.
+func className(class *ast.ClassLiteral) (name *ast.StringLiteral, place int) {
+	for i, element := range class.Body {
+		if block, ok := element.(*ast.ClassStaticBlock); ok && len(block.Block.List) == 1 {
+			if statement, ok := block.Block.List[0].(*ast.ExpressionStatement); ok {
+				if _, name, ok := nameCall(statement.Expression); ok {
+					return name, i
 				}
-			}
-		case *ast.MethodDefinition:
-			if name != nil && isConstructor(element) {
-				element.Body.Name = &ast.Identifier{Name: unistring.NewFromString("new " + name.Value.String()), Idx: element.Idx}
 			}
 		}
 	}
+	return nil, 0
+}
+
+// nameClass gives a constructor's frames the name of its class.
+func nameClass(class *ast.ClassLiteral) {
+	name, _ := className(class)
+	for _, element := range class.Body {
+		if method, ok := element.(*ast.MethodDefinition); ok && name != nil && isConstructor(method) {
+			method.Body.Name = &ast.Identifier{Name: unistring.NewFromString("new " + name.Value.String()), Idx: method.Idx}
+		}
+	}
+}
+
+// nameAfterwards spares a class the static block that names it, unless other static code could read the name.
+func nameAfterwards(class *ast.ClassLiteral) ast.Expression {
+	name, place := className(class)
+	if name == nil {
+		return class
+	}
+	rest := slices.Delete(slices.Clone(class.Body), place, place+1)
+	if slices.ContainsFunc(rest, isStaticCode) {
+		return class
+	}
+	class.Body = rest
+	return callName(class, name)
+}
+
+func isStaticCode(element ast.ClassElement) bool {
+	field, isField := element.(*ast.FieldDefinition)
+	_, isBlock := element.(*ast.ClassStaticBlock)
+	return isBlock || isField && field.Static
 }

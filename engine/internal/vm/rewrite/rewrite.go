@@ -38,6 +38,9 @@ const (
 	Subject = "subject"
 	// Name gets a function or a class, and the name that it is to have.
 	Name = "name"
+	// Namespace gets the names of a module's exports, and a function that reads one by its index. It
+	// gives the module's namespace.
+	Namespace = "namespace"
 )
 
 // awaited gets the value of each await, which gives the await a position.
@@ -65,6 +68,7 @@ func Program(program *ast.Program) (names map[string]string) {
 		}
 	}
 	r.modules.merge(body)
+	mergeNamespaces(body, source)
 	dropHelpers(body, start)
 	return r.names
 }
@@ -129,6 +133,8 @@ func (r *rewriter) replace(expression ast.Expression) ast.Expression {
 	case *ast.AwaitExpression:
 		// A suspended function's position is that of the instruction after its await.
 		return call(awaited, node, node.Await)
+	case *ast.ClassLiteral:
+		return nameAfterwards(node)
 	case *ast.MetaProperty:
 		return r.targets.check(node)
 	case *ast.NewExpression:
