@@ -65,11 +65,34 @@ func BenchmarkInsert(b *testing.B) {
 			command(b, "loc-host", "batch", "testdata/insert.js", "--input", input, "--parallel", parallel, "--connect", "db="+url, "--out", b.TempDir())
 		})
 		b.Run("parallel="+parallel+"/node", func(b *testing.B) {
-			if _, err := os.Stat(filepath.Join(repository, "node_modules/pg")); err != nil {
-				testenv.Missing(b, "`npm ci`")
-			}
+			needPg(b)
 			url, input := people(b)
 			command(b, "node", "testdata/insert-with-pg.mjs", url, input, parallel)
+		})
+	}
+}
+
+func needPg(b *testing.B) {
+	if _, err := os.Stat(filepath.Join(repository, "node_modules/pg")); err != nil {
+		testenv.Missing(b, "`npm ci`")
+	}
+}
+
+// BenchmarkQuery times a whole command that reads rows from PostgreSQL at once, beside Node.js with pg.
+func BenchmarkQuery(b *testing.B) {
+	url := testdb.PostgreSQL(b).URL()
+	for _, rows := range []int{100_000, 1_000_000} {
+		query := fmt.Sprintf("SELECT id, 'customer ' || id AS name, 19.99 AS price FROM generate_series(1, %d) AS id", rows)
+		b.Run(fmt.Sprint(rows, "/loc-host"), func(b *testing.B) {
+			for b.Loop() {
+				command(b, "loc-host", "run", "testdata/query.js", "--connect", "db="+url, "--var", "query="+query, "--memory", "2GiB")
+			}
+		})
+		b.Run(fmt.Sprint(rows, "/node"), func(b *testing.B) {
+			needPg(b)
+			for b.Loop() {
+				command(b, "node", "testdata/query-with-pg.mjs", url, query)
+			}
 		})
 	}
 }
