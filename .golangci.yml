@@ -27,7 +27,7 @@ linters:
           deny:
             - { pkg: github.com/loc-host/loc-host/agents, desc: the engine knows agents only by their contract }
         agents:
-          files: ["**/agents/**", "**/engine/agent/**", "!$test"]
+          files: ["**/agents/**", "**/engine/agent/**", "!**/storetest/**", "!$test"]
           deny:
             - { pkg: github.com/loc-host/loc-host/engine$, desc: an agent needs only engine/agent }
         goja:

@@ -15,6 +15,7 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/watch"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
@@ -28,6 +29,7 @@ type commonFlags struct {
 	memory     int64
 	maxPayload int64
 	state      string
+	stateDB    *state.Lazy
 	logLevel   agent.Level
 	logJSON    bool
 

@@ -7,14 +7,19 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/loc-host/loc-host/agents"
+	"github.com/loc-host/loc-host/agents/events"
+	"github.com/loc-host/loc-host/agents/localstorage"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
@@ -44,6 +49,7 @@ func loadTarget(ctx context.Context, flags *commonFlags, target *workspace.Targe
 	if err != nil {
 		return nil, err
 	}
+	flags.useState(target.Workspace)
 	pools := connect.New(target.Connections(urls))
 	return compile(ctx, newHost(flags, pools, variables, source.Timeout), pools, source)
 }
@@ -61,13 +67,28 @@ func (f *commonFlags) source(target *workspace.Target) (source engine.Source, va
 	return source, variables, err
 }
 
+// useState chooses the state database, which then stays the same until the command ends.
+func (f *commonFlags) useState(w *workspace.Workspace) {
+	if f.stateDB == nil {
+		f.stateDB = state.NewLazy(w.State(f.state))
+	}
+}
+
+// closeState follows the end of every task, so nothing can be lost.
+func (f *commonFlags) closeState() {
+	if f.stateDB != nil {
+		_ = f.stateDB.Close()
+	}
+}
+
 var tuned sync.Once
 
 // newHost joins the engine, the agents and their connections.
 func newHost(flags *commonFlags, pools *connect.Pools, variables map[string]string, timeout time.Duration) *engine.Host {
 	tuned.Do(func() { tuneProcess(flags.memory, timeout) })
+	storing := []agent.Agent{events.New(flags.stateDB.ForAgents), localstorage.New(flags.stateDB.ForAgents)}
 	return engine.New(engine.Options{
-		Agents:     append(agents.Core(), pools.Agents()...),
+		Agents:     slices.Concat(agents.Core(), storing, pools.Agents()),
 		Variables:  variables,
 		MaxPayload: flags.maxPayload,
 		MaxMemory:  flags.memory,

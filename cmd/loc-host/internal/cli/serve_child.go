@@ -17,7 +17,6 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/server"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/watch"
 )
@@ -48,11 +47,10 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 	if err != nil {
 		return err
 	}
-	db, err := state.Open(ctx, loader.workspace.State(s.flags.state))
+	db, err := s.flags.stateDB.Open(ctx)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
 	running, ranAtCrash, err := server.OpenRunning(filepath.Join(scratch, "running"))
 	if err != nil {
 		return err

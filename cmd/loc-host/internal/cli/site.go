@@ -61,6 +61,7 @@ func (l *siteLoader) settle() (site server.Site, pools *connect.Pools, err error
 		}
 		site.Schedules = l.workspace.Schedules()
 	}
+	l.flags.useState(l.workspace)
 	pools, err = l.currentPools()
 	return site, pools, err
 }

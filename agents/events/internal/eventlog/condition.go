@@ -1,0 +1,160 @@
+package eventlog
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+)
+
+// A Condition is true of some events.
+type Condition struct {
+	cost cost
+	// narrow gives the events of a set of which it is true, and leaves the set alone.
+	narrow func(*View, Set) (Set, error)
+}
+
+// Conditions are applied from the cheapest, so that the dear ones have fewer events to look at.
+type cost int
+
+const (
+	readsNothing cost = iota
+	readsIndex
+	readsEvents
+)
+
+// Equal is true if the field has any of the values.
+func Equal(field Field, values ...Value) Condition {
+	if field == Timestamp {
+		var each []Condition
+		for _, value := range values {
+			each = append(each, All(AtLeast(field, value), Not(Above(field, value))))
+		}
+		return Any(each...)
+	}
+	wanted := map[string]bool{}
+	for _, value := range values {
+		wanted[term(field, wholeTerm, value)] = true
+	}
+	return indexed(field, wanted, func(value Value) bool { return slices.Contains(values, value) })
+}
+
+// AnyWord is true if the field has any of these [Words].
+func AnyWord(field Field, words ...string) Condition {
+	wanted := map[string]bool{}
+	for _, word := range words {
+		wanted[term(field, wordTerm, Value{Text: word})] = true
+	}
+	return indexed(field, wanted, func(value Value) bool {
+		return slices.ContainsFunc(Words(value.Text), func(word string) bool { return slices.Contains(words, word) })
+	})
+}
+
+// Phrase is true if the field has these [Words] one after the other.
+func Phrase(field Field, words ...string) Condition {
+	if len(words) < 2 {
+		return AnyWord(field, words...)
+	}
+	each := []Condition{tested(field, func(value Value) bool { return hasRun(Words(value.Text), words) })}
+	for _, word := range words {
+		each = append(each, AnyWord(field, word))
+	}
+	return All(each...)
+}
+
+func hasRun(words, run []string) bool {
+	for ; len(words) >= len(run); words = words[1:] {
+		if slices.Equal(words[:len(run)], run) {
+			return true
+		}
+	}
+	return false
+}
+
+// Wildcard is true if the whole field fits a pattern with ? and *.
+func Wildcard(field Field, pattern string) Condition {
+	return tested(field, func(value Value) bool { return fits(value.Text, pattern) })
+}
+
+// AtLeast is true if the field is not below a value.
+func AtLeast(field Field, least Value) Condition {
+	if field != Timestamp {
+		return tested(field, func(value Value) bool { return value.Compare(least) >= 0 })
+	}
+	return Condition{readsNothing, func(v *View, set Set) (Set, error) {
+		first, err := v.firstAt(least.Number)
+		return set.Intersection(span(first, v.count)), err
+	}}
+}
+
+// Above is true if the field is above a value.
+func Above(field Field, value Value) Condition {
+	if field.IsNumber() {
+		return AtLeast(field, Value{Number: min(value.Number, math.MaxInt64-1) + 1})
+	}
+	return AtLeast(field, Value{Text: value.Text + "\x00"})
+}
+
+// Not is true where a condition is not.
+func Not(condition Condition) Condition {
+	return Condition{condition.cost, func(v *View, set Set) (Set, error) {
+		found, err := condition.narrow(v, set)
+		if err != nil {
+			return nil, err
+		}
+		return set.Difference(found), nil
+	}}
+}
+
+// All is true if none of the conditions is false.
+func All(conditions ...Condition) Condition {
+	conditions = slices.SortedStableFunc(slices.Values(conditions), func(a, b Condition) int { return cmp.Compare(a.cost, b.cost) })
+	var dearest cost
+	if len(conditions) > 0 {
+		dearest = conditions[len(conditions)-1].cost
+	}
+	return Condition{dearest, func(v *View, set Set) (_ Set, err error) {
+		for _, condition := range conditions {
+			if set, err = condition.narrow(v, set); err != nil {
+				return nil, err
+			}
+		}
+		return set, nil
+	}}
+}
+
+// Any is true if one of the conditions is.
+func Any(conditions ...Condition) Condition {
+	opposites := make([]Condition, len(conditions))
+	for i, condition := range conditions {
+		opposites[i] = Not(condition)
+	}
+	return Not(All(opposites...))
+}
+
+// indexed finds terms in the index, and tests the events that it does not have yet.
+func indexed(field Field, wanted map[string]bool, test func(Value) bool) Condition {
+	return Condition{readsIndex, func(v *View, set Set) (Set, error) {
+		found, err := v.lookUp(set, wanted)
+		if err != nil {
+			return nil, err
+		}
+		return found, v.test(set.Intersection(span(v.indexed(), v.count)), field, test, found)
+	}}
+}
+
+func tested(field Field, test func(Value) bool) Condition {
+	return Condition{readsEvents, func(v *View, set Set) (Set, error) {
+		found := bitset.New(v.count)
+		return found, v.test(set, field, test, found)
+	}}
+}
+
+// test reads the events of a set, and adds those that pass to found.
+func (v *View) test(set Set, field Field, test func(Value) bool, found Set) error {
+	return v.scan(set.EachSet(), []Field{field}, func(id uint, row *Row) error {
+		found.SetTo(id, test(row[field]))
+		return nil
+	})
+}

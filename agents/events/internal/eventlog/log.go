@@ -1,0 +1,82 @@
+// Package eventlog stores events and searches them.
+//
+// The log only grows. An event's id is its place in it, from 0, and its time is never before that of
+// the event ahead of it. So a range of time is a range of ids, and the count of events names a state
+// of the log that any number of queries can read without a transaction.
+//
+// A search works on sets of ids, in Go. It is therefore the same on every database, and counts a
+// million matches without visiting them.
+package eventlog
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/loc-host/loc-host/agents/internal/tables"
+	"github.com/loc-host/loc-host/agents/statedb"
+)
+
+// A Log is safe for concurrent use, also by several programs.
+type Log struct {
+	tables *tables.Tables
+	writer *tables.Writer[[]Row]
+}
+
+// New touches no database.
+func New(open statedb.Opener) *Log {
+	own := tables.New(open, tables.Schema{Owner: "events", Formats: [][]string{{
+		`CREATE TABLE event_log (id KEY_COLUMN, label_id BYTEA NOT NULL, label_name BYTEA NOT NULL,
+			source_digital_identity BYTEA NOT NULL, target_digital_identity BYTEA NOT NULL, type BYTEA NOT NULL,
+			timestamp BIGINT NOT NULL, sequence BIGINT NOT NULL, execution_id BYTEA NOT NULL, task_id BYTEA NOT NULL,
+			data_process_name BYTEA NOT NULL, data_process_permanent_identity BYTEA NOT NULL, data_process_revision BIGINT NOT NULL,
+			logic_name BYTEA NOT NULL, logic_permanent_identity BYTEA NOT NULL, logic_revision BIGINT NOT NULL, meta BYTEA NOT NULL)`,
+		"CREATE INDEX event_log_timestamp ON event_log (timestamp, id)",
+		"CREATE TABLE event_index (id KEY_COLUMN, terms BYTEA NOT NULL)",
+		"CREATE TABLE event_head (events BIGINT NOT NULL, latest BIGINT NOT NULL)",
+		"INSERT INTO event_head VALUES (0, 0)",
+	}}})
+	return &Log{own, tables.NewWriter(own, write)}
+}
+
+// Append gives the events their time, and stores all of them or none.
+func (l *Log) Append(ctx context.Context, events []Row) error {
+	return l.writer.Write(ctx, events)
+}
+
+func write(ctx context.Context, tx tables.Tx, emits [][]Row) error {
+	events := slices.Concat(emits...)
+	// Other writers wait for this row, so ids are in the order of the commits.
+	const advance = `UPDATE event_head SET events = events + $1, latest = CASE WHEN latest > $2 THEN latest ELSE $2 END RETURNING events, latest`
+	var end, now int64
+	if err := tx.QueryRowContext(ctx, advance, len(events), time.Now().UnixMilli()).Scan(&end, &now); err != nil {
+		return err
+	}
+	first := end - int64(len(events))
+	rows := make([][]any, len(events))
+	for i := range events {
+		events[i][Timestamp].Number = now
+		rows[i] = columns(first+int64(i), &events[i])
+	}
+	if err := tx.Insert(ctx, "event_log", rows, ""); err != nil {
+		return err
+	}
+	for block := uint(first) / blockSize; block < uint(end)/blockSize; block++ {
+		if err := indexBlock(ctx, tx, block); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func columns(id int64, event *Row) []any {
+	values := append(make([]any, 0, 1+len(event)), id)
+	for field, value := range event {
+		if Field(field).IsNumber() {
+			values = append(values, value.Number)
+		} else {
+			values = append(values, []byte(value.Text))
+		}
+	}
+	return values
+}

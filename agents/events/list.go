@@ -1,0 +1,66 @@
+package events
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/loc-host/loc-host/agents/events/internal/eventlog"
+)
+
+// A Filter picks events. Each of its fields that is set must hold.
+type Filter struct {
+	// Words must each be in the label, the source or the target, in any case.
+	Words string
+	// Label, Type and Process are exact.
+	Label, Type, Process string
+	// ID is that of the task or the execution that emitted the event.
+	ID string
+	// Identity is the source or the target.
+	Identity string
+	// The source is one of Sources, and the target one of Targets.
+	Sources, Targets []string
+	// Since and Until are the earliest and the latest time.
+	Since, Until time.Time
+}
+
+// List gives up to size of the events that a filter picks, newest first, after skipping from of them.
+// The total counts all that it picks.
+func (a *Agent) List(ctx context.Context, filter Filter, from, size uint) (events []Event, total int, err error) {
+	newest := eventlog.Order{{Field: eventlog.Timestamp, Descending: true}}
+	found, err := search{conditions: filter.conditions(), order: newest, from: from, size: size}.run(ctx, a.log, math.MaxInt64)
+	for _, row := range found.rows {
+		events = append(events, fromRow(row))
+	}
+	return events, found.total, err
+}
+
+func (f Filter) conditions() (all []eventlog.Condition) {
+	for _, word := range eventlog.Words(f.Words) {
+		all = append(all, eventlog.Any(
+			eventlog.AnyWord(eventlog.LabelName, word), eventlog.AnyWord(eventlog.Source, word), eventlog.AnyWord(eventlog.Target, word)))
+	}
+	add := func(set bool, either ...eventlog.Condition) {
+		if set {
+			all = append(all, eventlog.Any(either...))
+		}
+	}
+	add(f.Label != "", oneOf(eventlog.LabelName, f.Label))
+	add(f.Type != "", oneOf(eventlog.Type, f.Type))
+	add(f.Process != "", oneOf(eventlog.ProcessName, f.Process))
+	add(f.ID != "", oneOf(eventlog.TaskID, f.ID), oneOf(eventlog.ExecutionID, f.ID))
+	add(f.Identity != "", oneOf(eventlog.Source, f.Identity), oneOf(eventlog.Target, f.Identity))
+	add(len(f.Sources) > 0, oneOf(eventlog.Source, f.Sources...))
+	add(len(f.Targets) > 0, oneOf(eventlog.Target, f.Targets...))
+	add(!f.Since.IsZero(), eventlog.AtLeast(eventlog.Timestamp, eventlog.Value{Number: f.Since.UnixMilli()}))
+	add(!f.Until.IsZero(), eventlog.Not(eventlog.Above(eventlog.Timestamp, eventlog.Value{Number: f.Until.UnixMilli()})))
+	return all
+}
+
+func oneOf(field eventlog.Field, texts ...string) eventlog.Condition {
+	values := make([]eventlog.Value, len(texts))
+	for i, text := range texts {
+		values[i].Text = text
+	}
+	return eventlog.Equal(field, values...)
+}

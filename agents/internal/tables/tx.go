@@ -1,0 +1,91 @@
+package tables
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/loc-host/loc-host/agents/statedb"
+)
+
+var errInDoubt = errors.New("the commit failed, and may or may not have taken effect")
+
+// A Tx is a transaction. Its first statement must be a write: SQLite does not wait for the lock in
+// a transaction that has read.
+type Tx struct {
+	*sql.Tx
+	Postgres bool
+}
+
+func transact(ctx context.Context, db *statedb.DB, change func(Tx) error) error {
+	var options sql.TxOptions
+	if db.Postgres { // under a stricter default, waiting for a row's lock would end in an error
+		options.Isolation = sql.LevelReadCommitted
+	}
+	tx, err := db.Pool.BeginTx(ctx, &options)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := change(Tx{tx, db.Postgres}); err != nil {
+		return err
+	}
+	if err := tx.Commit(); err != nil {
+		return fmt.Errorf("%w: %w", errInDoubt, err)
+	}
+	return nil
+}
+
+// Do runs a statement.
+func (tx Tx) Do(ctx context.Context, statement string, args ...any) error {
+	_, err := tx.ExecContext(ctx, statement, args...)
+	return err
+}
+
+// Insert adds rows to a table, each with the values of all its columns. The suffix ends each statement.
+func (tx Tx) Insert(ctx context.Context, table string, rows [][]any, suffix string) error {
+	if !tx.Postgres {
+		return tx.insertEach(ctx, table, rows, suffix)
+	}
+	for some := range slices.Chunk(rows, 128) { // each statement is a round trip
+		if err := tx.Do(ctx, insertion(table, some)+suffix, slices.Concat(some...)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx Tx) insertEach(ctx context.Context, table string, rows [][]any, suffix string) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	statement, err := tx.PrepareContext(ctx, insertion(table, rows[:1])+suffix)
+	if err != nil {
+		return err
+	}
+	defer statement.Close()
+	// The transaction's context ends the loop. A driver would start a goroutine to watch it for each row.
+	ctx = context.WithoutCancel(ctx)
+	for _, row := range rows {
+		if _, err := statement.ExecContext(ctx, row...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func insertion(table string, rows [][]any) string {
+	text, count := []byte("INSERT INTO "+table+" VALUES "), int64(0)
+	for _, row := range rows {
+		text = append(text, '(')
+		for range row {
+			count++
+			text = append(strconv.AppendInt(append(text, '$'), count, 10), ',')
+		}
+		text = append(text[:len(text)-1], "),"...)
+	}
+	return string(text[:len(text)-1]) + " "
+}
