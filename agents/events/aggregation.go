@@ -1,9 +1,9 @@
 package events
 
 import (
-	"github.com/loc-host/loc-host/agents/events/internal/argument"
 	"github.com/loc-host/loc-host/agents/events/internal/eventlog"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/argument"
 )
 
 // An aggregation counts a search's matches by their values in some fields.

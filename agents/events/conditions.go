@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/loc-host/loc-host/agents/events/internal/argument"
 	"github.com/loc-host/loc-host/agents/events/internal/eventlog"
+	"github.com/loc-host/loc-host/internal/argument"
 )
 
 func readField(name argument.Value) eventlog.Field {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/loc-host/loc-host/agents/events/internal/argument"
 	"github.com/loc-host/loc-host/agents/events/internal/eventlog"
 	"github.com/loc-host/loc-host/agents/internal/tables"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/argument"
 )
 
 // The most bytes of a text.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loc-host/loc-host/agents/events/internal/argument"
 	"github.com/loc-host/loc-host/agents/events/internal/eventlog"
 	"github.com/loc-host/loc-host/agents/internal/tables"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/argument"
 )
 
 // A patternSearch finds one page of the matches of a pattern.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/loc-host/loc-host/agents/events/internal/argument"
 	"github.com/loc-host/loc-host/agents/events/internal/eventlog"
 	"github.com/loc-host/loc-host/agents/internal/tables"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/argument"
 )
 
 const defaultSize = 1000

@@ -7,8 +7,8 @@ package mock
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 
@@ -38,7 +38,7 @@ type Options struct {
 	Failures []Failure
 
 	// After is earlier mocks, whose databases, services, files, local storage and events these go on
-	// with. A connection that is named again starts anew. They must not be closed before these are.
+	// with. What is given again starts anew. They must not be closed before these are.
 	After *Mocks
 	// Agents are the program's own, or stand-ins for them. They too are recorded and can fail.
 	Agents []agent.Agent
@@ -59,9 +59,8 @@ type Mocks struct {
 	agents  []agent.Agent
 	journal journal
 	session *values
-	local   *values
 	outbox  outbox
-	opened  []*sql.DB
+	opened  []io.Closer
 }
 
 // backEnds are what later mocks can go on with.
@@ -69,11 +68,12 @@ type backEnds struct {
 	databases map[string]*mockDatabase
 	services  map[string]*service
 	stores    map[string]files.Store
-	state     *state
+	local     *values
+	events    agent.Agent
 }
 
 func (b backEnds) clone() backEnds {
-	return backEnds{cloned(b.databases), cloned(b.services), cloned(b.stores), b.state}
+	return backEnds{cloned(b.databases), cloned(b.services), cloned(b.stores), b.local, b.events}
 }
 
 func cloned[T any](original map[string]T) map[string]T {
@@ -95,11 +95,12 @@ func (m *Mocks) setUp(ctx context.Context, options Options) (err error) {
 	if m.session, err = newValues(session.New(), options.Session, nil); err != nil {
 		return err
 	}
-	err = errors.Join(m.addDatabases(ctx, options.Databases), m.addServices(options.HTTP), m.addStores(ctx, options.Files), m.addState(ctx, options))
+	err = errors.Join(m.addDatabases(ctx, options.Databases), m.addServices(options.HTTP), m.addStores(ctx, options.Files),
+		m.addLocalStorage(options.LocalStorage), m.addEvents(ctx, options.Events))
 	if err != nil {
 		return err
 	}
-	all := slices.Concat(agents.Core(), []agent.Agent{m.session, m.databaseAgent(), m.httpAgent(), m.filesAgent(), m.mailAgent()}, m.stateAgents(), options.Agents)
+	all := slices.Concat(agents.Core(), []agent.Agent{m.session, m.databaseAgent(), m.httpAgent(), m.filesAgent(), m.mailAgent(), m.local, m.events}, options.Agents)
 	failures, err := newFailures(options.Failures, all)
 	for _, inner := range all {
 		m.agents = append(m.agents, &watched{inner, &m.journal, failures})
@@ -119,5 +120,5 @@ func (m *Mocks) Close() error {
 	for _, db := range m.opened {
 		errs = append(errs, db.Close())
 	}
-	return errors.Join(append(errs, m.closeState())...)
+	return errors.Join(errs...)
 }

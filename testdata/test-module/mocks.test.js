@@ -140,6 +140,28 @@ test("mail is captured", async () => {
   ]);
 });
 
+test("local storage starts as given, and lasts only with after", async () => {
+  const count = async () => LocalStorageAgent.putJson("n", (await LocalStorageAgent.get("n")) + 1);
+  const untouched = await run(() => {}, { localStorage: { n: 5, text: "a" } });
+  const second = await run(count, { after: await run(count, { after: untouched }) });
+  expect(untouched.localStorage).toEqual({ n: 5, text: "a" });
+  expect(second.localStorage).toEqual({ n: 7, text: "a" });
+  expect((await run(count, { after: second, localStorage: {} })).localStorage).toEqual({ n: 1 });
+  expect((await run(count)).localStorage).toEqual({ n: 1 });
+});
+
+test("events are captured, and found beside those that were given", async () => {
+  const emit = async () => {
+    await EventAgent.emit([{ labelName: "paid", sourceDID: "a", targetDID: "b" }]);
+    await EventAgent.emit([{ labelName: "no source" }]).catch(() => {});
+    return (await EventAgent.search({})).total;
+  };
+  const task = await run(emit, { events: [{ labelName: "ordered", sourceDID: "a", targetDID: "b" }] });
+  expect(task).toMatchObject({ result: 2, events: [{ labelName: "paid" }] });
+  expect((await run(emit, { after: task })).result).toBe(3);
+  expect((await run(emit)).result).toBe(1);
+});
+
 describe("failures", () => {
   test.each([
     ["session", () => SessionStorageAgent.get("a")],
@@ -149,6 +171,8 @@ describe("failures", () => {
     ["database", async () => (await DatabaseAgent.acquire("db")).query("SELECT 1")],
     ["files", async () => (await FileStorageAgent.acquire("drop")).list("")],
     ["mail", send],
+    ["localStorage", () => LocalStorageAgent.get("a")],
+    ["events", () => EventAgent.search({})],
   ])("%s can fail", async (agent, logic) => {
     const task = await run(logic, { database: { db: {} }, files: { drop: {} }, fail: { [agent]: Object.assign(new RangeError("boom"), { inDoubt: true }) } });
     expect(task.error).toMatchObject({ name: "RangeError", message: "boom", inDoubt: true });
@@ -181,6 +205,7 @@ test.each([
   [{ files: { drop: { a: 1 } } }, "options.files.drop.a must be a string or a Uint8Array"],
   [{ files: { drop: { "../a": "" } } }, "leaves the connection's root"],
   [{ session: { a: new Map() } }, "options.session.a is a Map"],
+  [{ events: [{ labelNam: "a" }] }, 'did you mean "labelName"?'],
   [{ timeout: "1s" }, "must be a number of milliseconds"],
   [{ after: {} }, "must be what runProcess or runLogic gave"],
 ])("%j is refused", async (options, message) => {

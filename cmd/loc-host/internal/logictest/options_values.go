@@ -28,6 +28,9 @@ func readList[T any](value argument.Value, read func(argument.Value) T) (items [
 	if !value.IsList() && !value.IsMissing() {
 		return []T{read(value)}
 	}
+	if value.IsList() {
+		items = []T{}
+	}
 	for _, item := range value.List() {
 		items = append(items, read(item))
 	}

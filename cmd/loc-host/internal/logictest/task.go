@@ -2,6 +2,7 @@ package logictest
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -67,6 +68,8 @@ func leftIn(mocks *mock.Mocks) agent.Fields {
 	same := func(value any) any { return value }
 	return agent.Fields{
 		{Key: "session", Value: object(mocks.Session(), same)},
+		{Key: "localStorage", Value: object(mocks.LocalStorage(), same)},
+		{Key: "events", Value: append([]json.RawMessage{}, mocks.Events()...)},
 		{Key: "files", Value: object(mocks.Files(), func(files map[string][]byte) any { return object(files, mock.Readable) })},
 		{Key: "mail", Value: append([]mock.Mail{}, mocks.Mail()...)},
 		{Key: "calls", Value: calls},
