@@ -1,0 +1,32 @@
+//go:build linux
+
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/loc-host/loc-host/internal/testserver"
+)
+
+// One process uses an HTTP service, S3, a mail server and the events.
+func TestInvoiceExample(t *testing.T) {
+	s, bucket, post := exampleSite(t, "invoice"), testserver.S3(t), testserver.Mailpit(t)
+	shop := &site{t: t, dir: t.TempDir()}
+	check(t, os.CopyFS(shop.dir, os.DirFS(s.dir)))
+	s.serve("", "--connect", "shop="+shop.serve("").routes, "--connect", "post=smtp://"+post.Address,
+		"--connect", "archive=s3://"+login+testserver.Bucket+"?endpoint=http://"+bucket.Address)
+
+	s.want(s.call("POST /bill/A-1", ""), 200, `{"invoice":"out/A-1.txt","sentTo":"zoe@example.com"}`)
+	s.want(s.call("POST /bill/B-2", ""), 500, "")
+
+	const invoice = "Teapot: 24.00\n烏龍茶: 9.50\nTotal: 33.50\n"
+	if filed, err := os.ReadFile(filepath.Join(bucket.Dir, "out/A-1.txt")); string(filed) != invoice {
+		t.Errorf("the bucket has %q, %v", filed, err)
+	}
+	if all := post.Take(); len(all) != 1 || all[0].To[0].Name != "Zoë" || strings.ReplaceAll(all[0].Text, "\r", "") != invoice {
+		t.Errorf("the mail server has %+v", all)
+	}
+}
