@@ -2,6 +2,7 @@ package batch
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -37,9 +38,9 @@ func (d *distributor) collect(ctx context.Context) error {
 }
 
 func (d *distributor) takeReport(chunk int64, data []byte) error {
-	r, err := decode[report](data)
-	if err != nil {
-		return err
+	var r report
+	if err := json.Unmarshal(data, &r); err != nil {
+		return fmt.Errorf("reading a worker's report: %w", err)
 	}
 	for _, outcome := range r.Outcomes {
 		if err := d.finish(outcome); err != nil {

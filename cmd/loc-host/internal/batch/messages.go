@@ -51,7 +51,13 @@ type report struct {
 	Suspect int64
 }
 
-// Messages are in gob, which unlike JSON keeps any bytes as they are.
+// A report is JSON, as there may be one for each input, and gob is slow to start.
+func (r report) encode() []byte {
+	data, _ := json.Marshal(r) // it has no value that JSON lacks
+	return data
+}
+
+// The other messages are in gob, which keeps any bytes of a string as they are.
 func encode(message any) []byte {
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(message); err != nil {

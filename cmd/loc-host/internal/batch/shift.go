@@ -34,9 +34,6 @@ const (
 	// That would take longer than an input that only computes, and briefly. Nobody can tell if such
 	// an input runs twice, so its outcome may wait for others.
 	brief, mostWait = 5 * time.Millisecond, 100 * time.Millisecond
-	// signEvery is how old the last report may be when a try starts. The worker then counts as alive for
-	// the try's time limit and more, so an input is never running on two.
-	signEvery = time.Second
 )
 
 func (s *shift) run(ctx context.Context) error {
@@ -63,7 +60,7 @@ func (s *shift) end() error {
 	if s.running = 0; s.err != nil {
 		return s.err
 	}
-	return s.chunk.End(s.saving, encode(s.unsent))
+	return s.chunk.End(s.saving, s.unsent.encode())
 }
 
 func (s *shift) runItems(ctx context.Context, slot slot) {
@@ -119,11 +116,12 @@ func (s *shift) finish(end ending, took time.Duration) {
 	}
 }
 
-// isHeld gives a sign of life if one is due, and tells whether the chunk is still this worker's.
+// isHeld gives a sign of life if one is due, and tells whether the chunk is still this worker's. It comes
+// before each try, so that no input is ever running on two workers.
 func (s *shift) isHeld() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.err == nil && time.Since(s.sent) > signEvery {
+	for s.err == nil && !s.chunk.IsFresh() {
 		s.send()
 	}
 	return s.err == nil
@@ -143,7 +141,7 @@ func (s *shift) handBack() {
 func (s *shift) send() {
 	if s.err == nil {
 		s.sent = time.Now()
-		s.err = s.chunk.Report(s.saving, encode(s.unsent))
+		s.err = s.chunk.Report(s.saving, s.unsent.encode())
 	}
 	s.unsent, s.bytes = report{}, 0
 }

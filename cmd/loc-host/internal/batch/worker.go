@@ -69,7 +69,7 @@ func (w *Worker) reportCrash(ctx context.Context) error {
 		if index, ok := running[orphan.Job]; ok {
 			last = report{Crash: w.Crash, Suspect: index}
 		}
-		if err := orphan.End(ctx, encode(last)); err != nil {
+		if err := orphan.End(ctx, last.encode()); err != nil {
 			return err
 		}
 	}

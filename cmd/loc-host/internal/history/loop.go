@@ -29,6 +29,8 @@ type loop struct {
 	writeFailed, pruneFailed time.Time
 	// prunedSize is the size of the history after the latest step.
 	prunedSize int64
+	// kept is when the served code was last noted.
+	kept time.Time
 }
 
 func (l *loop) run() {
@@ -91,6 +93,9 @@ func (l *loop) pruneStep() {
 	var more bool
 	begun := time.Now()
 	err := l.transact(func(ctx context.Context, tx *transaction) (err error) {
+		if err := l.keepServed(ctx, tx); err != nil {
+			return err
+		}
 		more, err = tx.prune(ctx, l.options.MaxAge, l.options.MaxSize)
 		l.prunedSize = tx.size
 		return err
@@ -106,6 +111,19 @@ func (l *loop) pruneStep() {
 	default:
 		l.pruneAt = time.Now().Add(pruneEvery)
 	}
+}
+
+// keepServed counts this node's code as used until after its next step of pruning.
+func (l *loop) keepServed(ctx context.Context, tx *transaction) error {
+	if !l.db.Postgres || l.options.Served == nil || time.Since(l.kept) < pruneEvery/2 {
+		return nil
+	}
+	l.kept = time.Now()
+	var uses []*row
+	for process, code := range l.options.Served() {
+		uses = append(uses, &row{process: text(process), code: text(code), started: l.kept.Add(2 * pruneEvery).UnixMicro()})
+	}
+	return tx.useRevisions(ctx, uses)
 }
 
 // warn reports the first of a run of failures. On a disk that is nearly full, some batches between them succeed.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testdb"
 )
 
 // size gives the size that the history has counted, and checks it.
@@ -106,6 +107,16 @@ func TestRevisions(t *testing.T) {
 		equal(t, "numbers after pruning", []int{f.revision("p", "d"), f.revision("p", "c")}, []int{4, 3})
 		equal(t, "code that returns has sources", f.hasSources("p", "c"), true)
 	})
+}
+
+func TestANodeKeepsTheSourceThatItStillServes(t *testing.T) {
+	f := open(t, testdb.PostgreSQL(t).URL())
+	for _, code := range []string{"gone", "old", "new"} {
+		f.revision("p", code)
+	}
+	f.writer(history.Options{MaxAge: time.Nanosecond, Served: func() map[string]string { return map[string]string{"p": "old"} }})
+	eventually(t, "unused sources are gone", func() bool { return !f.hasSources("p", "gone") })
+	equal(t, "served here or there", []bool{f.hasSources("p", "old"), f.hasSources("p", "new")}, []bool{true, true})
 }
 
 func TestRevisionsAtOnce(t *testing.T) {

@@ -22,6 +22,9 @@ type Options struct {
 	// Past MaxAge, or while all tasks together have more than MaxSize bytes, the oldest are dropped.
 	MaxAge  time.Duration
 	MaxSize int64
+	// Served, if there is one, gives the code that this node serves for each process. Its source is
+	// kept even if another node has brought later code.
+	Served func() map[string]string
 	// Warn is told once when writing or pruning begins to fail, and of a record that cannot be kept.
 	Warn func(error)
 }

@@ -96,6 +96,7 @@ type Chunk struct {
 	batches         *Batches
 	batch           string
 	number, reports int64
+	signed          time.Time // no later than the last sign of life
 }
 
 // ErrLost means that a chunk is no longer this node's.
@@ -110,10 +111,21 @@ func (c *Chunk) Inputs(ctx context.Context) ([]byte, error) {
 	return append(found, nil)[0], err
 }
 
-// Report returns once a report is durable. It is also a sign of life: River has none for a job, so this
-// moves the time from which its rescuer counts.
+// signEvery is how often a chunk needs a sign of life. River has none for a job, so a report moves the
+// time from which its rescuer counts.
+const signEvery = time.Second
+
+// IsFresh tells that the chunk will stay this node's for its batch's timeout and more, even if no
+// report follows. A report makes it so.
+func (c *Chunk) IsFresh() bool { return time.Since(c.signed) < signEvery }
+
+// Report returns once a report is durable.
 func (c *Chunk) Report(ctx context.Context, report []byte) error {
-	held, err := c.report(ctx, `UPDATE river_job SET attempted_at = now()`, report)
+	hold := `SELECT id FROM river_job ` + stillHeld + ` FOR SHARE` // which is cheaper
+	if !c.IsFresh() {
+		hold, c.signed = `UPDATE river_job SET attempted_at = now() `+stillHeld+` RETURNING id`, time.Now()
+	}
+	held, err := c.report(ctx, hold, report)
 	if err == nil && !held {
 		return ErrLost
 	}
@@ -122,16 +134,18 @@ func (c *Chunk) Report(ctx context.Context, report []byte) error {
 
 // End makes the last report, unless the chunk is lost.
 func (c *Chunk) End(ctx context.Context, report []byte) error {
-	_, err := c.report(ctx, `DELETE FROM river_job`, report)
+	_, err := c.report(ctx, `DELETE FROM river_job `+stillHeld+` RETURNING id`, report)
 	return err
 }
 
+const stillHeld = `WHERE id = $1 AND state = 'running'`
+
 // report is one statement, so that the report counts exactly if the job had not been discarded.
-func (c *Chunk) report(ctx context.Context, change string, report []byte) (held bool, err error) {
+func (c *Chunk) report(ctx context.Context, hold string, report []byte) (held bool, err error) {
 	c.reports++
 	err = c.batches.persist(ctx, "saving results", func(ctx context.Context) error {
 		return each(ctx, c.batches.pool, func(rows *sql.Rows) error { return rows.Scan(&held) }, `
-			WITH held AS (`+change+` WHERE id = $1 AND state = 'running' RETURNING id),
+			WITH held AS (`+hold+`),
 			saved AS (INSERT INTO batch_reports SELECT $2, $3, $4, $5 FROM held ON CONFLICT DO NOTHING)
 			SELECT EXISTS (SELECT FROM held)`, c.Job, c.batch, c.number, c.reports, report)
 	})

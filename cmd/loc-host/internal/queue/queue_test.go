@@ -166,6 +166,15 @@ func TestFull(t *testing.T) {
 	})
 }
 
+func TestWhatOtherNodesEnqueueCountsToo(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, testdb.PostgreSQL(t).URL())
+	q := h.start()
+	h.enqueue(q, nil, "a")
+	must(h.State.Write.Exec(`INSERT INTO queue_executions (id, trigger_id, size, head) VALUES ('large', '', 1073741824, '')`))
+	eventually(t, "a refusal", func() bool { return errors.Is(q.Enqueue(t.Context(), request(nil, "a")), queue.ErrFull) })
+}
+
 func TestOneQueueForASQLiteState(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, t.TempDir())

@@ -114,6 +114,16 @@ func TestARemovedScheduleMissesNothing(t *testing.T) {
 	}
 }
 
+func TestANodeWithoutAScheduleLetsOthersKeepItsTurn(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, testdb.PostgreSQL(t).URL())
+	h.start().SetSchedules(schedule(in(time.Hour)))
+	before := h.turn()
+	if h.start().SetSchedules(nil); h.turn() != before {
+		t.Errorf("the turn went from %d to %d", before, h.turn())
+	}
+}
+
 func TestNodesShareATurn(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, testdb.PostgreSQL(t).URL())

@@ -65,7 +65,7 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 	}
 	s.site.Store(loaded)
 
-	options.Retention.Warn = options.Warn
+	options.Retention.Warn, options.Retention.Served = options.Warn, s.servedCode
 	s.history = history.NewWriter(options.State, options.Retention)
 	s.queue, err = queue.Start(ctx, queue.Options{
 		State: options.State, Run: s.runQueued, Save: s.history.Save, Process: s.queueSettings, Warn: options.Warn,
@@ -108,6 +108,14 @@ func (s *Server) Stop(drain func()) error {
 	err := s.queue.Stop(ctx)
 	draining.Wait()
 	return errors.Join(err, s.history.Close())
+}
+
+func (s *Server) servedCode() map[string]string {
+	code := map[string]string{}
+	for name, process := range s.site.Load().processes {
+		code[name] = process.Digest()
+	}
+	return code
 }
 
 func (s *Server) queueSettings(name string) queue.Process {

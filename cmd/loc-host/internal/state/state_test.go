@@ -103,6 +103,19 @@ func TestOpenAndReadWhileAnotherWrites(t *testing.T) {
 	})
 }
 
+func TestANodeThatHangsInATransactionLetsOthersGoOn(t *testing.T) {
+	location := testdb.PostgreSQL(t).URL()
+	hanging, err := open(t, location).Write.Begin()
+	must(t, err)
+	_, err = hanging.Exec("UPDATE history_size SET bytes = 7")
+	must(t, err)
+	var size int
+	must(t, open(t, location).Write.QueryRow("UPDATE history_size SET bytes = bytes + 1 RETURNING bytes").Scan(&size))
+	if err := hanging.Commit(); size != 1 || err == nil {
+		t.Errorf("the size is %d, and the late commit gave %v", size, err)
+	}
+}
+
 func TestOnlyTheOwnerHasAccess(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no permission bits")
