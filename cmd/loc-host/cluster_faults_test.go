@@ -65,13 +65,13 @@ schedules: [{ every: 500ms, processes: [tick] }]`,
 }
 
 // wantEachTurnOnce takes the time of each turn's execution from its id, which starts with it.
-func (c *cluster) wantEachTurnOnce() {
-	c.t.Helper()
+func wantEachTurnOnce(t *testing.T, log string) {
+	t.Helper()
 	turns := map[int64]bool{}
-	for _, match := range regexp.MustCompile(`\] turn (\S+)`).FindAllStringSubmatch(c.allLogs(), -1) {
-		turn := timeOfID(c.t, match[1]) / 500
+	for _, match := range regexp.MustCompile(`\] turn (\S+)`).FindAllStringSubmatch(log, -1) {
+		turn := timeOfID(t, match[1]) / 500
 		if turns[turn] {
-			c.t.Errorf("the turn %d ran twice", turn)
+			t.Errorf("the turn %d ran twice", turn)
 		}
 		turns[turn] = true
 	}
@@ -106,7 +106,7 @@ func testKilledLeader(t *testing.T) {
 	leader.signalAll(syscall.SIGKILL)
 	c.wantSettled(other, stop())
 	other.awaitLog("] turn ", strings.Count(other.logged(), "] turn ")+3)
-	c.wantEachTurnOnce()
+	wantEachTurnOnce(t, c.allLogs())
 }
 
 func testPausedServer(t *testing.T) {
@@ -121,7 +121,7 @@ func testPausedServer(t *testing.T) {
 	victim.awaitLog("time limit", 1)
 	victim.signal(syscall.SIGTERM)
 	c.wantSettled(other, []answer{accepted})
-	c.wantEachTurnOnce()
+	wantEachTurnOnce(t, c.allLogs())
 }
 
 // TestPostgreSQLRestarts is not parallel, as other tests use the same server.
@@ -151,7 +151,7 @@ func TestPostgreSQLRestarts(t *testing.T) {
 		return c.count(fmt.Sprintf("history_tasks WHERE execution_id = '%s'", answers[19].header.Get("X-Execution-Id"))) == 1
 	})
 	s.awaitLog("] turn ", strings.Count(s.logged(), "] turn ")+2)
-	c.wantEachTurnOnce()
+	wantEachTurnOnce(t, c.allLogs())
 	batch.wantExit(0)
 	b.wantRuns(400, 0)
 	b.wantSameAsLocal()
@@ -198,7 +198,7 @@ func TestNodesStartTogether(t *testing.T) {
 		servers[(i+1)%3].want(servers[(i+1)%3].outcome(s.call("POST /later", "")), 200, "Complete")
 	}
 	c.eventually("turns", func() bool { return strings.Count(c.allLogs(), "] turn ") >= 4 })
-	if c.wantEachTurnOnce(); strings.Contains(c.allLogs(), "the queue:") || c.count("history_revisions") != 3 {
+	if wantEachTurnOnce(t, c.allLogs()); strings.Contains(c.allLogs(), "the queue:") || c.count("history_revisions") != 3 {
 		t.Errorf("there are %d revisions, and the logs are:\n%s", c.count("history_revisions"), c.allLogs())
 	}
 }
