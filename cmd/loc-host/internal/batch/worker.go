@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -141,7 +140,7 @@ func (w *Worker) accept(settings []byte) (runner, error) {
 	if err != nil || t.Protocol != protocol {
 		return runner{}, errors.New("a batch comes from another version of loc-host, so this worker takes none of it")
 	}
-	for process := range maps.Values(w.Processes) {
+	for _, process := range w.Processes {
 		if process.Digest() == t.Code {
 			process, err := w.Host(t.MaxPayload).Configure(process, t.Settings)
 			return runner{process, engine.Input{Variables: t.Variables, OnLog: w.OnLog}, t.Retries}, err

@@ -22,6 +22,7 @@ type Batches struct {
 	db       *state.DB
 	pool     *sql.DB
 	driver   riverdriver.Driver[*sql.Tx]
+	inserter *river.Client[*sql.Tx]
 	node     string
 	warnings warnings
 }
@@ -40,7 +41,10 @@ func OpenBatches(ctx context.Context, db *state.DB, node string, warn func(error
 	if b.pool, err = db.OpenWriter(); err != nil {
 		return nil, err
 	}
-	if b.driver, err = openDriver(ctx, db, b.pool, &b.warnings); err != nil {
+	if b.driver, err = openDriver(ctx, db, b.pool, &b.warnings); err == nil {
+		b.inserter, err = river.NewClient(leanDriver{b.driver, nil}, &river.Config{Logger: b.warnings.logger()})
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the queue: %w", err), b.pool.Close())
 	}
 	return b, nil
@@ -112,3 +116,12 @@ func list[T any](ctx context.Context, b *Batches, what string, fields func(*T) [
 }
 
 func only[T any](field *T) []any { return []any{field} }
+
+// bytes gives the one value of a query, or nil if it has no row.
+func (b *Batches) bytes(ctx context.Context, what, query string, args ...any) ([]byte, error) {
+	found, err := list(ctx, b, what, only[[]byte], query, args...)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0], err
+}

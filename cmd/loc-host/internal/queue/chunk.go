@@ -42,8 +42,7 @@ func (b *Batches) Offered(ctx context.Context) ([]string, error) {
 
 // Settings gives what a batch was published with, or nil if it is gone.
 func (o Offer) Settings(ctx context.Context) ([]byte, error) {
-	found, err := list(ctx, o.batches, "reading a batch", only[[]byte], `SELECT settings FROM batches WHERE id = $1`, o.id)
-	return append(found, nil)[0], err
+	return o.batches.bytes(ctx, "reading a batch", `SELECT settings FROM batches WHERE id = $1`, o.id)
 }
 
 // Attend tells the batch how many of its inputs this node can run at once, until ctx ends.
@@ -104,11 +103,11 @@ var ErrLost = errors.New("this worker was silent for too long, so its inputs hav
 
 // Inputs gives what the chunk was added with.
 func (c *Chunk) Inputs(ctx context.Context) ([]byte, error) {
-	found, err := list(ctx, c.batches, "reading inputs", only[[]byte], `SELECT inputs FROM batch_chunks WHERE batch = $1 AND number = $2`, c.batch, c.number)
-	if err == nil && found == nil {
+	inputs, err := c.batches.bytes(ctx, "reading inputs", `SELECT inputs FROM batch_chunks WHERE batch = $1 AND number = $2`, c.batch, c.number)
+	if err == nil && inputs == nil {
 		err = ErrLost
 	}
-	return append(found, nil)[0], err
+	return inputs, err
 }
 
 // signEvery is how often a chunk needs a sign of life. River has none for a job, so a report moves the

@@ -48,24 +48,20 @@ func (o Offer) Renew(ctx context.Context) (census Census, err error) {
 // Add hands out chunks, which are numbered from first on. A worker that holds one is taken for dead
 // when it has not reported for a little more than timeout.
 func (o Offer) Add(ctx context.Context, first int64, chunks [][]byte, timeout time.Duration) error {
-	client, err := river.NewClient(leanDriver{o.batches.driver, nil}, &river.Config{Logger: o.batches.warnings.logger()})
-	if err != nil {
-		return err
-	}
 	jobs := make([]river.InsertManyParams, len(chunks))
 	for i := range jobs {
 		jobs[i] = river.InsertManyParams{Args: chunkArgs{first + int64(i), timeout}, InsertOpts: &river.InsertOpts{Queue: queueOf(o.id), MaxAttempts: 1}}
 	}
-	return o.batches.persist(ctx, "handing out inputs", func(ctx context.Context) error { return o.insert(ctx, client, jobs, chunks) })
+	return o.batches.persist(ctx, "handing out inputs", func(ctx context.Context) error { return o.insert(ctx, jobs, chunks) })
 }
 
-func (o Offer) insert(ctx context.Context, client *river.Client[*sql.Tx], jobs []river.InsertManyParams, chunks [][]byte) error {
+func (o Offer) insert(ctx context.Context, jobs []river.InsertManyParams, chunks [][]byte) error {
 	tx, err := o.batches.pool.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	inserted, err := client.InsertManyTx(ctx, tx, jobs)
+	inserted, err := o.batches.inserter.InsertManyTx(ctx, tx, jobs)
 	if err != nil {
 		return err
 	}

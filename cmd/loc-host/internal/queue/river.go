@@ -99,19 +99,20 @@ const heldByNode = `state = 'running' AND attempted_by[cardinality(attempted_by)
 // reclaim hands out again the jobs of the host that was here before. On SQLite, the lock proves that
 // all are its. On PostgreSQL, those of other nodes are left to River's rescuer.
 func (q *Queue) reclaim(ctx context.Context) error {
-	held, leading := heldByNode, `leader_id = $1`
+	held, leading, args := heldByNode, `leader_id = $1`, []any{q.options.Node}
 	if q.lock != nil {
-		held, leading = `state = 'running' AND $1 = $1`, `$1 = $1`
+		held, leading, args = `state = 'running'`, `TRUE`, nil
 	}
+	blame := fmt.Sprintf(`
+		UPDATE queue_tasks SET crash = $%d WHERE started > saved AND crash = '' AND (execution_id, process) IN (
+			SELECT args ->> 'execution', args ->> 'process' FROM river_job WHERE %s)`, len(args)+1, held)
 	return q.writer.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `
-			UPDATE queue_tasks SET crash = $2 WHERE started > saved AND crash = '' AND (execution_id, process) IN (
-				SELECT args ->> 'execution', args ->> 'process' FROM river_job WHERE `+held+`)`, q.options.Node, q.options.Crash)
+		_, err := tx.ExecContext(ctx, blame, append(args, q.options.Crash)...)
 		if err == nil {
-			_, err = tx.ExecContext(ctx, `UPDATE river_job SET state = 'available' WHERE `+held, q.options.Node)
+			_, err = tx.ExecContext(ctx, `UPDATE river_job SET state = 'available' WHERE `+held, args...)
 		}
 		if err == nil {
-			_, err = tx.ExecContext(ctx, `DELETE FROM river_leader WHERE `+leading, q.options.Node)
+			_, err = tx.ExecContext(ctx, `DELETE FROM river_leader WHERE `+leading, args...)
 		}
 		return err
 	})
