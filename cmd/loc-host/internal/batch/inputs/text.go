@@ -75,11 +75,26 @@ type lineReader struct {
 func newLineReader(text io.Reader, encoding string) *lineReader {
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(make([]byte, 64<<10), longestLine)
-	scanner.Split(splitLine)
+	scanner.Split(lineSplitter())
 	return &lineReader{scanner: scanner, encoding: encoding}
 }
 
-func splitLine(data []byte, atEOF bool) (advance int, token []byte, err error) {
+// lineSplitter remembers how much of a line it has searched, as a long one comes in many small reads.
+func lineSplitter() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		end := lineEnd(data[searched:], atEOF)
+		if end == 0 && (!atEOF || len(data) == 0) {
+			searched = max(len(data)-1, 0) // the last byte may be a CR
+			return 0, nil, nil
+		}
+		end, searched = searched+end, 0
+		return end, data[:end], nil
+	}
+}
+
+// lineEnd gives the length of the first line, or 0 if more must be read.
+func lineEnd(data []byte, atEOF bool) int {
 	end := bytes.IndexAny(data, "\r\n") + 1
 	switch {
 	case end > 0 && data[end-1] == '\r' && end < len(data) && data[end] == '\n':
@@ -89,10 +104,7 @@ func splitLine(data []byte, atEOF bool) (advance int, token []byte, err error) {
 	case !atEOF && end == len(data) && end > 0 && data[end-1] == '\r':
 		end = 0 // an LF may follow
 	}
-	if end == 0 {
-		return 0, nil, nil
-	}
-	return end, data[:end], nil
+	return end
 }
 
 // peek gives the line that is i lines ahead.
