@@ -65,7 +65,7 @@ schedules: [{ every: 500ms, processes: [tick] }]`,
 }
 
 // wantEachTurnOnce takes the time of each turn's execution from its id, which starts with it.
-func wantEachTurnOnce(t *testing.T, log string) {
+func wantEachTurnOnce(t testing.TB, log string) {
 	t.Helper()
 	turns := map[int64]bool{}
 	for _, match := range regexp.MustCompile(`\] turn (\S+)`).FindAllStringSubmatch(log, -1) {

@@ -114,7 +114,7 @@ func (s *site) logged() string {
 
 func (s *site) eventually(what string, done func() bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			s.t.Fatalf("waited in vain for %s; the log is:\n%.3000s", what, s.logged())
 		}

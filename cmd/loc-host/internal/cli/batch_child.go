@@ -45,11 +45,11 @@ func (b *batchCommand) work(command *cobra.Command, args []string, child supervi
 		run.Assessor, assessorSources = assessor.Process, assessor.sources()
 	}
 	if b.distribute {
-		batches, closeAll, err := openBatches(ctx, b.flags, child, display.Note)
+		batches, err := openBatches(ctx, b.flags, child, display.Note)
 		if err != nil {
 			return err
 		}
-		defer closeAll()
+		defer batches.Close()
 		run.Distribution = b.distribution(command, batches, display)
 	}
 

@@ -56,16 +56,12 @@ func checkShared(flags *commonFlags, user string) error {
 }
 
 // openBatches joins the distributed batches of the state that the flags name.
-func openBatches(ctx context.Context, flags *commonFlags, child supervisor.Child, note func(string)) (_ *queue.Batches, closeAll func(), err error) {
-	db, err := state.Open(ctx, flags.state)
+func openBatches(ctx context.Context, flags *commonFlags, child supervisor.Child, note func(string)) (*queue.Batches, error) {
+	db, err := flags.stateDB.Open(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	batches, err := queue.OpenBatches(ctx, db, child.Node, func(err error) { note(err.Error()) })
-	if err != nil {
-		return nil, nil, errors.Join(err, db.Close())
-	}
-	return batches, func() { batches.Close(); _ = db.Close() }, nil
+	return queue.OpenBatches(ctx, db, child.Node, func(err error) { note(err.Error()) })
 }
 
 // work runs chunks under a supervisor, until it is asked to stop or must be replaced.
@@ -78,11 +74,11 @@ func (w *workerCommand) work(command *cobra.Command, dir string, child superviso
 	if err != nil {
 		return err
 	}
-	batches, closeAll, err := openBatches(ctx, w.flags, child, printer.Note)
+	batches, err := openBatches(ctx, w.flags, child, printer.Note)
 	if err != nil {
 		return err
 	}
-	defer closeAll()
+	defer batches.Close()
 
 	worker := &batch.Worker{
 		Queue: batches, Processes: map[string]*engine.Process{}, Host: loader.hostFor, Parallel: w.parallel,
