@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/loc-host/loc-host/agents/events"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 )
 
@@ -23,6 +24,7 @@ type Process struct {
 // Options say what the console shows, and to whom. All but Token are required.
 type Options struct {
 	History   *history.Store
+	Events    *events.Agent
 	Processes func() []Process
 	// Problem says why the latest change to the code does not build, or is "".
 	Problem func() string
@@ -55,6 +57,7 @@ func New(options Options) http.Handler {
 	private.Handle("GET /tasks/{id}/payload", c.handle(c.downloadPayload))
 	private.Handle("GET /tasks/{id}/record", c.handle(c.downloadRecord))
 	private.Handle("POST /tasks/{id}/replay", c.handle(c.replay))
+	private.Handle("GET /events", c.handle(c.events))
 	private.Handle("GET /static/{file}", http.FileServerFS(files))
 	private.Handle("GET /metrics", options.Metrics)
 	private.Handle("GET /", c.handle(noSuchPage))

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/agents"
+	"github.com/loc-host/loc-host/agents/events"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/console"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
@@ -33,6 +34,7 @@ type site struct {
 
 	store  *history.Store
 	writer *history.Writer
+	events *events.Agent
 
 	mu        sync.Mutex
 	processes map[string]*engine.Process
@@ -44,8 +46,9 @@ func newSite(tb testing.TB, token string) *site {
 	db := must(state.Open(tb.Context(), tb.TempDir()))
 	s := &site{TB: tb, store: history.NewStore(db), processes: map[string]*engine.Process{}}
 	s.writer = history.NewWriter(db, history.Options{MaxSize: 1 << 40, Warn: func(err error) { tb.Error(err) }})
+	s.events = events.New(db.ForAgents)
 	s.Server = httptest.NewServer(console.New(console.Options{
-		History: s.store, Replay: s.replay, Token: token,
+		History: s.store, Events: s.events, Replay: s.replay, Token: token,
 		Processes: func() []console.Process { s.mu.Lock(); defer s.mu.Unlock(); return s.listed },
 		Problem:   func() string { s.mu.Lock(); defer s.mu.Unlock(); return s.problem },
 		Metrics:   http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "up 1\n") }),
@@ -88,7 +91,7 @@ func (s *site) serve(source engine.Source, triggers ...string) {
 		"shop": func() (connect.Settings, error) { return connect.Settings{URL: "sqlite::memory:"}, nil },
 	})
 	s.Cleanup(func() { pools.Close() })
-	process := must(engine.New(engine.Options{Agents: append(agents.Core(), pools.Agents()...)}).Compile(s.Context(), source))
+	process := must(engine.New(engine.Options{Agents: append(append(agents.Core(), s.events), pools.Agents()...)}).Compile(s.Context(), source))
 	listed := console.Process{Name: source.Name, Triggers: triggers}
 	listed.Revision = must(s.store.Revision(s.Context(), source.Name, process.Digest(), process.Sources()))
 	for _, logic := range process.Logics() {

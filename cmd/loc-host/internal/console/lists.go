@@ -61,10 +61,10 @@ func (c *console) tasks(w http.ResponseWriter, r *http.Request) error {
 	}
 	page := tasksPage{Query: query, Process: c.processChoice(filter.Process), Statuses: statuses, Tasks: tasks}
 	if filter.Cursor != "" {
-		page.Newest = pageLink(query, "")
+		page.Newest = pageLink("/tasks", query, "")
 	}
 	if next != "" {
-		page.Older = pageLink(query, next)
+		page.Older = pageLink("/tasks", query, next)
 	}
 	return c.render(w, http.StatusOK, "tasks", page)
 }
@@ -97,13 +97,13 @@ func parseTime(text string) (time.Time, error) {
 	return parsed, nil
 }
 
-func pageLink(query url.Values, cursor string) string {
+func pageLink(path string, query url.Values, cursor string) string {
 	query = maps.Clone(query)
 	query.Del("cursor")
 	if cursor != "" {
 		query.Set("cursor", cursor)
 	}
-	return strings.TrimSuffix("/tasks?"+query.Encode(), "?")
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
 }
 
 type processChoice struct {

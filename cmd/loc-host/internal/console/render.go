@@ -15,7 +15,7 @@ type templateSet map[string]func() *template.Template
 
 func newTemplateSet() templateSet {
 	set := templateSet{}
-	for _, name := range []string{"overview", "errors", "tasks", "task", "refusal"} {
+	for _, name := range []string{"overview", "errors", "tasks", "task", "events", "refusal"} {
 		set[name] = sync.OnceValue(func() *template.Template {
 			layout := template.New("layout.html").Funcs(formats())
 			return template.Must(layout.ParseFS(files, "templates/layout.html", "templates/"+name+".html"))

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/loc-host/loc-host/agents/events"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 )
@@ -25,6 +26,8 @@ type taskPage struct {
 	Others []history.Summary
 	// ServedRevision is the one being served, if the task ran another.
 	ServedRevision int
+	// Events counts those that the task emitted.
+	Events int64
 }
 
 func (c *console) task(w http.ResponseWriter, r *http.Request) error {
@@ -42,6 +45,11 @@ func (c *console) task(w http.ResponseWriter, r *http.Request) error {
 	if page.Others, err = c.otherTasks(r.Context(), record); err != nil {
 		return err
 	}
+	_, emitted, err := c.Events.List(r.Context(), events.Filter{ID: record.Task.TaskID}, 0, 0)
+	if err != nil {
+		return err
+	}
+	page.Events = int64(emitted)
 	return c.render(w, http.StatusOK, "task", page)
 }
 

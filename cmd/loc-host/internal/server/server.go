@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/loc-host/loc-host/agents/events"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/console"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
@@ -165,6 +166,7 @@ func (s *Server) run(ctx context.Context, site *loadedSite, e *execution.Executi
 // Console gives the web console, which serves the metrics too.
 func (s *Server) Console(token string, problem func() string) http.Handler {
 	return console.New(console.Options{
+		Events:  events.New(s.options.State.ForAgents),
 		History: s.store, Processes: s.describe, Problem: problem, Replay: s.replay, Metrics: s.metrics.handler(), Token: token,
 	})
 }

@@ -44,12 +44,12 @@ func (l *Lazy) ForAgents(ctx context.Context) (statedb.DB, error) {
 	if err != nil {
 		return statedb.DB{}, err
 	}
-	return db.ForAgents(), nil
+	return db.ForAgents(ctx)
 }
 
 // ForAgents gives the database as the agents that store data take it.
-func (db *DB) ForAgents() statedb.DB {
-	return statedb.DB{Pool: db.Write, Read: db.Read, Postgres: db.Postgres}
+func (db *DB) ForAgents(context.Context) (statedb.DB, error) {
+	return statedb.DB{Pool: db.Write, Read: db.Read, Postgres: db.Postgres}, nil
 }
 
 // Close closes the database, if it has been opened.
