@@ -4,9 +4,11 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -14,11 +16,18 @@ import (
 	"github.com/loc-host/loc-host/internal/testserver"
 )
 
-// TestSilentNodes waits for River's rescuer, which comes every 30 s.
+// hasten spares a test the wait for the jobs that a silent node holds. It makes them just old enough
+// for a time limit of 3 s, and calls an election, as a new leader looks for such jobs at once.
+func (c *cluster) hasten(held string) {
+	c.exec(`UPDATE river_job SET attempted_at = attempted_at - interval '13 seconds' WHERE state = 'running' AND ` + held + `;
+		DELETE FROM river_leader`)
+}
+
 func TestSilentNodes(t *testing.T) {
 	together(t, map[string]func(*testing.T){
 		"a killed worker": testKilledWorker, "a paused worker": testPausedWorker,
 		"a killed leader": testKilledLeader, "a paused server": testPausedServer,
+		"a stop after a worker was killed": testStopAfterKilledWorker,
 	})
 }
 
@@ -27,6 +36,7 @@ func testKilledWorker(t *testing.T) {
 	victim, batch := c.worker(), c.start("--timeout", "3s", "--key", "group")
 	victim.awaitLog("] ran ", 30)
 	victim.signalAll(syscall.SIGKILL)
+	c.hasten("TRUE")
 	c.worker()
 	batch.wantExit(0)
 	c.wantRuns(200, 2)
@@ -42,12 +52,33 @@ func testPausedWorker(t *testing.T) {
 	batch := c.start("--timeout", "3s")
 	victim.awaitLog("holding", 1)
 	victim.signalAll(syscall.SIGSTOP)
+	c.hasten("TRUE")
 	batch.awaitLog("a worker has fallen silent", 1)
 	c.worker().awaitLog("] ran 20\n", 1)
 	victim.signalAll(syscall.SIGCONT) // its input 20 now ends as a Timeout, which must not count
 	victim.awaitLog("given to another", 1)
 	batch.wantExit(0)
 	c.wantRuns(200, 2)
+	c.wantSameAsLocal()
+}
+
+func testStopAfterKilledWorker(t *testing.T) {
+	c := newCluster(t, numbered(40, `await sleep(10);`+holding))
+	victim := c.node("", "worker", "--parallel", "2", "--connect", "hold=sqlite:hold.db")
+	batch := c.start("--timeout", "1h")
+	victim.awaitLog("holding", 1)
+	victim.signalAll(syscall.SIGKILL)
+	<-victim.ended
+	c.exec(`UPDATE batch_workers SET seen = seen - interval '10 seconds'`)
+	batch.signalAll(syscall.SIGINT)
+	batch.wantExit(130)
+	batch.awaitLog("left for --resume", 1)
+
+	c.exec(`UPDATE river_job SET attempted_at = attempted_at - interval '1 hour'`)
+	c.hasten("TRUE")
+	c.worker()
+	c.start("--resume").wantExit(0)
+	c.wantRuns(40, 2)
 	c.wantSameAsLocal()
 }
 
@@ -104,6 +135,7 @@ func testKilledLeader(t *testing.T) {
 	count, stop := leader.load("POST /later")
 	leader.awaitCount(count, 50)
 	leader.signalAll(syscall.SIGKILL)
+	c.hasten("attempted_by[1] = (SELECT leader_id FROM river_leader)")
 	c.wantSettled(other, stop())
 	other.awaitLog("] turn ", strings.Count(other.logged(), "] turn ")+3)
 	wantEachTurnOnce(t, c.allLogs())
@@ -115,6 +147,7 @@ func testPausedServer(t *testing.T) {
 	accepted := victim.call("POST /slow", "")
 	victim.awaitLog("holding", 1)
 	victim.signalAll(syscall.SIGSTOP)
+	c.hasten("TRUE")
 	other := c.server()
 	other.want(other.outcome(accepted), 500, "may have done some or all of its work")
 	victim.signalAll(syscall.SIGCONT)
@@ -155,6 +188,38 @@ func TestPostgreSQLRestarts(t *testing.T) {
 	batch.wantExit(0)
 	b.wantRuns(400, 0)
 	b.wantSameAsLocal()
+}
+
+// TestHostsThatCrashWhilePostgreSQLIsAwayGoOn is not parallel either.
+func TestHostsThatCrashWhilePostgreSQLIsAwayGoOn(t *testing.T) {
+	files := numbered(5, "")
+	maps.Copy(files, served)
+	files["p/1.js"] = answering(`result.finalize("revision " + ctx.task.dataProcess.revision);`)
+	c := newCluster(t, files)
+	s, stopped, worker := c.server(), c.server(), c.worker()
+	worker.awaitLog("waiting for batches", 1)
+
+	start := sync.OnceValue(c.database.StopServer())
+	defer start() //nolint:errcheck // for the other tests, if this one fails
+	for _, node := range c.nodes {
+		node.killChild()
+	}
+	for _, node := range c.nodes {
+		node.awaitLog("the queue: starting", 1)
+	}
+	held := s.want(s.call("POST /now", ""), 200, "revision 1").header.Get("X-Execution-Id")
+	s.want(s.call("POST /later", ""), 503, "cannot be stored")
+	stopped.want(stopped.call("GET /healthz", ""), 200, "ok")
+	if stopped.signal(syscall.SIGTERM); !strings.Contains(stopped.logged(), "records lost: ") {
+		t.Error(stopped.logged())
+	}
+	check(t, start())
+
+	s.want(s.outcome(s.want(s.call("POST /later", ""), 202, "")), 200, "revision 1")
+	s.awaitLog("] turn ", strings.Count(s.logged(), "] turn ")+1)
+	s.eventually("the held record", func() bool { return c.count("history_tasks WHERE execution_id = '"+held+"'") == 1 })
+	c.want(c.run("history", "--json", "--status", "System Error", "--state", c.state), 0, "the host crashed (signal: killed)")
+	c.start().wantExit(0)
 }
 
 func TestLostAnswersOfTheDatabaseDoubleNothing(t *testing.T) {

@@ -83,6 +83,19 @@ func (s *site) signalAll(signal syscall.Signal) {
 	check(s.t, syscall.Kill(-s.command.Process.Pid, signal))
 }
 
+// killChild kills the host, and leaves its supervisor.
+func (s *site) killChild() {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", s.command.Process.Pid))
+	for _, list := range lists {
+		text, _ := os.ReadFile(list) // the thread may have ended
+		if child, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+			check(s.t, syscall.Kill(child, syscall.SIGKILL))
+			return
+		}
+	}
+	s.t.Fatal("the supervisor has no child")
+}
+
 // numbered gives a workspace whose process p logs each input's number, runs the code, and fails every seventh.
 func numbered(inputs int, code string) map[string]string {
 	rows := "n,group\n"
@@ -157,6 +170,11 @@ func (c *cluster) sql(use func(*sql.DB) error) {
 	check(c.t, err)
 	defer db.Close()
 	check(c.t, use(db))
+}
+
+func (c *cluster) exec(statement string) {
+	c.t.Helper()
+	c.sql(func(db *sql.DB) error { _, err := db.Exec(statement); return err })
 }
 
 func (c *cluster) count(rows string) (n int) {

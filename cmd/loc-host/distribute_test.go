@@ -3,7 +3,6 @@
 package main
 
 import (
-	"database/sql"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,10 +48,7 @@ func TestEqualKeysRunInOrderAcrossWorkers(t *testing.T) {
 	files["loc.yaml"] = `connections: { shop: "` + shop.URL() + `" }`
 	c := newCluster(t, files)
 	data := &cluster{site: c.site, database: shop}
-	data.sql(func(db *sql.DB) error {
-		_, err := db.Exec("CREATE TABLE steps (at serial, n integer, step integer)")
-		return err
-	})
+	data.exec("CREATE TABLE steps (at serial, n integer, step integer)")
 	c.worker()
 	c.worker()
 	c.start("--key", "group").wantExit(0)
@@ -101,7 +97,7 @@ func TestAStoppedWorkerHandsItsChunkBackAtOnce(t *testing.T) {
 	check(t, first.command.Process.Signal(syscall.SIGTERM))
 	c.worker()
 	c.wantRuns(100, 0)
-	c.sql(func(db *sql.DB) error { _, err := db.Exec("CREATE TABLE go ()"); return err })
+	c.exec("CREATE TABLE go ()")
 	first.wantExit(0)
 	batch.wantExit(0)
 	c.wantRuns(100, 0)
@@ -130,6 +126,22 @@ func TestADistributedBatchResumesAndRunsNothingTwice(t *testing.T) {
 	c.wantSameAsLocal(args...)
 }
 
+func TestVariablesDoNotStayInTheDatabase(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, numbered(1, `console.log("got", await LogicVariable.get("token")); await sleep(1e5);`))
+	isKept := func() bool {
+		const rows = `(SELECT t::text FROM batches t UNION ALL SELECT t::text FROM batch_workers t
+			UNION ALL SELECT t::text FROM batch_chunks t UNION ALL SELECT t::text FROM river_job t) AS r`
+		return c.count(rows+` WHERE t LIKE '%hunter2%' OR t LIKE '%' || encode('hunter2', 'hex') || '%'`) > 0
+	}
+	if c.start("--var", "token=hunter2").awaitLog("waiting for a worker", 1); isKept() {
+		t.Error("they are there before any worker has asked")
+	}
+	if c.worker().awaitLog("got hunter2", 1); isKept() {
+		t.Error("they are there after the worker has read them")
+	}
+}
+
 func TestAnAbandonedBatchIsDeleted(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t, numbered(1000, `await sleep(10);`))
@@ -137,10 +149,7 @@ func TestAnAbandonedBatchIsDeleted(t *testing.T) {
 	worker.awaitLog("] ran ", 10)
 	batch.signalAll(syscall.SIGKILL)
 	worker.signal(syscall.SIGTERM)
-	c.sql(func(db *sql.DB) error {
-		_, err := db.Exec("UPDATE batches SET seen = now() - interval '8 days'")
-		return err
-	})
+	c.exec("UPDATE batches SET seen = now() - interval '8 days'")
 	c.worker()
 	c.eventually("the batch to go", func() bool { return c.count("batches") == 0 })
 	c.wantNoBatch()

@@ -111,6 +111,7 @@ func (d *distributor) countLoss(p *parcel) error {
 // A staff is the workers of a batch, as they were last counted.
 type staff struct {
 	queue.Census
+	terms               []byte
 	counted, emptySince time.Time
 	said                string
 }
@@ -121,7 +122,7 @@ func (s *staff) count(ctx context.Context, offer queue.Offer, note func(string))
 	if time.Since(s.counted) < recountAfter {
 		return nil
 	}
-	if s.Census, err = offer.Renew(ctx); err != nil {
+	if s.Census, err = offer.Renew(ctx, s.terms); err != nil {
 		return err
 	}
 	if s.Slots > 0 || s.counted.IsZero() {

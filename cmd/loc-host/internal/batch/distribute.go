@@ -18,6 +18,8 @@ type Distribution struct {
 	MaxPayload int64
 	// Most, unless it is 0, is how many inputs may run at once on all workers together.
 	Most int
+	// Resumable tells that the output folder outlasts the command.
+	Resumable bool
 }
 
 // A distributor hands inputs to workers in chunks, and writes their reports into the ledger, which
@@ -74,7 +76,7 @@ func (d *distributor) run(ctx context.Context) error {
 			err = context.Cause(ctx)
 		}
 	}
-	return cmp.Or(d.withdraw(context.WithoutCancel(ctx)), err)
+	return cmp.Or(d.leave(context.WithoutCancel(ctx), err != nil && d.Distribution.Resumable), err)
 }
 
 // takeOver collects what workers have done for an earlier run, which may have had other code or flags.
@@ -89,7 +91,11 @@ func (d *distributor) takeOver(ctx context.Context) error {
 	}
 	if id := d.folder.Offer(); id != "" {
 		d.offer = d.Distribution.Queue.Offer(id)
-		if err := d.withdraw(ctx); err != nil {
+		// A silent worker may be alive, and running an input that this run would hand out again.
+		if _, err := d.withdraw(ctx, func(left queue.Left) bool { return left.Chunks == 0 }); err != nil {
+			return err
+		}
+		if err := d.forget(ctx); err != nil {
 			return err
 		}
 	}
@@ -107,31 +113,51 @@ func (d *distributor) publish(ctx context.Context) error {
 	if err := d.folder.SetOffer(id); err != nil {
 		return err
 	}
-	return d.offer.Publish(ctx, encode(terms{
+	d.staff.terms = encode(terms{
 		Protocol: protocol, Code: d.Process.Digest(), Settings: d.Process.Settings(),
 		Variables: d.Task.Variables, MaxPayload: d.Distribution.MaxPayload, Retries: d.Retries,
-	}))
+	})
+	return d.offer.Publish(ctx)
 }
 
-// withdraw lets the running inputs finish, collects all outcomes, and leaves nothing in the database.
-func (d *distributor) withdraw(ctx context.Context) error {
+// leave lets the running inputs finish, but does not wait for silent workers. If the run may be
+// resumed, their chunks stay in the database for it.
+func (d *distributor) leave(ctx context.Context, resumable bool) error {
+	left, err := d.withdraw(ctx, func(left queue.Left) bool { return left.Chunks == left.Silent })
+	if err != nil {
+		return err
+	}
+	if left.Silent > 0 && resumable {
+		d.Observer.Note("a worker has fallen silent, so its inputs are left for --resume, which needs --distribute")
+		return nil
+	}
+	return d.forget(ctx)
+}
+
+// withdraw takes back what has not started, and collects outcomes until it has waited enough.
+func (d *distributor) withdraw(ctx context.Context, enough func(queue.Left) bool) (queue.Left, error) {
 	const patience = 2 * time.Second
-	for since, said := time.Now(), false; ; sleep(ctx, lookAgain) {
-		chunks, err := d.offer.Withdraw(ctx)
-		if err == nil && chunks == 0 {
-			break
+	for since, said := time.Now(), ""; ; sleep(ctx, lookAgain) {
+		left, err := d.offer.Withdraw(ctx)
+		if err == nil {
+			err = d.collect(ctx)
 		}
-		if err != nil {
-			return err
+		if err != nil || enough(left) {
+			return left, err
 		}
-		if err := d.collect(ctx); err != nil {
-			return err
+		why := "waiting for the inputs that workers are running"
+		if left.Chunks == left.Silent {
+			why = "waiting for the inputs of a worker that has fallen silent, which takes their time limit and up to a minute more"
 		}
-		if !said && time.Since(since) > patience {
-			d.Observer.Note("waiting for the inputs that workers are running; those of a dead worker take their time limit, and up to a minute more")
-			said = true
+		if why != said && time.Since(since) > patience {
+			d.Observer.Note(why)
+			said = why
 		}
 	}
+}
+
+// forget leaves nothing of the offer in the database.
+func (d *distributor) forget(ctx context.Context) error {
 	if err := d.offer.Delete(ctx); err != nil {
 		return err
 	}

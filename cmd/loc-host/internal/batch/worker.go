@@ -101,30 +101,36 @@ func (w *Worker) follow(ctx context.Context, all *sync.WaitGroup) {
 }
 
 func (w *Worker) join(ctx context.Context, offer queue.Offer) {
-	settings, err := offer.Settings(ctx)
-	if err != nil || settings == nil {
-		return // ctx has ended, or the batch
+	seat := offer.Seat()
+	defer seat.Vacate(ctx)
+	settings, err := seat.Ask(ctx)
+	if err != nil {
+		return // as ctx has ended
 	}
 	runner, err := w.accept(settings)
 	if err != nil {
 		w.Note(err.Error())
-		offer.Attend(ctx, 0)
+		seat.Refuse(ctx)
 		return
 	}
 	w.Info("working on a batch of " + runner.process.Identity().Name)
+	w.work(ctx, offer, seat, runner)
+}
+
+func (w *Worker) work(ctx context.Context, offer queue.Offer, seat queue.Seat, runner runner) {
 	var attending sync.WaitGroup
 	defer attending.Wait()
-	attending.Go(func() { offer.Attend(ctx, w.Parallel) })
-
-	// A worker that is leaving waits for the database only as long as its results could still count.
 	saving, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	attending.Go(func() {
-		if <-ctx.Done(); sleep(saving, runner.process.Timeout()+time.Minute) {
-			giveUp()
-		}
+		seat.Work(ctx, w.Parallel)
+		// A worker that is leaving waits for the database only as long as its results could still count.
+		leaving, cancel := context.WithTimeout(saving, runner.process.Timeout()+time.Minute)
+		defer cancel()
+		seat.Finish(leaving)
+		giveUp()
 	})
-	err = offer.Take(ctx, w.Parallel, func(c *queue.Chunk) {
+	err := offer.Take(ctx, w.Parallel, func(c *queue.Chunk) {
 		if err := (&shift{Worker: w, runner: runner, chunk: c, saving: saving}).run(ctx); err != nil {
 			w.Note(err.Error())
 		}

@@ -68,7 +68,7 @@ func (b *batchCommand) distribution(command *cobra.Command, batches *queue.Batch
 	if len(b.flags.connect) > 0 && !display.Quiet {
 		display.Note("--connect holds only for --source and --assess: the inputs run with each worker's own connections")
 	}
-	distribution := &batch.Distribution{Queue: batches, MaxPayload: b.flags.maxPayload}
+	distribution := &batch.Distribution{Queue: batches, MaxPayload: b.flags.maxPayload, Resumable: b.out != ""}
 	if command.Flags().Changed("parallel") {
 		distribution.Most = b.parallel
 	}

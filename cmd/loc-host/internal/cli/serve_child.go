@@ -47,7 +47,7 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 	if err != nil {
 		return err
 	}
-	db, err := s.flags.stateDB.Open(ctx)
+	db, err := s.flags.openState(ctx, child)
 	if err != nil {
 		return err
 	}
@@ -64,6 +64,9 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 	}, site)
 	if err != nil {
 		return err
+	}
+	if err := loader.save(site); err != nil {
+		return errors.Join(err, host.Stop(func() {}))
 	}
 
 	debug.FreeOSMemory() // compiling leaves garbage, which an idle server would keep for minutes

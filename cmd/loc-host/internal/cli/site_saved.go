@@ -20,11 +20,11 @@ type savedSite struct {
 }
 
 type savedProcess struct {
-	Build   []byte
-	Retries int
+	Build             []byte
+	Retries, Revision int
 }
 
-// first gives the site that a host starts with.
+// first gives the site that a host starts with, which the host saves once it has taken it.
 func (l *siteLoader) first(ctx context.Context, restarted bool) (server.Site, error) {
 	if restarted {
 		// A system that cleans its temporary folder may have taken the file from a long-running server.
@@ -32,11 +32,7 @@ func (l *siteLoader) first(ctx context.Context, restarted bool) (server.Site, er
 			return site, err
 		}
 	}
-	site, err := l.load(ctx)
-	if err != nil {
-		return site, err
-	}
-	return site, l.save(site)
+	return l.load(ctx)
 }
 
 // save writes the site that was loaded last.
@@ -49,7 +45,7 @@ func (l *siteLoader) save(site server.Site) error {
 		if err != nil {
 			return err
 		}
-		saved.Processes[name] = savedProcess{build, process.Retries}
+		saved.Processes[name] = savedProcess{build, process.Retries, process.Revision}
 	}
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(saved); err != nil {
@@ -86,7 +82,7 @@ func (l *siteLoader) restore() (site server.Site, err error) {
 		if err != nil {
 			return site, err
 		}
-		site.Processes[name] = server.Process{Process: process, Retries: one.Retries}
+		site.Processes[name] = server.Process{Process: process, Retries: one.Retries, Revision: one.Revision}
 	}
 	return site, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
 )
 
@@ -65,4 +66,12 @@ func supervise(command *cobra.Command, flags *commonFlags, prepare func(scratch 
 func supervised(child supervisor.Child) (ctx context.Context, scratch string) {
 	scratch = os.Getenv(scratchVariable)
 	return child.Listen(func() { _ = os.RemoveAll(scratch) }), scratch
+}
+
+// openState needs the database to answer only the first child, as then the mistake may be in --state.
+func (f *commonFlags) openState(ctx context.Context, child supervisor.Child) (*state.DB, error) {
+	if child.Restarted {
+		return f.stateDB.Rejoin(ctx)
+	}
+	return f.stateDB.Open(ctx)
 }

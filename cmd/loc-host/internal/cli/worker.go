@@ -57,7 +57,7 @@ func checkShared(flags *commonFlags, user string) error {
 
 // openBatches joins the distributed batches of the state that the flags name.
 func openBatches(ctx context.Context, flags *commonFlags, child supervisor.Child, note func(string)) (*queue.Batches, error) {
-	db, err := flags.stateDB.Open(ctx)
+	db, err := flags.openState(ctx, child)
 	if err != nil {
 		return nil, err
 	}
@@ -71,11 +71,16 @@ func (w *workerCommand) work(command *cobra.Command, dir string, child superviso
 	loader := &siteLoader{flags: w.flags, dir: dir, savedFile: filepath.Join(scratch, "site"), noTriggers: true}
 	defer loader.close()
 	site, err := loader.first(ctx, child.Restarted)
+	if err == nil {
+		err = loader.save(site)
+	}
 	if err != nil {
 		return err
 	}
 	batches, err := openBatches(ctx, w.flags, child, printer.Note)
-	if err != nil {
+	if errors.Is(err, supervisor.ErrStop) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer batches.Close()

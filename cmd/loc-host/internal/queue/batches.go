@@ -34,14 +34,20 @@ const (
 	longAgo = `seen < now() - interval '7 days'`
 )
 
-// OpenBatches joins the batches of a state as a node, which keeps its name after a crash.
+// OpenBatches joins the batches of a state as a node, which keeps its name after a crash. It waits
+// for a database that is rejoined.
 func OpenBatches(ctx context.Context, db *state.DB, node string, warn func(error)) (_ *Batches, err error) {
 	b := &Batches{db: db, node: node}
 	b.warnings.report = warn
 	if b.pool, err = db.OpenWriter(); err != nil {
 		return nil, err
 	}
-	if b.driver, err = openDriver(ctx, db, b.pool, &b.warnings); err == nil {
+	if b.driver = newDriver(db, b.pool); db.Rejoined {
+		err = b.warnings.persist(ctx, "starting", func() error { return prepare(ctx, db, b.driver, &b.warnings) })
+	} else {
+		err = prepare(ctx, db, b.driver, &b.warnings)
+	}
+	if err == nil {
 		b.inserter, err = river.NewClient(leanDriver{b.driver, nil}, &river.Config{Logger: b.warnings.logger()})
 	}
 	if err != nil {

@@ -40,28 +40,6 @@ func (b *Batches) Offered(ctx context.Context) ([]string, error) {
 	return list(ctx, b, "looking for batches", only[string], `SELECT id FROM batches WHERE NOT withdrawn AND `+recently)
 }
 
-// Settings gives what a batch was published with, or nil if it is gone.
-func (o Offer) Settings(ctx context.Context) ([]byte, error) {
-	return o.batches.bytes(ctx, "reading a batch", `SELECT settings FROM batches WHERE id = $1`, o.id)
-}
-
-// Attend tells the batch how many of its inputs this node can run at once, until ctx ends.
-func (o Offer) Attend(ctx context.Context, slots int) {
-	b := o.batches
-	for ctx.Err() == nil {
-		_ = b.exec(ctx, "joining a batch", `
-			INSERT INTO batch_workers (batch, node, slots) SELECT id, $2, $3 FROM batches WHERE id = $1 FOR KEY SHARE
-			ON CONFLICT (batch, node) DO UPDATE SET slots = $3, seen = now()`, o.id, b.node, slots) // it fails when ctx ends
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-	defer cancel()
-	_, _ = b.pool.ExecContext(ctx, `DELETE FROM batch_workers WHERE batch = $1 AND node = $2`, o.id, b.node) // or else it expires
-}
-
 // Take calls work on up to slots of the batch's chunks at once, until ctx ends and the calls have returned.
 func (o Offer) Take(ctx context.Context, slots int, work func(*Chunk)) error {
 	const poll = 25 * time.Millisecond

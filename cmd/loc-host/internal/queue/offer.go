@@ -27,21 +27,28 @@ func (b *Batches) Lead(ctx context.Context) (stop func(), err error) {
 }
 
 // Publish shows the run to workers.
-func (o Offer) Publish(ctx context.Context, settings []byte) error {
-	return o.batches.exec(ctx, "offering the batch", `INSERT INTO batches (id, settings) VALUES ($1, $2) ON CONFLICT DO NOTHING`, o.id, settings)
+func (o Offer) Publish(ctx context.Context) error {
+	return o.batches.exec(ctx, "offering the batch", `INSERT INTO batches (id) VALUES ($1) ON CONFLICT DO NOTHING`, o.id)
 }
 
 // A Census counts how many inputs the workers can run at once, and the workers that can run none.
 type Census struct{ Slots, Unfit int }
 
-// Renew is the batch's sign of life. Without it, workers soon leave the run alone.
-func (o Offer) Renew(ctx context.Context) (census Census, err error) {
+// Renew is the batch's sign of life. Without it, workers soon leave the run alone. It also gives the
+// settings to those that [Seat.Ask] for them.
+func (o Offer) Renew(ctx context.Context, settings []byte) (census Census, err error) {
+	const unanswered = `phase = 'asking' AND settings IS NULL`
+	var asking int
 	err = o.batches.persist(ctx, "counting the workers", func(ctx context.Context) error {
 		return o.batches.pool.QueryRowContext(ctx, `
-			WITH renewed AS (UPDATE batches SET seen = now() WHERE id = $1)
-			SELECT coalesce(sum(slots), 0), count(*) FILTER (WHERE slots = 0) FROM batch_workers WHERE batch = $1 AND `+recently,
-			o.id).Scan(&census.Slots, &census.Unfit)
+			WITH renewed AS (UPDATE batches SET seen = now() WHERE id = $1),
+			expired AS (DELETE FROM batch_workers WHERE batch = $1 AND NOT `+recently+`)
+			SELECT coalesce(sum(slots), 0), count(*) FILTER (WHERE phase = 'unfit'), count(*) FILTER (WHERE `+unanswered+`)
+			FROM batch_workers WHERE batch = $1 AND `+recently, o.id).Scan(&census.Slots, &census.Unfit, &asking)
 	})
+	if err == nil && asking > 0 {
+		err = o.batches.exec(ctx, "answering a worker", `UPDATE batch_workers SET settings = $2 WHERE batch = $1 AND `+unanswered, o.id, settings)
+	}
 	return census, err
 }
 
@@ -133,16 +140,20 @@ func (o Offer) read(ctx context.Context, take func(int64, []byte) error) (chunks
 	return chunks, numbers, err
 }
 
-// Withdraw ends the chunks that no worker has, and asks the workers to end the others. It gives how
-// many have yet to be collected.
-func (o Offer) Withdraw(ctx context.Context) (chunks int, err error) {
+// Left counts the chunks that have yet to be collected, and those of them whose worker gives no sign of life.
+type Left struct{ Chunks, Silent int }
+
+// Withdraw ends the chunks that no worker has, and asks the workers to end the others.
+func (o Offer) Withdraw(ctx context.Context) (left Left, err error) {
 	err = o.batches.persist(ctx, "taking back inputs", func(ctx context.Context) error {
 		return o.batches.pool.QueryRowContext(ctx, `
 			WITH marked AS (UPDATE batches SET withdrawn = TRUE WHERE id = $1 AND NOT withdrawn),
 			ended AS (DELETE FROM river_job WHERE state = 'available' AND queue = $2)
-			SELECT count(*) FROM batch_chunks WHERE batch = $1`, o.id, queueOf(o.id)).Scan(&chunks)
+			SELECT count(*), count(*) FILTER (WHERE state = 'running' AND attempted_by[1] NOT IN (
+				SELECT node FROM batch_workers WHERE batch = $1 AND `+recently+`))
+			FROM batch_chunks LEFT JOIN river_job ON id = job WHERE batch = $1`, o.id, queueOf(o.id)).Scan(&left.Chunks, &left.Silent)
 	})
-	return chunks, err
+	return left, err
 }
 
 // Delete removes all that is left of the run.

@@ -65,6 +65,7 @@ type Queue struct {
 	pool    *sql.DB
 	writer  *writer
 	river   *river.Client[*sql.Tx]
+	joining sync.WaitGroup
 	bell    bell
 
 	backlog   backlog
@@ -126,6 +127,7 @@ func (q *Queue) Stop(ctx context.Context) error {
 }
 
 func (q *Queue) drain() {
+	q.joining.Wait()
 	q.tick() // waits for a turn that is being taken, and stops the timer
 	q.stopErr = errors.Join(q.river.Stop(context.Background()), q.release())
 	close(q.stopped)

@@ -24,17 +24,28 @@ const (
 	grace = 10 * time.Second
 )
 
+// startRiver does not wait for a database that is rejoined, as the host has synchronous routes to serve.
 func (q *Queue) startRiver(ctx context.Context) (err error) {
-	driver, err := openDriver(ctx, q.options.State, q.pool, &q.warnings)
-	if err != nil {
-		return err
-	}
-	if err := q.reclaim(ctx); err != nil {
-		return err
-	}
+	driver := newDriver(q.options.State, q.pool)
 	config := newConfig(q.options.Node, &q.warnings, &worker{queue: q}, &chunkWorker{})
 	config.Queues = map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: q.options.Limits.Tasks}}
 	if q.river, err = river.NewClient(leanDriver{driver, q.bell}, config); err != nil {
+		return err
+	}
+	if !q.options.State.Rejoined {
+		return q.join(ctx, driver)
+	}
+	q.joining.Go(func() {
+		_ = q.warnings.persist(q.open, "starting", func() error { return q.join(q.open, driver) }) // it fails when the queue stops
+	})
+	return nil
+}
+
+func (q *Queue) join(ctx context.Context, driver riverdriver.Driver[*sql.Tx]) error {
+	if err := prepare(ctx, q.options.State, driver, &q.warnings); err != nil {
+		return err
+	}
+	if err := q.reclaim(ctx); err != nil {
 		return err
 	}
 	return q.river.Start(context.WithoutCancel(ctx))
@@ -59,13 +70,21 @@ func newConfig(node string, warnings *warnings, tasks *worker, chunks *chunkWork
 	}
 }
 
-// openDriver brings River's tables up to date.
-func openDriver(ctx context.Context, db *state.DB, pool *sql.DB, warnings *warnings) (riverdriver.Driver[*sql.Tx], error) {
-	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(pool)
+func newDriver(db *state.DB, pool *sql.DB) riverdriver.Driver[*sql.Tx] {
 	if db.Postgres {
-		driver = riverdatabasesql.New(pool)
+		return riverdatabasesql.New(pool)
 	}
-	return driver, db.Exclusively(ctx, func(ctx context.Context) error { return migrate(ctx, driver, warnings.logger()) })
+	return riversqlite.New(pool)
+}
+
+// prepare brings the tables up to date.
+func prepare(ctx context.Context, db *state.DB, driver riverdriver.Driver[*sql.Tx], warnings *warnings) error {
+	if db.Rejoined {
+		if err := db.Migrate(ctx); err != nil {
+			return err
+		}
+	}
+	return db.Exclusively(ctx, func(ctx context.Context) error { return migrate(ctx, driver, warnings.logger()) })
 }
 
 func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx], logger *slog.Logger) error {

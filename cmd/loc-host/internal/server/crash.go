@@ -37,7 +37,7 @@ func (s *Server) recordCrash(ctx context.Context, crash Crash) {
 		// At once, as the next crash may come before the next batch is written.
 		record := note.Failure(process, crash.String())
 		s.metrics.count(process, record.Task)
-		if err := s.history.Save(ctx, record); err != nil {
+		if err := s.history.Save(ctx, record); err != nil && ctx.Err() == nil { // or else it is held
 			s.options.Warn(err)
 		}
 	}

@@ -32,6 +32,8 @@ type Site struct {
 type Process struct {
 	*engine.Process
 	Retries int
+	// Revision is its number in the history, or 0 until a server has loaded the site.
+	Revision int
 }
 
 // A loadedSite is ready to serve, and immutable.
@@ -86,18 +88,21 @@ func (s *Server) arrange(site Site) *loadedSite {
 	return l
 }
 
-func (s *Server) load(ctx context.Context, site Site) (*loadedSite, error) {
+// load notes each revision in the site, with which the host that follows a crash needs no database to start.
+func (s *Server) load(ctx context.Context, site Site) (_ *loadedSite, err error) {
 	l := s.arrange(site)
 	if l.problems != nil {
 		return nil, l.problems
 	}
 	for name, process := range l.processes {
 		process.slot = s.options.Running.slot(name)
-		revision, err := s.store.Revision(ctx, name, process.Digest(), process.Sources())
-		if err != nil {
-			return nil, err
+		if process.Revision == 0 {
+			if process.Revision, err = s.store.Revision(ctx, name, process.Digest(), process.Sources()); err != nil {
+				return nil, err
+			}
+			site.Processes[name] = process.Process
 		}
-		process.Process.Process = process.WithRevision(revision)
+		process.Process.Process = process.WithRevision(process.Revision)
 	}
 	return l, nil
 }

@@ -22,7 +22,13 @@ func NewLazy(location string) *Lazy {
 }
 
 // Open gives the same database each time, once it has succeeded.
-func (l *Lazy) Open(ctx context.Context) (_ *DB, err error) {
+func (l *Lazy) Open(ctx context.Context) (*DB, error) { return l.open(ctx, false) }
+
+// Rejoin is [Lazy.Open] for a host that replaces one which had the database open. It succeeds while
+// PostgreSQL is away, and so leaves it to the caller to [DB.Migrate] a database that is Rejoined.
+func (l *Lazy) Rejoin(ctx context.Context) (*DB, error) { return l.open(ctx, true) }
+
+func (l *Lazy) open(ctx context.Context, rejoin bool) (_ *DB, err error) {
 	select {
 	case l.turn <- struct{}{}:
 		defer func() { <-l.turn }()
@@ -33,7 +39,7 @@ func (l *Lazy) Open(ctx context.Context) (_ *DB, err error) {
 		return nil, errors.New("the host is shutting down")
 	}
 	if l.db == nil {
-		l.db, err = Open(ctx, l.location)
+		l.db, err = open(ctx, l.location, rejoin)
 	}
 	return l.db, err
 }

@@ -14,6 +14,9 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+// Migrate brings the tables up to date.
+func (db *DB) Migrate(ctx context.Context) error { return db.Exclusively(ctx, db.migrate) }
+
 func (db *DB) migrate(ctx context.Context) error {
 	dialect, excluded := goose.DialectSQLite3, []string{"003_batches.sql"}
 	if db.Postgres {

@@ -26,6 +26,8 @@ type DB struct {
 	Postgres bool
 	// Dir is the folder of a SQLite database.
 	Dir string
+	// Rejoined tells that the server has not been asked yet, and may be away: see [Lazy.Rejoin].
+	Rejoined bool
 
 	dsn string
 }
@@ -58,8 +60,10 @@ func OpenExisting(ctx context.Context, location string) (*DB, error) {
 
 // Open opens a PostgreSQL URL, or the SQLite database in a folder, which it makes for its owner alone.
 // A database that a newer version has written is refused untouched.
-func Open(ctx context.Context, location string) (_ *DB, err error) {
-	db := &DB{Postgres: IsShared(location), dsn: location}
+func Open(ctx context.Context, location string) (*DB, error) { return open(ctx, location, false) }
+
+func open(ctx context.Context, location string, rejoin bool) (_ *DB, err error) {
+	db := &DB{Postgres: IsShared(location), Rejoined: rejoin && IsShared(location), dsn: location}
 	if !db.Postgres {
 		db.Dir = location
 		if db.dsn, err = prepareFile(location); err != nil {
@@ -69,8 +73,8 @@ func Open(ctx context.Context, location string) (_ *DB, err error) {
 	if db.Read, err = db.pool(4); err == nil {
 		db.Write, err = db.OpenWriter()
 	}
-	if err == nil {
-		err = db.Exclusively(ctx, db.migrate)
+	if err == nil && !db.Rejoined {
+		err = db.Migrate(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the state database: %w", err), db.Close())

@@ -4,16 +4,18 @@
 CREATE TABLE batches (
     id        TEXT PRIMARY KEY,
     seen      TIMESTAMPTZ NOT NULL DEFAULT now(), -- when its process last gave a sign of life
-    withdrawn BOOLEAN NOT NULL DEFAULT FALSE,
-    settings  BYTEA NOT NULL
+    withdrawn BOOLEAN NOT NULL DEFAULT FALSE
 );
 
 CREATE TABLE batch_workers (
-    batch TEXT NOT NULL REFERENCES batches ON DELETE CASCADE,
-    node  TEXT NOT NULL,
-    slots BIGINT NOT NULL, -- 0 if it cannot run the batch
-    seen  TIMESTAMPTZ NOT NULL DEFAULT now(),
-    PRIMARY KEY (batch, node)
+    batch    TEXT NOT NULL REFERENCES batches ON DELETE CASCADE,
+    seat     TEXT NOT NULL, -- a node that comes back may have two
+    node     TEXT NOT NULL,
+    phase    TEXT NOT NULL, -- asking, unfit, working or leaving
+    slots    BIGINT NOT NULL,
+    settings BYTEA, -- only until the worker has read them, as they may hold secrets
+    seen     TIMESTAMPTZ NOT NULL DEFAULT now(),
+    PRIMARY KEY (batch, seat)
 );
 
 -- A chunk has ended when its job is gone or discarded.
