@@ -14,11 +14,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/google/uuid"
-
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/bundle"
 	"github.com/loc-host/loc-host/engine/internal/vm"
+	"github.com/loc-host/loc-host/internal/ids"
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
@@ -147,7 +146,7 @@ func (h *Host) newProcess(b build) (*Process, error) {
 
 func newIdentity(name, permanent string, revision int, scope string) agent.Identity {
 	if permanent == "" {
-		permanent = uuid.NewSHA1(uuid.NameSpaceURL, []byte("loc-host:"+scope+name)).String()
+		permanent = ids.Derived(scope + name)
 	}
 	return agent.Identity{Name: name, PermanentIdentity: permanent, Revision: cmp.Or(revision, 1)}
 }

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/google/uuid"
-
 	"github.com/loc-host/loc-host/agents/events/internal/eventlog"
 	"github.com/loc-host/loc-host/agents/internal/tables"
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/internal/argument"
+	"github.com/loc-host/loc-host/internal/ids"
 )
 
 // The most bytes of a text.
@@ -39,7 +38,7 @@ func readEvent(item argument.Value) Event {
 	}
 	label := limited(event.Get("labelName").Required(), maxName)
 	return Event{
-		LabelID: uuid.NewSHA1(uuid.NameSpaceURL, []byte("loc-host:label/"+label)).String(), Label: label,
+		LabelID: ids.Derived("label/" + label), Label: label,
 		Source: name("sourceDID", "sourceDigitalIdentity"), Target: name("targetDID", "targetDigitalIdentity"),
 		Meta: limited(event.Get("meta"), maxMeta), Type: cmp.Or(limited(event.Get("type"), maxName), "default"),
 	}

@@ -11,12 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/ids"
 	"github.com/loc-host/loc-host/internal/problem"
 	"github.com/loc-host/loc-host/internal/suggest"
 )
@@ -126,7 +125,7 @@ func (l *loadedSite) trigger(kind execution.TriggerType, name, key string, proce
 			l.problems = append(l.problems, place.With(fmt.Sprintf("there is no process %q (there are %s)", process, known), ""))
 		}
 	}
-	return execution.Trigger{Type: kind, ID: uuid.NewSHA1(uuid.NameSpaceURL, []byte("loc-host:"+key)).String(), Name: name}
+	return execution.Trigger{Type: kind, ID: ids.Derived(key), Name: name}
 }
 
 func (l *loadedSite) addRoute(r *route) {
