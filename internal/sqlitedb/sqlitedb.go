@@ -15,15 +15,20 @@ import (
 
 const sqliteOptions = "_pragma=busy_timeout(30000)&_pragma=foreign_keys(1)&_txlock=immediate"
 
+// URI gives the driver's name for the file at an absolute path, with a query string of options.
+func URI(path, options string) string {
+	// A URI's path starts with a slash even where a file's starts with a drive.
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	return uri.String()
+}
+
 // File connects to the database in a file.
 func File(path string) (driver.Connector, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	// A URI's path starts with a slash even where a file's starts with a drive.
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions}
-	connector, err := sqlite.NewConnector(uri.String())
+	connector, err := sqlite.NewConnector(URI(path, sqliteOptions))
 	return &sqliteDatabase{Connector: connector, path: path}, err
 }
 

@@ -10,12 +10,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
 	_ "modernc.org/sqlite" // registers "sqlite"
+
+	"github.com/loc-host/loc-host/internal/sqlitedb"
 )
 
 // A DB is an open state database whose tables are up to date.
@@ -100,8 +101,7 @@ func prepareFile(dir string) (dsn string, err error) {
 	} else if !errors.Is(err, fs.ErrExist) {
 		return "", err
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(name), "/")}
-	return address.String() + "?" + sqliteOptions, nil
+	return sqlitedb.URI(name, sqliteOptions), nil
 }
 
 // OpenWriter gives a further pool like Write, for a library that wants one to itself. The caller closes it.
