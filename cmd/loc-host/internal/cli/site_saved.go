@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/atomicfile"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/server"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 )
@@ -51,10 +52,7 @@ func (l *siteLoader) save(site server.Site) error {
 	if err := gob.NewEncoder(&data).Encode(saved); err != nil {
 		return err
 	}
-	if err := os.WriteFile(l.savedFile+".new", data.Bytes(), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(l.savedFile+".new", l.savedFile)
+	return atomicfile.Write(l.savedFile, l.savedFile+".new", data.Bytes(), 0o600)
 }
 
 func (l *siteLoader) restore() (site server.Site, err error) {
