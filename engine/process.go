@@ -9,7 +9,6 @@ import (
 
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/vm"
-	"github.com/loc-host/loc-host/internal/problem"
 )
 
 // A Process is a compiled list of logics. It is immutable, and safe for any number of goroutines.
@@ -36,9 +35,6 @@ func (p *Process) Identity() agent.Identity { return p.identity }
 func (p *Process) SourceLine(file string, line int) (text string, ok bool) {
 	return p.program.Line(file, line)
 }
-
-// SourceLine gives a line, counted from 1 as stacks count them, of one of [Process.Sources].
-func SourceLine(source string, line int) (text string, ok bool) { return problem.Line(source, line) }
 
 // Sources gives the text of the process's own files, by the names that stacks use. Packages are left out.
 func (p *Process) Sources() map[string]string { return p.program.Sources() }

@@ -15,6 +15,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/problem"
 )
 
 type historyCommand struct {
@@ -148,7 +149,7 @@ func (h *historyCommand) show(command *cobra.Command, store *history.Store, id s
 			return err
 		}
 		h.output(command).Record(record, report.Sources{Line: func(file string, line int) (string, bool) {
-			return engine.SourceLine(files[file], line)
+			return problem.Line(files[file], line)
 		}})
 	}
 	return nil

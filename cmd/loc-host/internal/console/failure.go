@@ -6,12 +6,12 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"unicode/utf16"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/problem"
 )
 
 // A failure is an error with the source that threw it.
@@ -94,24 +94,18 @@ const lineWidth = 200
 
 func excerpt(source string, at engine.Frame) (lines []sourceLine) {
 	const before, after = 4, 3
-	number := 0
-	for text := range strings.Lines(javaScriptLineEnds(source)) {
-		text = strings.TrimSuffix(text, "\n")
-		switch number++; {
-		case number > at.Line+after:
-			return lines
-		case number == at.Line:
+	all := problem.Lines(source)
+	if last := len(all) - 1; all[last] == "" {
+		all = all[:last]
+	}
+	for number := max(at.Line-before, 1); number <= min(at.Line+after, len(all)); number++ {
+		if text := all[number-1]; number == at.Line {
 			lines = append(lines, failedLine(text, at))
-		case number >= at.Line-before:
+		} else {
 			lines = append(lines, sourceLine{Number: number, Text: clip(lineWidth, text)})
 		}
 	}
 	return lines
-}
-
-// javaScriptLineEnds makes a newline of all that ends a line in a stack's count.
-func javaScriptLineEnds(source string) string {
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n").Replace(source)
 }
 
 func failedLine(text string, at engine.Frame) sourceLine {
