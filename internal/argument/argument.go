@@ -99,16 +99,9 @@ func (v Value) Choice(words ...string) string {
 		return words[i]
 	}
 	if !v.IsMissing() {
-		v.Fail("cannot be %q%s", text, advice(text, words))
+		v.Fail("cannot be %q%s", text, suggest.Instead(text, words))
 	}
 	return ""
-}
-
-func advice(word string, known []string) string {
-	if nearest, near := suggest.Nearest(word, known); near {
-		return fmt.Sprintf(": did you mean %q?", nearest)
-	}
-	return " (there are " + suggest.List(known) + ")"
 }
 
 // List reads an array.
@@ -138,7 +131,7 @@ func (v Value) Object(keys ...string) Object {
 	}
 	for _, key := range slices.Sorted(maps.Keys(object.members)) {
 		if !slices.Contains(keys, key) {
-			v.Fail("has the unknown key %q%s", key, advice(key, keys))
+			v.Fail("has the unknown key %q%s", key, suggest.Instead(key, keys))
 		}
 	}
 	return object

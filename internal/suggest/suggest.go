@@ -20,6 +20,14 @@ func Nearest(word string, names []string) (nearest string, near bool) {
 	return nearest, least >= 0 && least <= max(2, len(word)/3)
 }
 
+// Instead ends a message about an unknown word with the nearest name, or else with all of them.
+func Instead(word string, names []string) string {
+	if nearest, near := Nearest(word, names); near {
+		return ": did you mean " + strconv.Quote(nearest) + "?"
+	}
+	return " (there are " + List(names) + ")"
+}
+
 // List quotes names and joins them as in a sentence: "a", "b" and "c". No names give "none".
 func List(names []string) string {
 	if len(names) == 0 {

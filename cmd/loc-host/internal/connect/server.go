@@ -27,13 +27,9 @@ func parseKnown(s Settings, options ...string) (address, error) {
 		return a, errors.New("in the URL's path, write % as %25")
 	}
 	for _, given := range slices.Sorted(maps.Keys(a.options)) {
-		if slices.Contains(options, given) {
-			continue
+		if !slices.Contains(options, given) {
+			return a, fmt.Errorf("the URL has the unknown option %q%s", given, suggest.Instead(given, options))
 		}
-		if nearest, near := suggest.Nearest(given, options); near {
-			return a, fmt.Errorf("the URL has the unknown option %q: did you mean %q?", given, nearest)
-		}
-		return a, fmt.Errorf("the URL has the unknown option %q (there are %s)", given, suggest.List(options))
 	}
 	return a, nil
 }
