@@ -40,6 +40,17 @@ func BenchmarkTask(b *testing.B) {
 	}
 }
 
+// BenchmarkPackages times a task that validates with zod and works out a date with dayjs.
+func BenchmarkPackages(b *testing.B) {
+	needPackages(b)
+	for _, reuse := range []bool{false, true} {
+		b.Run(fmt.Sprint("reuse=", reuse), func(b *testing.B) {
+			source := engine.Source{Dir: packages, Logics: []engine.Logic{{File: "_bench.js"}}, Reuse: reuse}
+			benchmarkTask(b, compile(b, source), cart(10, 1), engine.Complete)
+		})
+	}
+}
+
 func benchmarkTask(b *testing.B, process *engine.Process, body string, status engine.Status) {
 	input := engine.Input{Body: []byte(body)}
 	wantStatus(b, runTask(b, process, input), status)

@@ -19,11 +19,16 @@ func TestPrintsTheSameAsNode(t *testing.T) {
 
 // The same holds for scripts that call popular packages from npm.
 func TestPackagesAnswerAsInNode(t *testing.T) {
-	const dir = "testdata/packages"
-	if _, err := os.Stat(dir + "/node_modules"); err != nil {
-		testenv.Missing(t, "`npm ci` in engine/"+dir)
+	needPackages(t)
+	testParity(t, packages)
+}
+
+const packages = "testdata/packages"
+
+func needPackages(tb testing.TB) {
+	if _, err := os.Stat(packages + "/node_modules"); err != nil {
+		testenv.Missing(tb, "`npm ci` in engine/"+packages)
 	}
-	testParity(t, dir)
 }
 
 func testParity(t *testing.T, dir string) {
