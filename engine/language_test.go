@@ -1,6 +1,10 @@
 package engine_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/loc-host/loc-host/engine"
+)
 
 // What Node.js 20 has too is compared with it in testdata/parity.
 func TestNewerJavaScript(t *testing.T) {
@@ -20,4 +24,20 @@ func TestNewerJavaScript(t *testing.T) {
 func TestNoWayOut(t *testing.T) {
 	wantResult(t, logic(`return [typeof process, typeof globalThis.require, eval("1\n//# sourceMappingURL=go.mod")]`).run(t), `["undefined","undefined",1]`)
 	wantError(t, logic(`require(LogicVariable.get("a") ?? "fs")`).run(t), `require of "fs" is not supported`)
+}
+
+// Tasks share what is compiled for the patterns that they build, and there are more here than are kept.
+func TestTasksBuildPatternsAtOnce(t *testing.T) {
+	process := compile(t, logic(`let right = 0;
+		for (let i = 0; i < 600; i++) {
+			const pattern = new RegExp("^a" + (i >> 1) + "$", i % 2 ? "gi" : "g");
+			if (pattern.lastIndex === 0 && pattern.test("A" + (i >> 1)) === (i % 2 === 1)) right++;
+		}
+		return right`).source())
+	for range 4 {
+		t.Run("", func(t *testing.T) {
+			t.Parallel()
+			wantResult(t, runTask(t, process, engine.Input{}), "600")
+		})
+	}
 }
