@@ -194,3 +194,16 @@ throw new Error("boom"); }`}.source()
 		t.Error("half of a saved process was restored")
 	}
 }
+
+// A file gets only the parts of the SDK that it names, if it plainly names them.
+func TestEveryWayToImportTheSDKGivesTheSame(t *testing.T) {
+	const from = ` from "@fstnetwork/loc-logic-sdk";`
+	wantResult(t, files{
+		"_named.ts": `import { type GenericContext, LogLevel, SessionStorageAgent as session, }` + from + `export default session;`,
+		"_whole.js": `import { ResultAgent }` + from + `import * /* all */ as sdk` + from + `export default Object(sdk).SessionStorageAgent;`,
+		"_again.js": `// import { ResultAgent }` + from + "\nexport { SessionStorageAgent as default }" + from,
+		"1.js": `import named from "./_named"; import whole from "./_whole.js"; import again from "./_again.js";
+			import { ResultAgent, SessionStorageAgent } from "@fstnetwork/logic";
+			export function run() { ResultAgent.finalize([named, whole, again].map((agent) => agent === SessionStorageAgent && "get" in agent)) }`,
+	}.run(t), `[true,true,true]`)
+}

@@ -30,7 +30,7 @@ func Open(fsys fs.FS, dir string, agents []string) (*Bundler, error) {
 		return nil, err
 	}
 	b.agents = agents
-	b.plugins = append([]api.Plugin{sdkPlugin(agents)}, b.plugins...)
+	b.plugins = append([]api.Plugin{b.sdkPlugin()}, b.plugins...)
 	return b, nil
 }
 

@@ -3,12 +3,9 @@ package bundle
 import (
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/evanw/esbuild/pkg/api"
 
@@ -18,32 +15,42 @@ import (
 // sdkModule is the module that logic imports: the SDK, and the embedder's own agents.
 const sdkModule = "@fstnetwork/loc-logic-sdk"
 
-// sdkPlugin serves the embedded SDK under both of its names.
-func sdkPlugin(agents []string) api.Plugin {
-	resolved := func(name string) (api.OnResolveResult, error) {
-		return api.OnResolveResult{Namespace: hostSpace, Path: name, SideEffects: api.SideEffectsFalse}, nil
-	}
+// sdkNames matches both of the names under which it is imported.
+const sdkNames = `@fstnetwork/(?:loc-logic-sdk|logic)`
+
+// sdkPlugin serves the embedded SDK.
+func (b *Bundler) sdkPlugin() api.Plugin {
 	return api.Plugin{Name: "sdk", Setup: func(build api.PluginBuild) {
-		build.OnResolve(api.OnResolveOptions{Filter: `^@fstnetwork/(loc-logic-sdk|logic)$`}, func(api.OnResolveArgs) (api.OnResolveResult, error) {
+		build.OnResolve(api.OnResolveOptions{Filter: "^" + sdkNames + "$"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+			if files := sdkFilesFor(b.importer(args)); files != nil {
+				return resolved(sdkPart + strings.Join(files, ","))
+			}
 			return resolved(sdkModule)
 		})
 		build.OnResolve(api.OnResolveOptions{Filter: `^\.\.?/`, Namespace: hostSpace}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 			if strings.HasPrefix(args.Importer, "logic:") {
 				return api.OnResolveResult{}, nil
 			}
-			if args.Importer == sdkModule {
+			if args.Importer == sdkModule || strings.HasPrefix(args.Importer, sdkPart) {
 				args.Importer = "src/index.ts"
 			}
 			return resolved(path.Join(path.Dir(args.Importer), args.Path+".ts"))
 		})
 		build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: hostSpace}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
-			source, err := sdkSource(args.Path, agents)
+			source, err := sdkSource(args.Path, b.agents)
 			return api.OnLoadResult{Contents: &source, Loader: api.LoaderTS}, err
 		})
 	}}
 }
 
+func resolved(module string) (api.OnResolveResult, error) {
+	return api.OnResolveResult{Namespace: hostSpace, Path: module, SideEffects: api.SideEffectsFalse}, nil
+}
+
 func sdkSource(module string, agents []string) (string, error) {
+	if files, ok := strings.CutPrefix(module, sdkPart); ok {
+		return `export * from "./` + strings.ReplaceAll(files, ",", `"; export * from "./`) + `";`, nil
+	}
 	if module != sdkModule {
 		source, err := sdkjs.Source.ReadFile(module)
 		return string(source), err
@@ -59,6 +66,9 @@ func sdkSource(module string, agents []string) (string, error) {
 // would be most of that build's work.
 func sdkOutline(agents []string) api.Plugin {
 	return api.Plugin{Name: "sdk outline", Setup: func(build api.PluginBuild) {
+		build.OnResolve(api.OnResolveOptions{Filter: "^" + sdkNames + "$"}, func(api.OnResolveArgs) (api.OnResolveResult, error) {
+			return resolved(sdkModule)
+		})
 		build.OnLoad(api.OnLoadOptions{Filter: "^" + sdkModule + "$", Namespace: hostSpace}, func(api.OnLoadArgs) (api.OnLoadResult, error) {
 			return api.OnLoadResult{Contents: new("export var " + strings.Join(slices.Concat(sdkExports(), ownAgents(agents)), ", "))}, nil
 		})
@@ -67,21 +77,9 @@ func sdkOutline(agents []string) api.Plugin {
 
 // ownAgents gives the agents that the SDK does not export by itself.
 func ownAgents(agents []string) []string {
-	return slices.DeleteFunc(slices.Clone(agents), func(name string) bool { return slices.Contains(sdkExports(), name) })
+	exports := sdkExports()
+	return slices.DeleteFunc(slices.Clone(agents), func(name string) bool { return slices.Contains(exports, name) })
 }
-
-// sdkExports lists the values that the SDK exports. By convention their names are capitalised.
-var sdkExports = sync.OnceValue(func() (names []string) {
-	export := regexp.MustCompile(`\nexport (?:const|function|(?:abstract )?class) ([A-Z]\w*)`)
-	files, _ := fs.Glob(sdkjs.Source, "src/*.ts")
-	for _, file := range files {
-		source, _ := sdkjs.Source.ReadFile(file)
-		for _, match := range export.FindAllStringSubmatch("\n"+string(source), -1) {
-			names = append(names, match[1])
-		}
-	}
-	return names
-})
 
 // quote gives a JavaScript string literal.
 func quote(text string) string {
