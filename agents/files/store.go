@@ -1,12 +1,14 @@
 package files
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/loc-host/loc-host/internal/bounded"
 )
 
 // A Store is a back end. It serves any number of tasks at once, and a call ends when its context does.
@@ -45,13 +47,10 @@ const (
 
 // ReadAll reads a file that is said to have that size. One that is too big is refused unread.
 func ReadAll(file io.Reader, size, limit int64) ([]byte, error) {
-	if size <= limit {
-		data := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
-		var err error
-		if size, err = data.ReadFrom(io.LimitReader(file, limit+1)); size <= limit {
-			return data.Bytes(), err
-		}
+	data, err := bounded.ReadAll(file, size, limit)
+	if errors.Is(err, bounded.ErrTooLarge) {
+		return nil, fmt.Errorf("%w: it has at least %s, and the memory limit allows %s for one value",
+			ErrTooBig, humanize.IBytes(uint64(max(size, limit+1))), humanize.IBytes(uint64(limit)))
 	}
-	return nil, fmt.Errorf("%w: it has at least %s, and the memory limit allows %s for one value",
-		ErrTooBig, humanize.IBytes(uint64(size)), humanize.IBytes(uint64(limit)))
+	return data, err
 }
