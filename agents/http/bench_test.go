@@ -22,7 +22,7 @@ func BenchmarkFetch(b *testing.B) {
 		})
 		for _, read := range []string{"text", "arrayBuffer"} {
 			b.Run(fmt.Sprintf("%d/%s/loc-host", size, read), func(b *testing.B) {
-				report(b, f.run(f.compile(`const get = () => api.fetch("/data");`+fmt.Sprintf(loop, read, b.N))).Result)
+				report(b, f.Run(f.Compile(`const get = () => api.fetch("/data");`+fmt.Sprintf(loop, read, b.N))).Result)
 			})
 			b.Run(fmt.Sprintf("%d/%s/node", size, read), func(b *testing.B) {
 				script := fmt.Sprintf(`const get = () => fetch("%s/v1/data"); (async () => { %s })().then(console.log)`, f.server.URL, fmt.Sprintf(loop, read, b.N))
@@ -45,12 +45,4 @@ func report(b *testing.B, output []byte) {
 }
 
 // BenchmarkTask is a whole task that makes one fetch.
-func BenchmarkTask(b *testing.B) {
-	f := newFixture(b)
-	process := f.compile(`return (await sent("/")).method`)
-	for b.Loop() {
-		if task := f.run(process); task.Error != nil {
-			b.Fatal(task.Error)
-		}
-	}
-}
+func BenchmarkTask(b *testing.B) { newFixture(b).Bench(b, `return (await sent("/")).method`) }

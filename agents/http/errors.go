@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/loc-host/loc-host/engine/agent"
@@ -30,7 +31,7 @@ func (e *exchange) failure(connection string, err error) error {
 		cause += "; the server may have acted on the request"
 		failed.Fields = netfault.InDoubt()
 	}
-	failed.Err = fmt.Errorf("%s %.200q on %q: %s", e.method, path, connection, cause)
+	failed.Err = fmt.Errorf("%s %.200q on %q: %s", e.method, path, connection, e.service.query.hideIn(cause))
 	return failed
 }
 
@@ -38,11 +39,19 @@ func codeOf(err error) string {
 	if _, tooBig := errors.AsType[tooLarge](err); tooBig {
 		return "TOO_LARGE"
 	}
+	if slices.ContainsFunc(hangUps, func(words string) bool { return strings.Contains(err.Error(), words) }) {
+		return netfault.Reset
+	}
 	return netfault.Code(err)
 }
 
-// isPassing tells whether another try may go better.
+// hangUps are net/http's words for a server that broke off, where it exports no error. Most are of HTTP/2.
+var hangUps = []string{"stream error: stream ID", "http2: server sent GOAWAY", "http2: client connection lost", "http: server closed idle connection"}
+
+// isPassing tells whether another try may go better. More tries at a server that does not answer would
+// use up the task's time, and logic could not catch the failure.
 func isPassing(err error) bool {
 	_, onSocket := errors.AsType[*net.OpError](err)
-	return onSocket || codeOf(err) == netfault.Reset
+	code := codeOf(err)
+	return code == netfault.Reset || onSocket && code != netfault.TimedOut
 }

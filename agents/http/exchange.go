@@ -75,7 +75,7 @@ func (e *exchange) send(ctx context.Context, target *url.URL) (agent.Fields, err
 	if err != nil {
 		return nil, fmt.Errorf("reading the answer: %w", err)
 	}
-	return answerOf(response, body), nil
+	return answerOf(response, body, e.service.query), nil
 }
 
 // preventReplay covers the two cases besides GET and HEAD in which http.Transport would send a request
@@ -101,6 +101,16 @@ func (e *exchange) checkRedirect(next *http.Request, via []*http.Request) error 
 	case len(via) > maxRedirects:
 		return fmt.Errorf("it was redirected more than %d times", maxRedirects)
 	}
+	// net/url would send a space in the query as it is, which servers refuse.
+	if standard, err := parseURL(next.URL.String()); err == nil {
+		next.URL = standard
+	}
+	e.withhold(next, via)
+	return nil
+}
+
+// withhold takes from a redirect what its server must not learn.
+func (e *exchange) withhold(next *http.Request, via []*http.Request) {
 	if e.header["Referer"] == nil {
 		next.Header.Del("Referer") // it would tell another site the connection's URL
 	}
@@ -112,5 +122,4 @@ func (e *exchange) checkRedirect(next *http.Request, via []*http.Request) error 
 			next.Header.Del("Cookie")
 		}
 	}
-	return nil
 }

@@ -1,10 +1,13 @@
 package http_test
 
 import (
+	"context"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -69,7 +72,7 @@ func TestASlowServer(t *testing.T) {
 	f.gives(`const c = new AbortController(), slow = api.fetch("slow", { signal: c.signal }); c.abort("enough");
 		return [await slow.catch(String), await api.fetch("/", { signal: c.signal }).catch(String)]`, `["enough","enough"]`)
 
-	f.options.Timeout = 2 * time.Second
+	f.Timeout = 2 * time.Second
 	if task := f.fails(`api.fetch("slow")`, "while waiting for HttpAgent client.fetch"); task.Status != engine.Timeout {
 		t.Errorf("the status is %s", task.Status)
 	}
@@ -77,7 +80,7 @@ func TestASlowServer(t *testing.T) {
 
 func TestAnAnswerThatIsTooLarge(t *testing.T) {
 	f := newFixture(t)
-	f.options.MaxMemory = 128 << 20
+	f.MaxMemory = 128 << 20
 	f.HandleFunc("/v1/announced", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9000000000") })
 	f.HandleFunc("/v1/packed", func(w http.ResponseWriter, _ *http.Request) { writeGzip(w, strings.Repeat("0", 33<<20)) })
 	for _, path := range []string{"announced", "packed"} {
@@ -88,11 +91,68 @@ func TestAnAnswerThatIsTooLarge(t *testing.T) {
 func TestWrongSettingsAreNotQuoted(t *testing.T) {
 	f := newFixture(t)
 	f.connection.Header.Set("X-Token", "secret-2\nmore")
-	header := f.run(f.compile(""))
+	header := f.Run(f.Compile(""))
 	f.connection.URL = "http://app:secret-3/"
-	for want, task := range map[string]*engine.Task{`its header "X-Token"`: header, "its URL is not valid": f.run(f.compile(""))} {
+	for want, task := range map[string]*engine.Task{`its header "X-Token"`: header, "its URL is not valid": f.Run(f.Compile(""))} {
 		if e := task.Error; e == nil || !strings.Contains(e.Message, want) || strings.Contains(e.Stack, "secret-") || e.Field("connection") != "api" {
 			t.Errorf("got %v, want %s", e, want)
 		}
 	}
+}
+
+func TestAnHTTP2ServerThatBreaksOff(t *testing.T) {
+	f := newFixture(t)
+	var calls atomic.Int64
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, r.Proto)
+		if _ = http.NewResponseController(w).Flush(); calls.Add(1) != 2 {
+			panic(http.ErrAbortHandler)
+		}
+	}))
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	defer server.Close()
+	f.connection.URL, f.connection.Transport = server.URL, server.Client().Transport
+	f.gives(`return (await api.fetch("/")).text()`, `"HTTP/2.0"`)
+	f.fails(`api.fetch("/", { method: "POST" })`, `"code":"ECONNRESET"`, `"inDoubt":true`)
+	if calls.Load() != 3 {
+		t.Errorf("the server got %d requests, want two GETs and a POST", calls.Load())
+	}
+}
+
+func TestConnectingTimesOutOnce(t *testing.T) {
+	f := newFixture(t)
+	var dials atomic.Int64
+	f.connection.Transport = &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
+		dials.Add(1)
+		return nil, &net.OpError{Op: "dial", Err: os.ErrDeadlineExceeded}
+	}}
+	if f.fails(`api.fetch("/")`, `"code":"ETIMEDOUT"`); dials.Load() != 1 {
+		t.Errorf("it dialled %d times", dials.Load())
+	}
+}
+
+func TestAnAbortedWriteIsInDoubt(t *testing.T) {
+	f := newFixture(t)
+	arrived := make(chan struct{})
+	f.HandleFunc("/v1/slow", func(_ http.ResponseWriter, r *http.Request) { arrived <- struct{}{}; <-r.Context().Done() })
+	f.HandleFunc("/v1/arrived", func(http.ResponseWriter, *http.Request) { <-arrived })
+	f.gives(`const doubt = async (method, reason) => {
+			const c = new AbortController(), slow = api.fetch("slow", { method, signal: c.signal }).catch((e) => e.inDoubt ?? false);
+			await api.fetch("arrived");
+			c.abort(reason);
+			return slow;
+		};
+		return [await doubt("POST"), await doubt("POST", new Error("enough")), await doubt("GET")]`, `[true,true,false]`)
+}
+
+func TestAQueryThatTheServerRepeatsStaysSecret(t *testing.T) {
+	f := newFixture(t)
+	f.connection.URL += "&v=a%20b"
+	f.HandleFunc("/v1/moved", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Location", r.FormValue("to")+"?"+r.URL.Query().Encode())
+		w.WriteHeader(http.StatusMovedPermanently)
+	})
+	f.gives(`const r = await api.fetch("moved?to=a"); return [r.url, (await r.json()).uri]`, `["ORIGIN/v1/a?to=a","/v1/a?key=secret-1&to=a&v=a+b"]`)
+	f.fails(`api.fetch("moved?to=100%25")`, "Location", "key=…")
 }

@@ -43,7 +43,7 @@ func TestRequests(t *testing.T) {
 
 		`return api.fetch(7).catch((e) => e.message)`:                   `"HttpAgent client.fetch: path must be a string, but is 7"`,
 		`return api.fetch("/", { body: "x" }).catch((e) => e.message)`:  `"a GET Request cannot have a body"`,
-		`return HttpAgent.acquire("apy").catch((e) => e.message)`:       `"no connection named \"apy\" (there is \"api\")"`,
+		`return sdk.HttpAgent.acquire("apy").catch((e) => e.message)`:   `"no connection named \"apy\" (there is \"api\")"`,
 		`return api.fetch("/100%").catch((e) => /escape/.test(e + ""))`: `true`,
 	} {
 		f.gives(body, want)
@@ -129,6 +129,7 @@ func TestRedirects(t *testing.T) {
 		f.gives(`const { uri, headers: h, body } = await sent("go?to=`+url.QueryEscape(to)+`", { method: "PUT", body: "x", headers: { authorization: "mine" } });
 			return [uri, h["x-token"], h.authorization, h.referer, body]`, want)
 	}
+	f.gives(`return (await sent("go?to=" + encodeURIComponent("/v1/a?q=b c"))).uri`, `"/v1/a?key=secret-1&q=b%20c"`)
 	f.gives(`const r = await api.fetch("go?to=/v1/a"); return [r.redirected, r.url]`, `[true,"ORIGIN/v1/a"]`)
 	f.gives(`const r = await api.fetch("go?to=/v1/a", { redirect: "manual" }); return [r.status, r.headers.get("location")]`, `[307,"/v1/a"]`)
 	f.fails(`api.fetch("go?to=/v1/a", { redirect: "error" })`, "the answer is a redirect")

@@ -1,7 +1,6 @@
 package http
 
 import (
-	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/bounded"
 )
 
 // headerOf reads pairs of a name and a value, which the Fetch API has checked to be Latin-1.
@@ -30,7 +30,7 @@ func headerOf(pairs []any) http.Header {
 	return header
 }
 
-func answerOf(response *http.Response, body []byte) agent.Fields {
+func answerOf(response *http.Response, body []byte, secret query) agent.Fields {
 	headers := make([]any, 0, len(response.Header))
 	for name, values := range response.Header {
 		for _, value := range values {
@@ -38,7 +38,7 @@ func answerOf(response *http.Response, body []byte) agent.Fields {
 		}
 	}
 	final := *response.Request.URL
-	final.User, final.Fragment = nil, ""
+	final.User, final.Fragment, final.RawQuery = nil, "", secret.removeFrom(final.RawQuery)
 	_, statusText, _ := strings.Cut(response.Status, " ")
 	return agent.Fields{
 		{Key: "status", Value: response.StatusCode}, {Key: "statusText", Value: fromLatin1(statusText)},
@@ -62,19 +62,15 @@ func readBody(response *http.Response, limit int64) ([]byte, error) {
 	if response.Request.Method == http.MethodHead || response.Body == http.NoBody {
 		return []byte{}, nil
 	}
-	if response.ContentLength > limit {
-		return nil, tooLarge(limit)
-	}
 	decoded, err := decode(response)
 	if err != nil {
 		return nil, err
 	}
-	body := bytes.NewBuffer(make([]byte, 0, max(response.ContentLength, 0)+bytes.MinRead))
-	size, err := body.ReadFrom(io.LimitReader(decoded, limit+1))
-	if size > limit {
+	body, err := bounded.ReadAll(decoded, response.ContentLength, limit)
+	if errors.Is(err, bounded.ErrTooLarge) {
 		return nil, tooLarge(limit)
 	}
-	return body.Bytes(), err
+	return body, err
 }
 
 func decode(response *http.Response) (io.Reader, error) {

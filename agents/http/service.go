@@ -19,7 +19,7 @@ type service struct {
 	origin string
 	prefix string // escaped, with no slash at its end
 	root   string // origin and the URL's path as it was written
-	query  string
+	query  query
 }
 
 func newService(c Connection) (*service, error) {
@@ -37,7 +37,7 @@ func newService(c Connection) (*service, error) {
 	}
 	c.Transport = cmp.Or(c.Transport, http.DefaultTransport)
 	path := base.EscapedPath()
-	return &service{c, originOf(base), strings.TrimSuffix(path, "/"), originOf(base) + path, base.RawQuery}, nil
+	return &service{c, originOf(base), strings.TrimSuffix(path, "/"), originOf(base) + path, pairsOf(base.RawQuery)}, nil
 }
 
 // parseURL reads a URL as a browser does, which escapes what must be escaped and resolves dots.
@@ -127,8 +127,5 @@ func (s *service) complete(request *http.Request) {
 	if s.User+s.Password != "" && request.Header["Authorization"] == nil {
 		request.SetBasicAuth(s.User, s.Password)
 	}
-	// A link that the service gave, as to the next page, may have the query already.
-	if query := request.URL.RawQuery; s.query != "" && !strings.Contains("&"+query+"&", "&"+s.query+"&") {
-		request.URL.RawQuery = strings.TrimSuffix(s.query+"&"+query, "&")
-	}
+	request.URL.RawQuery = s.query.addTo(request.URL.RawQuery)
 }

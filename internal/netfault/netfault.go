@@ -12,8 +12,11 @@ import (
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
-// Reset is the code for a server that hung up.
-const Reset = "ECONNRESET"
+// The codes for a server that hung up, and for one that did not answer.
+const (
+	Reset    = "ECONNRESET"
+	TimedOut = "ETIMEDOUT"
+)
 
 // Code gives the code that Node.js has for the same failure, where it has one.
 func Code(err error) string {
@@ -28,7 +31,7 @@ func Code(err error) string {
 	case errors.Is(err, context.Canceled):
 		return "ABORT_ERR"
 	case network != nil && network.Timeout():
-		return "ETIMEDOUT"
+		return TimedOut
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return "ECONNREFUSED"
 	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):

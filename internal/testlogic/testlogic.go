@@ -25,6 +25,8 @@ type Logic struct {
 	Secrets []string
 	// Timeout is a minute if zero.
 	Timeout time.Duration
+	// MaxMemory is the engine's option.
+	MaxMemory int64
 }
 
 // Compile makes a process whose result is what the body returns. The body starts on line 2.
@@ -33,7 +35,9 @@ func (l Logic) Compile(body string) *engine.Process {
 	source := fmt.Sprintf(`import * as sdk from "@fstnetwork/loc-logic-sdk"; `+
 		`export async function run() { sdk.ResultAgent.finalize((await test()) ?? null); } `+
 		"async function test() { %s\n%s\n}", l.Prelude, body)
-	host := engine.New(engine.Options{Agents: append(agents.Core(), l.Agent), Timeout: cmp.Or(l.Timeout, time.Minute)})
+	host := engine.New(engine.Options{
+		Agents: append(agents.Core(), l.Agent), Timeout: cmp.Or(l.Timeout, time.Minute), MaxMemory: l.MaxMemory,
+	})
 	process, err := host.Compile(l.Context(), engine.Source{FS: fstest.MapFS{"1.js": {Data: []byte(source)}}})
 	l.Check(err)
 	return process
@@ -57,12 +61,12 @@ func (l Logic) Gives(body, want string) {
 
 // Fails checks that awaiting the expression fails on its line, with no secret, and with each text in
 // the error's message or its JSON.
-func (l Logic) Fails(expression string, texts ...string) {
+func (l Logic) Fails(expression string, texts ...string) *engine.Task {
 	l.Helper()
 	task := l.Run(l.Compile("await " + expression))
 	if task.Error == nil {
 		l.Errorf("%.500s did not fail", expression)
-		return
+		return task
 	}
 	record, _ := json.Marshal(task.Error)
 	found := func(text string) bool { return strings.Contains(task.Error.Message+string(record), text) }
@@ -79,6 +83,7 @@ func (l Logic) Fails(expression string, texts ...string) {
 	if origin, _ := task.Error.Origin(); origin.Line != 2 {
 		l.Errorf("%.500s: the error is not from line 2:\n%.1500s", expression, record)
 	}
+	return task
 }
 
 // Bench runs the body as one task after another.

@@ -52,8 +52,9 @@ export function withFetch(host: HostClient): HttpAgentClient {
   };
 }
 
-/** The standard has fetch throw the signal's reason. One that the host made is told which call it ended. */
-function blame(reason: unknown, error: Error & { agent?: string; connection?: string; operation?: string }): unknown {
+/** The standard has fetch throw the signal's reason. It is told of any doubt and, if the host made it, which call it ended. */
+function blame(reason: unknown, error: Error & { agent?: string; connection?: string; operation?: string; inDoubt?: true }): unknown {
+  if (error.inDoubt && reason instanceof Error) Reflect.set(reason, "inDoubt", true);
   if (!(reason instanceof DOMException)) return reason;
   const stack = `${reason.name}: ${reason.message}${error.stack?.slice(error.stack.indexOf("\n    at "))}`;
   return Object.assign(reason, { agent: error.agent, connection: error.connection, operation: error.operation, stack });
