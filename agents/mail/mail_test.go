@@ -58,6 +58,15 @@ func TestAnySubjectAndNameArriveIntact(t *testing.T) {
 	})
 }
 
+func TestANameThatLooksEncoded(t *testing.T) {
+	f := plain(t)
+	f.sends(`letter().setCC("c@example.com", "=?UTF-8?q?x?=")`)
+	// Mail programs decode such a word even between quotes.
+	if raw := f.arrived(1)[0].Raw; strings.Contains(raw, "?q?x?=") {
+		t.Errorf("the name is not encoded:\n%s", raw)
+	}
+}
+
 func TestBadMail(t *testing.T) {
 	f := plain(t)
 	for mail, want := range map[string]string{

@@ -77,11 +77,11 @@ func setAddresses(msg *gomail.Msg, header gomail.AddrHeader, addresses ...mail.A
 
 func mailbox(a mail.Address) string {
 	address := netmail.Address{Name: a.Name, Address: onWire(a.Address)}
-	if isASCII(a.Name) {
+	if isASCII(a.Name) && !strings.Contains(a.Name, "=?") {
 		return address.String()
 	}
 	// net/mail would leave a backslash in the encoded name, where it is not allowed.
-	words := strings.Fields(mime.BEncoding.Encode("UTF-8", a.Name))
+	words := strings.Fields(encode(a.Name))
 	return strings.Join(append(words, "<"+address.Address+">"), fold)
 }
 
@@ -105,10 +105,19 @@ func isASCII(text string) bool {
 // subject encodes ASCII that go-mail would send as it is, and that would not arrive so: what looks
 // like an encoded word, spaces that folding loses, and a word too long for a line.
 func subject(text string) string {
-	const maxWord, perWord = 900, 39
+	const maxWord = 900
 	unsafe := func(word string) bool { return word == "" || len(word) > maxWord || strings.Contains(word, "=?") }
 	if !isASCII(text) || !strings.Contains(text, "\t") && !slices.ContainsFunc(strings.Split(text, " "), unsafe) {
 		return text
+	}
+	return encode(text)
+}
+
+// encode gives text as encoded words, also ASCII, which mime leaves as it is.
+func encode(text string) string {
+	const perWord = 39
+	if !isASCII(text) {
+		return mime.BEncoding.Encode("UTF-8", text)
 	}
 	var words []string
 	for part := range slices.Chunk([]byte(text), perWord) {
