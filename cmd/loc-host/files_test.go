@@ -90,6 +90,7 @@ func TestMailExample(t *testing.T) {
 	upgrading, secure := testserver.SecureMailpit(t, "--smtp-require-starttls"), testserver.SecureMailpit(t, "--smtp-require-tls")
 	data := []string{"--data", `{"name": "Zoë", "email": "zoe@example.com"}`}
 	s.runWith("post=smtp://"+plain.Address+"?tls=required", 1, "does not offer STARTTLS", data...)
+	s.runWith("post=smtp://"+plain.Address+":465", 1, "write smtps://", data...) // Not a valid host, so never dialled.
 	s.runWith("post=smtps://"+login+secure.Address, 1, "certificate", data...)
 	for url, server := range map[string]testserver.Mail{
 		"smtp://" + plain.Address + "?hello=shop.example":             plain,

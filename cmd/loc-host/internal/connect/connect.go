@@ -59,7 +59,7 @@ func New(connections map[string]func() (Settings, error)) *Pools {
 		p.settings[name] = sync.OnceValues(settings)
 	}
 	databases := map[string]database.Connection{}
-	for name, open := range For[database.Connection](p) {
+	for name, open := range connectionsFor[database.Connection](p) {
 		databases[name] = database.Connection{Open: open}
 	}
 	p.databases = database.New(databases)
@@ -70,15 +70,15 @@ func New(connections map[string]func() (Settings, error)) *Pools {
 func (p *Pools) Agents() []agent.Agent {
 	return []agent.Agent{
 		p.databases,
-		http.New(For[http.Connection](p)),
-		files.New(For[files.Store](p)),
-		mail.New(For[mail.Sender](p)),
+		http.New(connectionsFor[http.Connection](p)),
+		files.New(connectionsFor[files.Store](p)),
+		mail.New(connectionsFor[mail.Sender](p)),
 	}
 }
 
-// For gives the connections to the agent that takes a T. It gets them all, since a URL's scheme may
+// connectionsFor serves the agent that takes a T. It gets them all, since a URL's scheme may
 // not be known until it is needed; one that is another agent's says so.
-func For[T any](p *Pools) agent.Connections[T] {
+func connectionsFor[T any](p *Pools) agent.Connections[T] {
 	connections := agent.Connections[T]{}
 	for name := range p.settings {
 		connections[name] = func() (T, error) {

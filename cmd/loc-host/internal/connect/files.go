@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -23,6 +22,8 @@ const (
 	defaultS3Pool = 64
 	// s3Tries replaces minio-go's ten, with which a server that is down takes seconds to show.
 	s3Tries = 3
+	// s3ConnectTimeout lets all tries end well within a task's default time, so logic can catch the failure.
+	s3ConnectTimeout = 5 * time.Second
 	// s3IdleTime is shorter than the 20 s after which Amazon hangs up.
 	s3IdleTime = 15 * time.Second
 )
@@ -89,12 +90,8 @@ func s3Credentials(a address) (*credentials.Credentials, error) {
 
 func s3Transport(s Settings, a address) (*http.Transport, error) {
 	config, err := s.tlsConfig(a)
-	size := cmp.Or(s.Pool, defaultS3Pool)
-	return &http.Transport{
-		Proxy:       http.ProxyFromEnvironment,
-		DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSHandshakeTimeout: connectTimeout, TLSClientConfig: config,
-		MaxConnsPerHost: size, MaxIdleConnsPerHost: size, IdleConnTimeout: s3IdleTime,
-		// A file that was stored with a Content-Encoding is read as it is.
-		DisableCompression: true,
-	}, err
+	transport := newTransport(cmp.Or(s.Pool, defaultS3Pool), s3ConnectTimeout, s3IdleTime)
+	// A file that was stored with a Content-Encoding is read as it is.
+	transport.TLSClientConfig, transport.DisableCompression = config, true
+	return transport, err
 }

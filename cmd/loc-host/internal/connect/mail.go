@@ -38,6 +38,9 @@ func smtpSecurity(s Settings, a address) (security smtp.Security, defaultPort st
 		return 0, "", errors.New("tls=off goes with neither smtps:// nor the option ca")
 	case implicit:
 		return smtp.TLS, "465", nil
+	case policy == "" && strings.HasSuffix(a.hosts, ":465"):
+		// Each side would wait for the other to begin.
+		return 0, "", errors.New("port 465 has TLS from the start, so write smtps://")
 	case policy == "off":
 		security = smtp.Plain
 	case policy == "required" || a.options.Has("ca"):

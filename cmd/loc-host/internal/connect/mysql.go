@@ -14,8 +14,6 @@ import (
 	"github.com/go-sql-driver/mysql"
 )
 
-var mysqlHostPattern = regexp.MustCompile(`^(\[[0-9A-Fa-f:.]+\]|[\w.-]*)(:\d{1,5})?$`)
-
 func mysqlConnector(s Settings) (driver.Connector, error) {
 	a, err := parseAddress(s)
 	if err != nil {
@@ -34,7 +32,7 @@ func mysqlConnector(s Settings) (driver.Connector, error) {
 }
 
 func mysqlConfig(a address) (*mysql.Config, error) {
-	host := mysqlHostPattern.FindStringSubmatch(a.hosts)
+	host := regexp.MustCompile(`^(\[[0-9A-Fa-f:.]+\]|[\w.-]*)(:\d{1,5})?$`).FindStringSubmatch(a.hosts)
 	if host == nil {
 		return nil, errors.New("write it as mysql://user:password@host:port/database")
 	}
