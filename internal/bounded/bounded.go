@@ -26,9 +26,9 @@ func ReadAll(r io.Reader, size, limit int64) ([]byte, error) {
 		switch {
 		case total > limit:
 			return nil, ErrTooLarge
-		case err == io.EOF && full == nil: //nolint:errorlint // A wrapped EOF is a failure.
+		case err == io.EOF && full == nil:
 			return piece, nil
-		case err == io.EOF: //nolint:errorlint // As above.
+		case err == io.EOF:
 			return bytes.Join(append(full, piece), nil), nil
 		case err != nil:
 			return nil, err
