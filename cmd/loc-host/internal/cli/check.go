@@ -54,8 +54,8 @@ func check(command *cobra.Command, flags *commonFlags, dir string) error {
 	if _, err := flags.connections(); err != nil {
 		return err
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return problem.List{{Message: "there is no folder " + dir, Fix: "Name the folder of a process or a workspace."}}
+	if err := workspace.NeedFolder(dir); err != nil {
+		return err
 	}
 	c := &checker{
 		flags: flags, host: newHost(flags, connect.New(nil), nil, 0), seen: map[string]bool{},

@@ -11,12 +11,20 @@ import (
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
+// NeedFolder refuses a command's argument that is no folder.
+func NeedFolder(dir string) error {
+	if isDir(dir) {
+		return nil
+	}
+	return problem.List{{Message: "there is no folder " + dir, Fix: "Name the folder of a process or a workspace."}}
+}
+
 // Served gives every process that a folder of the workspace offers, by name: its sub-folders with
 // logics, the folder itself if it has any, the entries in loc.yaml, and any other folder that a route
 // or schedule names.
 func (w *Workspace) Served(dir string) (map[string]*Target, error) {
-	if !isDir(dir) {
-		return nil, problem.List{{Message: "there is no folder " + dir, Fix: "Name the folder of a workspace."}}
+	if err := NeedFolder(dir); err != nil {
+		return nil, err
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
