@@ -11,7 +11,7 @@ import (
 	"github.com/loc-host/loc-host/internal/sqlitedb"
 )
 
-// A Database is a SQLite database in memory.
+// A Database is a SQLite database in memory. Its SQL can open no file, and cannot VACUUM.
 type Database struct {
 	// SQL is a script that sets it up.
 	SQL string
@@ -47,7 +47,7 @@ func (m *Mocks) DB(connection string) *sql.DB {
 }
 
 func openMemory() (*sql.DB, error) {
-	connector, err := sqlitedb.Memory()
+	connector, err := sqlitedb.Sealed()
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -34,13 +35,26 @@ func File(path string) (driver.Connector, error) {
 
 // Memory connects to a new database, which lasts until its pool is closed. It has a name, since with
 // plain :memory: each connection has its own.
-func Memory() (driver.Connector, error) {
+func Memory() (driver.Connector, error) { return memory(nil) }
+
+// Sealed is like [Memory], but its SQL can open no file.
+func Sealed() (driver.Connector, error) { return memory(denyFiles) }
+
+// denyFiles must deny VACUUM too: it attaches a name that cannot be told from one that is a parameter.
+func denyFiles(action sqlite.AuthorizerActionCode, name, _, _, _ string) sqlite.AuthorizerReturnCode {
+	if action == sqlite.AuthAttach && name != ":memory:" {
+		return sqlite.AuthorizerDeny
+	}
+	return sqlite.AuthorizerOK
+}
+
+func memory(authorize sqlite.AuthorizerFn) (driver.Connector, error) {
 	connector, err := sqlite.NewConnector("file:/" + rand.Text() + "?vfs=memdb&" + sqliteOptions)
 	if err != nil {
 		return nil, err
 	}
 	keeper, err := connector.Connect(context.Background())
-	return &sqliteDatabase{Connector: connector, path: ":memory:", keeper: keeper}, err
+	return &sqliteDatabase{Connector: connector, path: ":memory:", keeper: keeper, authorize: authorize}, err
 }
 
 type sqliteDatabase struct {
@@ -48,12 +62,19 @@ type sqliteDatabase struct {
 	path string
 	// keeper holds an in-memory database, which would end with the pool's last connection.
 	keeper driver.Conn
+	// authorize, if it is set, judges what each statement does.
+	authorize sqlite.AuthorizerFn
 }
 
 func (d *sqliteDatabase) Connect(ctx context.Context) (driver.Conn, error) {
 	conn, err := d.Connector.Connect(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", d.path, err)
+	}
+	if d.authorize != nil {
+		if err := conn.(sqlite.AuthorizerRegisterer).RegisterAuthorizer(d.authorize); err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
 	}
 	return interruptible(conn), nil
 }

@@ -4,6 +4,10 @@ class Point {
   constructor(readonly x: number) {}
 }
 
+class Page extends Point {
+  *[Symbol.iterator](): Iterator<number> {}
+}
+
 function cycle(): object {
   const node: Record<string, unknown> = { a: 1 };
   return Object.assign(node, { node });
@@ -36,6 +40,12 @@ const cases: [string, unknown, unknown[] | null, unknown[] | null][] = [
   ["toEqual", Uint8Array.of(1, 2), [Uint8Array.of(1, 2)], [[1, 2]]],
   ["toEqual", Uint8Array.of(1).buffer, [Uint8Array.of(1).buffer], [Uint8Array.of(2).buffer]],
   ["toEqual", cycle(), [cycle()], [{ a: 1, node: {} }]],
+  ["toEqual", new Error("a", { cause: 1 }), [new Error("a", { cause: 1 })], [new Error("a", { cause: 2 })]],
+  ["toEqual", new Page(1), [new Page(1)], [new Page(2)]],
+  ["toEqual", new Blob(["a"]), null, [{}]],
+  ["toEqual", [1].values(), null, [{}]],
+  ["toEqual", new ArrayBuffer(1), null, [new DataView(new ArrayBuffer(1))]],
+  ["toMatchObject", new Response(null, { status: 404 }), [{ status: 404 }], [{ status: 200 }]],
   ["toEqual", 1n, [1n], [1]],
   ["toStrictEqual", { a: undefined }, [{ a: undefined }], [{}]],
   ["toStrictEqual", new Point(1), [new Point(1)], [{ x: 1 }]],
@@ -71,6 +81,7 @@ const cases: [string, unknown, unknown[] | null, unknown[] | null][] = [
   ["toThrow", thrower, ["far"], [/^far/]],
   ["toThrow", thrower, [RangeError], [TypeError]],
   ["toThrowError", thrower, [new Error("too far")], [new Error("far")]],
+  ["toThrowError", thrower, null, [new Error("too far", { cause: 1 })]],
   ["toThrow", () => 1, null, []],
 ];
 
@@ -103,6 +114,14 @@ test("a value that a matcher cannot judge fails with not, too", async () => {
   expect(await failure(() => expect(undefined).not.toContain(1))).toContain("must be an array");
   expect(await failure(() => expect("2").not.toBeGreaterThan(3))).toContain('must be a number, but is "2"');
   expect(await failure(() => expect(async () => thrower()).not.toThrow())).toContain("rejects.toThrow");
+  expect(await failure(() => expect(thrower).not.toThrow({ code: 1 } as never))).toContain("a class or an error");
+  expect(await failure(() => (expect(1).toBeTruthy as (no: boolean) => void)(false))).toContain("must be left out");
+  expect(await failure(() => expect({}).not.toHaveProperty([]))).toContain("must be a path");
+});
+
+test("values that hide their contents are not taken for equal", () => {
+  expect(() => expect([1].values()).toEqual([2].values())).toThrow("cannot be compared");
+  expect(() => expect(new Blob(["a"])).not.toEqual(new Blob(["b"]))).toThrow("cannot be compared");
 });
 
 test("long strings are shown from where they differ", async () => {

@@ -1,4 +1,4 @@
-import { Asymmetric, bytesOf, isObject, keysOf, kindOf } from "./values";
+import { Asymmetric, bytesOf, isObject, keysOf, kindOf, tagOf } from "./values";
 
 /** The rules of toEqual, toStrictEqual and toMatchObject. */
 export type Rules = "loose" | "strict" | "subset";
@@ -30,21 +30,23 @@ class Comparison {
     if (kind === "Object" && this.rules === "subset") {
       return keysOf(expected).every((key) => key in received && this.equal(received[key], expected[key]));
     }
-    if (kind !== kindOf(received)) return false;
+    if (kind !== kindOf(received) || tagOf(received) !== tagOf(expected)) return false;
     switch (kind) {
       case "Object":
         return this.sameKeys(received, expected);
       case "Array":
         return received.length === expected.length && this.sameKeys(received, expected);
       case "Iterable":
-        return received.constructor === expected.constructor && this.sameItems([...received], [...expected]);
+        return received.constructor === expected.constructor && this.sameItems([...received], [...expected]) &&
+          (ArrayBuffer.isView(expected) || this.sameKeys(received, expected));
       case "Buffer":
         return this.sameItems([...bytesOf(received)], [...bytesOf(expected)]);
       case "Map":
       case "Set":
         return this.sameInAnyOrder(received, expected);
       case "Error":
-        return received.name === expected.name && received.message === expected.message;
+        return received.name === expected.name && received.message === expected.message &&
+          (expected.cause === undefined || this.equal(received.cause, expected.cause));
       case "Date":
       case "Boxed":
         return Object.is(received.valueOf(), expected.valueOf());
@@ -53,6 +55,8 @@ class Comparison {
         return String(received) === String(expected);
       case "Promise":
         return false;
+      case "Opaque":
+        throw new TypeError(`two values of the kind ${tagOf(expected)} cannot be compared: compare what you read from them`);
     }
   }
 

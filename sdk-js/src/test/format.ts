@@ -1,4 +1,4 @@
-import { Asymmetric, bytesOf, keysOf, kindOf } from "./values";
+import { Asymmetric, bytesOf, keysOf, kindOf, tagOf } from "./values";
 
 /** Writes a value with one line for each member, and keys in order, so that two can be compared by line. */
 export function format(value: unknown): string {
@@ -39,13 +39,19 @@ function atom(value: any): string | undefined {
     case "Boxed":
       return `[${value.constructor.name}: ${atom(value.valueOf())}]`;
     case "Promise":
-      return "[Promise]";
+    case "Opaque":
+      return `[${tagOf(value)}]`;
     case "URL":
       return `[URL: ${value.href}]`;
     case "Error":
-      return `[${value.name}: ${JSON.stringify(value.message).slice(1, -1)}]`;
+      return `[${value.name}: ${JSON.stringify(value.message).slice(1, -1)}${value.cause === undefined ? "" : `, cause: ${causeText(value.cause)}`}]`;
   }
   return undefined;
+}
+
+/** It goes one level deep, as causes may form a cycle. */
+function causeText(cause: unknown): string {
+  return cause instanceof Error ? `${cause.name}: ${JSON.stringify(cause.message)}` : (atom(cause) ?? "…");
 }
 
 function parts(value: any, member: (value: unknown) => string): [open: string, members: string[], close: string] {

@@ -42,8 +42,11 @@ function fromDifference(text: string, other: string): string {
   return same > 200 && text !== other ? `…${inline(text.slice(same - 40))}` : inline(text);
 }
 
-function is(description: string, test: (received: any) => boolean): (received: unknown) => Verdict {
-  return (received) => ({ pass: test(received), expected: () => description });
+function is(description: string, test: (received: any) => boolean): (received: unknown, expected: unknown) => Verdict {
+  return (received, expected) => {
+    need(expected === undefined, "expected", "left out", expected);
+    return { pass: test(received), expected: () => description };
+  };
 }
 
 function compares(sign: string, test: (received: number, expected: number) => boolean): (received: any, expected: any) => Verdict {
@@ -74,8 +77,9 @@ export function judgeThrown(thrown: any, expected: any): Verdict {
   if (expected === undefined) return verdict(true, "");
   if (typeof expected === "function") return verdict(thrown instanceof expected, ` ${expected.name}`);
   if (typeof expected === "string" || expected instanceof RegExp) return verdict(hasText(message, expected), ` a message with ${inline(expected)}`);
-  need(isObject(expected), "expected", "a string, a regular expression, a class or an error", expected);
-  return verdict(expected instanceof Asymmetric ? expected.matches(thrown) : message === expected.message, ` ${inline(expected)}`);
+  if (expected instanceof Asymmetric) return verdict(expected.matches(thrown), ` ${inline(expected)}`);
+  need(typeof expected?.message === "string", "expected", "a string, a regular expression, a class or an error", expected);
+  return verdict(message === expected.message && (expected.cause === undefined || equal(thrown?.cause, expected.cause)), ` ${inline(expected)}`);
 }
 
 export const matchers: Record<Exclude<keyof Matchers<void>, "not">, (received: any, ...expected: any[]) => Verdict> = {
@@ -131,7 +135,7 @@ export const matchers: Record<Exclude<keyof Matchers<void>, "not">, (received: a
   },
   toHaveProperty(received, path, ...expected) {
     need(received != null, "received", "an object", received);
-    need(typeof path === "string" || Array.isArray(path), "expected", "a path, as a string or an array", path);
+    need(typeof path === "string" || (Array.isArray(path) && path.length > 0), "expected", "a path, as a string or an array", path);
     const keys: PropertyKey[] = Array.isArray(path) ? path : path in Object(received) ? [path] : path.replace(/^\[|\]/g, "").split(/[.[]/);
     const holder = keys.slice(0, -1).reduce((value, key) => value?.[key], received);
     const found = holder != null && keys.at(-1)! in Object(holder);

@@ -1,10 +1,11 @@
 // The run of a test file. Each step is one task, so the engine limits its time and catches what it leaves
 // running. The tasks of a file share a runtime until one has to be stopped; the next then starts over.
 
-import { declared, type Case, type Runnable, type Suite } from "./declare";
+import { declared, type Case, type Runnable, type Suite, type TestFunction } from "./declare";
 import { checkAssertionCount, resetAssertionCount } from "./expect";
+import { inline } from "./format";
 import { host, type StepPlan } from "./host";
-import { abandon, checkFinished, endTest, startTest } from "./pending";
+import { abandon, checkFinished, endTest, raise, startTest } from "./pending";
 
 interface Step extends Omit<StepPlan, "stack"> {
   site: Error;
@@ -18,7 +19,10 @@ export async function run(): Promise<void> {
   const file = declared();
   if (!steps) addSteps((steps = []), [file], hasOnly(file) ? "unchosen" : "chosen");
   const place = host.step();
-  if (place < 0) return host.plan(steps.map(({ site, ...plan }) => ({ ...plan, stack: site.stack })));
+  if (place < 0) {
+    checkFinished(); // what the file began outside its tests
+    return host.plan(steps.map(({ site, ...plan }) => ({ ...plan, stack: site.stack })));
+  }
   if (!steps[place]) throw new Error("the file declared other tests when it was loaded again");
   startTest();
   try {
@@ -64,10 +68,30 @@ function addSteps(all: Step[], suites: Suite[], choice: Choice): void {
   for (const step of own) step.end = all.length;
 }
 
-async function call({ body }: Runnable): Promise<void> {
-  if (body.length === 0) await (body as () => unknown)();
-  else await new Promise<void>((resolve, reject) => void body((error) => (error == null ? resolve() : reject(error))));
+/** Gives what the function returned, unless that is a promise. */
+async function call({ body }: Runnable): Promise<unknown> {
+  const returned: any = body.length === 0 ? (body as () => unknown)() : untilDone(body);
+  await returned;
   checkFinished();
+  return typeof returned?.then === "function" ? undefined : returned;
+}
+
+/** What is thrown after done, or given to a second done, still fails the test. */
+function untilDone(body: TestFunction): Promise<void> {
+  let done: ((error: unknown) => void) | undefined;
+  const ended = new Promise<unknown>((resolve) => (done = resolve));
+  body((error) => {
+    if (!done) throw error ?? new TypeError("done was called twice");
+    done(error);
+    done = undefined;
+  });
+  return ended.then((error) => (error == null ? undefined : Promise.reject(error)));
+}
+
+/** A test that returns a comparison, or is a generator, has checked nothing. */
+function checkReturned(test: Case, returned: unknown): void {
+  if (returned === undefined) return;
+  throw raise(test.site, "TestError", `the test returned ${inline(returned)}, but may return only a promise: check a value with expect`);
 }
 
 /** Runs each beforeAll that this runtime has not run. */
@@ -90,7 +114,7 @@ async function runTest(suites: Suite[], test: Case): Promise<void> {
   resetAssertionCount();
   try {
     for (const hook of suites.flatMap((suite) => suite.beforeEach)) await call(hook);
-    await call(test);
+    checkReturned(test, await call(test));
     checkAssertionCount();
   } catch (error) {
     abandon(error);

@@ -8,8 +8,8 @@ export class Asymmetric {
   ) {}
 }
 
-/** How an object holds its contents. A Buffer is an ArrayBuffer or a DataView. */
-export type Kind = "Array" | "Iterable" | "Map" | "Set" | "Buffer" | "Date" | "RegExp" | "Error" | "Boxed" | "URL" | "Promise" | "Object";
+/** How an object holds its contents. A Buffer is an ArrayBuffer or a DataView. What is Opaque, such as an iterator, does not show them. */
+export type Kind = "Array" | "Iterable" | "Map" | "Set" | "Buffer" | "Date" | "RegExp" | "Error" | "Boxed" | "URL" | "Promise" | "Opaque" | "Object";
 
 export function kindOf(value: object): Kind {
   if (Array.isArray(value)) return "Array";
@@ -23,8 +23,16 @@ export function kindOf(value: object): Kind {
   if (value instanceof Promise) return "Promise";
   if (value instanceof ArrayBuffer || value instanceof DataView) return "Buffer";
   if (value instanceof Number || value instanceof String || value instanceof Boolean) return "Boxed";
-  if (Symbol.iterator in value && !("next" in value)) return "Iterable"; // reading an iterator would use it up
-  return Reflect.get(value, Symbol.toStringTag) === "URL" ? "URL" : "Object";
+  if (Symbol.iterator in value) return "next" in value ? "Opaque" : "Iterable"; // reading an iterator would use it up
+  if (opaqueTags.includes(tagOf(value))) return "Opaque";
+  return tagOf(value) === "URL" ? "URL" : "Object";
+}
+
+const opaqueTags = ["AsyncGenerator", "Blob", "CryptoKey", "File", "Request", "Response", "WeakMap", "WeakRef", "WeakSet"];
+
+/** Gives the name of a built-in's class, such as Blob. For a class of the user's it is that of its base. */
+export function tagOf(value: object): string {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
 }
 
 export function isObject(value: unknown): value is Record<PropertyKey, any> {
