@@ -49,7 +49,7 @@ func (h *Host) compile(ctx context.Context, source Source, s *survey) (_ *Proces
 		}
 	}
 	f := folder{source.FS, path.Clean(source.Dir)}
-	if source.OnRead != nil && source.FS == nil {
+	if source.OnRead != nil && source.FS == nil && !source.Test {
 		source.OnRead(f.dir)
 		source.OnRead(filepath.Join(f.dir, genericFolder))
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -107,6 +108,57 @@ func TestTestWatches(t *testing.T) {
 	check(t, os.Mkdir(filepath.Join(dir, "more"), 0o700))
 	saveByRenaming(t, filepath.Join(dir, "more/new.test.ts"), `import { test } from "loc-host/test"; test("new", () => {});`)
 	await("2 passed in")
+}
+
+// manyProcesses is a workspace in which each process has a test in one shared folder, and the even ones share a helper.
+func manyProcesses(count int) map[string]string {
+	files := map[string]string{"loc.yaml": "variables: { V: a }", "lib/word.js": `export default "a";`}
+	for i := range count {
+		files[fmt.Sprintf("p%d/1.js", i)] = finalizing([]string{`import word from "../lib/word.js";`, `const word = "a";`}[i%2], "word + LogicVariable.get('V')")
+		files[fmt.Sprintf("tests/%d.test.js", i)] = fmt.Sprintf(`import { expect, runProcess, test } from "loc-host/test";
+			test("p%d", async () => expect((await runProcess("../p%[1]d")).result).toBe("aa"));`, i)
+	}
+	return files
+}
+
+func TestTestWatchRunsWhatAChangeTouches(t *testing.T) {
+	t.Parallel()
+	files := manyProcesses(3)
+	w := watch(t, files, "", "test", "--timeout=2m")
+	w.await("waiting for a change")
+	for _, step := range []struct{ file, text, ran, totals string }{
+		{"p1/1.js", files["p1/1.js"], "p1", "3 passed in"},
+		{"tests/2.test.js", files["tests/2.test.js"], "p2", "3 passed in"},
+		{"lib/word.js", `export default "b";`, "p0 p2", "1 passed, 2 failed in"},
+		{"p1/2.js", finalizing("", "0"), "p0 p1 p2", "0 passed, 3 failed in"},
+		{"lib/word.js", files["lib/word.js"], "p0 p1 p2", "2 passed, 1 failed in"},
+		{"loc.yaml", "variables: { V: b }", "p0 p1 p2", "0 passed, 3 failed in"},
+	} {
+		w.saveByRenaming(step.file, step.text)
+		seen := w.await("waiting for a change")
+		var ran []string
+		for _, match := range regexp.MustCompile(`(?m)^  (?:ok  |FAIL)  (p\d)$`).FindAllStringSubmatch(seen, -1) {
+			ran = append(ran, match[1])
+		}
+		if strings.Join(ran, " ") != step.ran || !strings.Contains(seen, step.totals) {
+			t.Fatalf("after saving %s, want %s to run and %q:\n%s", step.file, step.ran, step.totals, seen)
+		}
+	}
+	w.check(w.command.Process.Signal(os.Interrupt))
+	if _ = w.command.Wait(); w.command.ProcessState.ExitCode() != 130 {
+		t.Errorf("Ctrl-C gave %v", w.command.ProcessState)
+	}
+}
+
+// BenchmarkTestWatchMany is the time from saving one of 100 processes to the totals of all.
+func BenchmarkTestWatchMany(b *testing.B) {
+	files := manyProcesses(100)
+	w := watch(b, files, "", "test")
+	w.await("100 passed in")
+	for b.Loop() {
+		w.saveByRenaming("p1/1.js", files["p1/1.js"])
+		w.await("100 passed in")
+	}
 }
 
 // BenchmarkTest is the whole command. Each test runs four logics on a new database.

@@ -5,16 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/logictest"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
 )
 
 type testCommand struct {
@@ -22,10 +25,14 @@ type testCommand struct {
 	pattern *regexp.Regexp
 	junit   string
 	watch   bool
+
+	journal *logictest.Journal // nil without a supervisor
+	// passed has the files whose tests have passed, and that no change has touched since.
+	passed map[string]*logictest.File
 }
 
 func newTestCommand(flags *commonFlags) *cobra.Command {
-	test := &testCommand{flags: flags}
+	test := &testCommand{flags: flags, passed: map[string]*logictest.File{}}
 	command := &cobra.Command{
 		Use:   "test [DIR | FILE]...",
 		Short: "Run the tests of your logic, with every agent mocked",
@@ -35,7 +42,7 @@ Tests import test, expect, runProcess and runLogic from "loc-host/test". They re
 no connection unless --connect names it: as NAME for the one in loc.yaml, or as
 NAME=URL. Each may take 5s, or as long as --timeout says.
 
-Exit codes: 0 all passed, 1 a test failed, 2 no test ran.`,
+Exit codes: 0 all passed, 1 a test failed, 2 no test was found or could run.`,
 		Example: `  loc-host test
   loc-host test ./order --run 'out of stock' --watch
   loc-host test --junit report.xml --connect shop=postgres://localhost/shop_test`,
@@ -46,7 +53,7 @@ Exit codes: 0 all passed, 1 a test failed, 2 no test ran.`,
 		return err
 	})
 	command.Flags().StringVar(&test.junit, "junit", "", "also write the results to a `FILE` as JUnit XML")
-	command.Flags().BoolVar(&test.watch, "watch", false, "run again when a test, a source file or the settings change")
+	command.Flags().BoolVar(&test.watch, "watch", false, "after each change, run the tests that it touches and those that failed")
 	return command
 }
 
@@ -58,10 +65,24 @@ func (t *testCommand) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if !t.watch {
-		return t.runOnce(command, paths, real)
+	work := func() error { return t.runOnce(command, paths, real) }
+	if t.watch {
+		work = func() error { return t.runAtEachChange(command, paths, real) }
 	}
+	if child, ok := supervisor.Current(); ok {
+		return t.asChild(command, child, work)
+	}
+	if supervisor.CanPassOutput {
+		return t.supervise(command)
+	}
+	return work()
+}
+
+func (t *testCommand) runAtEachChange(command *cobra.Command, paths []string, real realConnections) error {
 	return rerun(command, t.flags, func() error {
+		defer t.journal.Reset()
+		changed := t.flags.watcher.TakeChanged()
+		maps.DeleteFunc(t.passed, func(_ string, file *logictest.File) bool { return changed.Touches(file.Reads) })
 		for _, path := range paths {
 			t.flags.watcher.AddTree(path)
 			t.flags.watchSettings(path)
@@ -81,18 +102,38 @@ func (t *testCommand) runOnce(command *cobra.Command, paths []string, real realC
 	results := t.flags.printer(command.OutOrStdout())
 	results.JSON = false // that is a format of standard error
 
-	var files []*logictest.File
+	files, found := t.withoutPassed(found)
+	if len(files) > 0 {
+		t.flags.printer(command.ErrOrStderr()).Info("keeping the results of " + english.Plural(len(files), "untouched file", ""))
+	}
 	for file := range logictest.Run(ctx, host, found, logictest.Options{
 		Pattern: t.pattern, Timeout: t.flags.timeout, Variables: t.flags.variables, Serial: len(real.names) > 0,
-		OnLog: t.flags.printer(command.ErrOrStderr()).Log,
+		OnLog: t.flags.printer(command.ErrOrStderr()).Log, Journal: t.journal,
 	}) {
-		results.TestFile(file)
+		if t.journal.Show(file.Path) {
+			results.TestFile(file)
+		}
+		if totals := logictest.Count(file); totals.Failed+totals.Broken == 0 {
+			t.passed[file.Path] = file
+		}
 		files = append(files, file)
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return t.conclude(results, files, time.Since(started))
+}
+
+// withoutPassed gives the results that still hold, and the files that must run.
+func (t *testCommand) withoutPassed(paths []string) (kept []*logictest.File, others []string) {
+	for _, path := range paths {
+		if file := t.passed[path]; file != nil {
+			kept = append(kept, file)
+		} else {
+			others = append(others, path)
+		}
+	}
+	return kept, others
 }
 
 func (t *testCommand) conclude(results *report.Printer, files []*logictest.File, duration time.Duration) error {

@@ -53,9 +53,15 @@ func newTestHost(flags *commonFlags, real realConnections) *testHost {
 }
 
 func (h *testHost) Compile(ctx context.Context, source engine.Source) (*engine.Process, error) {
-	if h.flags.watcher != nil {
-		source.OnRead = h.flags.watcher.Add
-		h.flags.watchSettings(source.Dir)
+	onRead := source.OnRead
+	if source.OnRead = nil; h.flags.watcher != nil {
+		source.OnRead = func(name string) {
+			h.flags.watcher.Add(name)
+			onRead(name)
+		}
+		for _, name := range workspace.SettingsFiles(source.Dir) {
+			source.OnRead(name)
+		}
 	}
 	process, err := h.engine.Compile(ctx, source)
 	return process, inFolder(source.Dir, err)

@@ -32,6 +32,8 @@ const (
 // A fileRun runs the steps of one file, in order.
 type fileRun struct {
 	*run
+	path  string
+	reads reads
 	code  Code
 	steps []plannedStep
 	tasks keptTasks
@@ -42,20 +44,21 @@ func (r *run) runFile(ctx context.Context, path string) *File {
 		return nil
 	}
 	file, started := &File{Path: path}, time.Now()
-	f := &fileRun{run: r, code: Code{Dir: filepath.Dir(path)}}
+	f := &fileRun{run: r, path: path, code: Code{Dir: filepath.Dir(path)}}
 	defer f.tasks.closeFrom(0)
-	if file.Broken = f.load(ctx, path); file.Broken == nil {
+	if file.Broken = f.load(ctx); file.Broken == nil {
 		file.Tests = f.runSteps(ctx, 0, len(f.steps), nil)
 	}
-	file.Duration = time.Since(started)
+	file.Duration, file.Reads = time.Since(started), f.reads.list()
 	return file
 }
 
 // load builds the file, and asks it for its steps.
-func (f *fileRun) load(ctx context.Context, path string) *Failure {
+func (f *fileRun) load(ctx context.Context) *Failure {
 	var err error
 	f.code.Process, err = f.host.Compile(ctx, engine.Source{
-		Dir: f.code.Dir, Logics: []engine.Logic{{File: filepath.Base(path)}}, Test: true, Reuse: true, Timeout: longest,
+		Dir: f.code.Dir, Logics: []engine.Logic{{File: filepath.Base(f.path)}},
+		Test: true, Reuse: true, Timeout: longest, OnRead: f.reads.add,
 	})
 	if err != nil {
 		return &Failure{Problem: err}
@@ -64,7 +67,7 @@ func (f *fileRun) load(ctx context.Context, path string) *Failure {
 		return failure
 	}
 	if !slices.ContainsFunc(f.steps, func(s plannedStep) bool { return s.Kind == kindTest }) {
-		return &Failure{Problem: problem.List{{File: path, Message: "declares no test", Fix: `Import test from "loc-host/test", and call it.`}}}
+		return &Failure{Problem: problem.List{{File: f.path, Message: "declares no test", Fix: `Import test from "loc-host/test", and call it.`}}}
 	}
 	return nil
 }

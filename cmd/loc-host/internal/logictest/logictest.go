@@ -23,7 +23,8 @@ const DefaultTimeout = 5 * time.Second
 
 // A Host is what the command line decides. Its methods are called from any goroutine.
 type Host interface {
-	// Compile builds a process on a host with the agents that [Agents] gave.
+	// Compile builds a process on a host with the agents that [Agents] gave. If files are watched,
+	// it tells the source's OnRead of all that the process depends on, with its settings.
 	Compile(context.Context, engine.Source) (*engine.Process, error)
 	// Source gives a process with all its variables, but for those that are overridden.
 	Source(target *workspace.Target, overridden map[string]string) (engine.Source, error)
@@ -43,6 +44,8 @@ type Options struct {
 	Serial bool
 	// OnLog gets what the tests themselves log.
 	OnLog func(engine.LogEntry)
+	// Journal, if there is one, lets a test that crashes the host fail alone.
+	Journal *Journal
 }
 
 // Agents gives what a host needs beside the core agents to run test files.
@@ -86,7 +89,7 @@ func Run(ctx context.Context, host Host, paths []string, options Options) iter.S
 }
 
 func (r *run) width() int {
-	if r.Serial {
+	if r.Serial || r.Journal.needsSerial() {
 		return 1
 	}
 	return runtime.GOMAXPROCS(0)

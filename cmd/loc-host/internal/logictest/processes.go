@@ -24,12 +24,14 @@ type processes struct {
 
 type process struct {
 	Code
-	real mock.Real
+	real  mock.Real
+	reads []string
 }
 
 func newProcesses(ctx context.Context, host Host) *processes { return &processes{ctx: ctx, host: host} }
 
-// get gives the process that a test file in dir names, for a task with those variables.
+// get gives the process that a test file in dir names, for a task with those variables. One that does
+// not build comes with the error, for its reads.
 func (p *processes) get(dir string, isLogic bool, names []string, variables map[string]string) (*process, error) {
 	paths := make([]string, len(names))
 	for i, name := range names {
@@ -71,8 +73,10 @@ func (p *processes) compile(target *workspace.Target, source engine.Source) (*pr
 	if err != nil {
 		return nil, err
 	}
+	var read reads
+	source.OnRead = read.add
 	compiled, err := p.host.Compile(p.ctx, source)
-	return &process{Code{compiled, source.Dir}, real}, err
+	return &process{Code{compiled, source.Dir}, real, read.list()}, err
 }
 
 // A memo makes each value once. Those who want it meanwhile wait.

@@ -14,6 +14,8 @@ type File struct {
 	Broken   *Failure
 	Tests    []Test
 	Duration time.Duration
+	// Reads are what it and the processes that it ran were built from, if files are watched.
+	Reads []string
 }
 
 // A Test is what became of one test, or of an afterAll that failed.

@@ -26,6 +26,10 @@ type step struct {
 type stepKey struct{}
 
 func (f *fileRun) runStep(ctx context.Context, place int, plan plannedStep) *Failure {
+	return f.Journal.guard(stepID{f.path, place}, func() *Failure { return f.runAsTask(ctx, place, plan) })
+}
+
+func (f *fileRun) runAsTask(ctx context.Context, place int, plan plannedStep) *Failure {
 	limit := cmp.Or(milliseconds(plan.Timeout), f.Timeout, DefaultTimeout) + milliseconds(plan.ExtraTime)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeLimit{"test", limit})
 	defer cancel()

@@ -22,6 +22,11 @@ func (s *step) runTask(ctx context.Context, call *agent.Call) (any, error) {
 		return nil, err
 	}
 	process, err := s.processes.get(s.code.Dir, call.String(0) == "logic", texts(call.List(1)), options.input.Variables)
+	if process != nil {
+		for _, name := range process.reads {
+			s.reads.add(name)
+		}
+	}
 	if problems, ok := errors.AsType[problem.List](err); ok && problems[0].Source != "" {
 		s.note(func(evidence *Failure) { evidence.Problem = problems })
 		return nil, fmt.Errorf("%s has a mistake", problems[0].File)

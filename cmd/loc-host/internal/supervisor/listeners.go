@@ -47,7 +47,6 @@ func passListeners(listeners []*Listener) (files []*os.File, variable string) {
 
 // Listeners gives the supervisor's sockets, in the order of [Options.Listeners].
 func (Child) Listeners() (listeners []net.Listener, err error) {
-	const firstFile = 3
 	for i, address := range strings.Fields(os.Getenv(listenersVariable)) {
 		var listener net.Listener
 		if runtime.GOOS == "windows" {

@@ -43,6 +43,8 @@ type Options struct {
 	// Args are the child's arguments, and Env what it gets beside the supervisor's environment.
 	Args, Env []string
 	Listeners []*Listener
+	// PassOutput gives the child the supervisor's standard output, in place of any listeners.
+	PassOutput bool
 	// Crashed is told the cause of each crash. If it gives an error, the child is not started again.
 	Crashed func(cause string) error
 }
@@ -76,6 +78,9 @@ func runChild(ctx context.Context, options Options, env ...string) (code int, cr
 	}
 	child := exec.Command(program, options.Args...)
 	files, listeners := passListeners(options.Listeners)
+	if options.PassOutput {
+		files = []*os.File{os.Stdout}
+	}
 	child.Env = slices.Concat(os.Environ(), options.Env, env, []string{listeners})
 	child.Stdout, child.ExtraFiles = os.Stderr, files
 	lifeline, err := child.StdinPipe()

@@ -23,6 +23,9 @@ type Watcher struct {
 
 	mu       sync.Mutex
 	interest interest
+	aliases  map[string][]string // the absolute names of each that was added, as a link and as its target
+	changed  map[string]bool
+	lost     bool // events were, so anything may have changed
 }
 
 // New makes a watcher that follows nothing yet. It tells warn of a folder that it cannot follow.
@@ -31,7 +34,10 @@ func New(warn func(error)) (*Watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{events: events, changes: make(chan struct{}, 1), warn: warn, interest: newInterest()}
+	w := &Watcher{
+		events: events, changes: make(chan struct{}, 1), warn: warn,
+		interest: newInterest(), aliases: map[string][]string{}, changed: map[string]bool{},
+	}
 	go w.listen()
 	return w, nil
 }
@@ -50,9 +56,10 @@ func (w *Watcher) Add(name string) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	name, _ = filepath.Abs(name)
-	link := filepath.Join(resolved(filepath.Dir(name)), filepath.Base(name))
-	for _, name := range []string{link, resolved(link)} {
+	absolute, _ := filepath.Abs(name)
+	link := filepath.Join(resolved(filepath.Dir(absolute)), filepath.Base(absolute))
+	w.aliases[name] = []string{link, resolved(link)}
+	for _, name := range w.aliases[name] {
 		w.interest.addName(name)
 		w.subscribe(nearestFolder(filepath.Dir(name)))
 		if isFolder(name) {
@@ -105,10 +112,13 @@ func (w *Watcher) listen() {
 			if !open {
 				return
 			}
-			if w.matters(event) {
+			if w.note(event) {
 				rested = time.After(quiet)
 			}
-		case <-w.events.Errors: // events were lost
+		case <-w.events.Errors:
+			w.mu.Lock()
+			w.lost = true
+			w.mu.Unlock()
 			rested = time.After(quiet)
 		case <-rested:
 			select {
@@ -119,10 +129,19 @@ func (w *Watcher) listen() {
 	}
 }
 
-func (w *Watcher) matters(event fsnotify.Event) bool {
+// note keeps an event's name if it matters, and tells whether it does.
+func (w *Watcher) note(event fsnotify.Event) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	name := filepath.Clean(event.Name)
+	if !w.matters(name, event) {
+		return false
+	}
+	w.changed[name] = true
+	return true
+}
+
+func (w *Watcher) matters(name string, event fsnotify.Event) bool {
 	if event.Has(fsnotify.Create) && w.interest.trees[filepath.Dir(name)] && !isSkipped(name) && isFolder(name) {
 		return w.addTree(name) || w.interest.paths[name]
 	}
