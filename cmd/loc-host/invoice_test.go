@@ -11,7 +11,7 @@ import (
 	"github.com/loc-host/loc-host/internal/testserver"
 )
 
-// One process uses an HTTP service, S3, a mail server and the events.
+// One process uses an HTTP service, S3, a mail server and the events, and the console shows its lineage.
 func TestInvoiceExample(t *testing.T) {
 	s, bucket, post := exampleSite(t, "invoice"), testserver.S3(t), testserver.Mailpit(t)
 	shop := &site{t: t, dir: t.TempDir()}
@@ -28,5 +28,13 @@ func TestInvoiceExample(t *testing.T) {
 	}
 	if all := post.Take(); len(all) != 1 || all[0].To[0].Name != "Zoë" || strings.ReplaceAll(all[0].Text, "\r", "") != invoice {
 		t.Errorf("the mail server has %+v", all)
+	}
+	page := s.want(s.call("GET "+s.console+"/events", ""), 200, "/tasks/").body
+	_, graph, _ := strings.Cut(page, "<svg")
+	graph = graph[:max(strings.LastIndex(graph, "</svg>"), 0)]
+	for _, step := range []string{"shop", "fetched", "order A-1", "invoiced", "out/A-1.txt", "mailed", "zoe@example.com"} {
+		if !strings.Contains(graph, step) {
+			t.Errorf("the lineage lacks %q:\n%s", step, graph)
+		}
 	}
 }
