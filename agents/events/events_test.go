@@ -10,6 +10,7 @@ import (
 	"github.com/loc-host/loc-host/agents/events"
 	"github.com/loc-host/loc-host/agents/internal/storetest"
 	"github.com/loc-host/loc-host/agents/statedb"
+	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/internal/testdb"
 )
 
@@ -72,31 +73,93 @@ func TestProgramsThatStartTogetherLoseNothing(t *testing.T) {
 	})
 }
 
-// BenchmarkSearch runs whole tasks, compiling included, on logs of two sizes.
-func BenchmarkSearch(b *testing.B) {
-	for _, kind := range storetest.Kinds {
-		for _, count := range []int{100_000, 1_000_000} {
-			b.Run(fmt.Sprint(kind, "/", count), func(b *testing.B) { benchmarkSearch(b, kind, count) })
+// setClock makes a time the one of the events that follow. It must be in the future, as times never go back.
+func setClock(t *testing.T, log *events.Agent, db statedb.DB, milliseconds int64) {
+	if _, _, err := log.List(t.Context(), events.Filter{}, 0, 0); err != nil { // which makes the tables
+		t.Fatal(err)
+	}
+	storetest.Exec(t, db, "UPDATE event_head SET latest = $1", milliseconds)
+}
+
+const future int64 = 7_000_000_000_000
+
+func TestMaxSpanRunsOut(t *testing.T) {
+	storetest.OnBoth(t, func(t *testing.T, db statedb.DB) {
+		log := events.New(statedb.Opened(db))
+		for i, emit := range []struct {
+			at     int64
+			events string
+		}{
+			{0, `event("placed", "on time"), event("placed", "late"), event("placed", "again")`},
+			{20_000, `event("paid", "on time"), event("paid", "late"), event("paid", "again"), event("placed", "again"), event("paid", "again")`},
+			{30_000, `event("sent", "on time")`},
+			{30_001, `event("sent", "late"), event("sent", "again")`},
+		} {
+			setClock(t, log, db, future+emit.at)
+			storetest.Run(t, log, fmt.Sprint("p", i), helpers+"await e.emit(["+emit.events+"])")
+		}
+		storetest.Run(t, log, "p", helpers+`const sequences = ["placed", "paid", "sent"].map(step);
+			const within = async (maxSpan) => (await e.searchWithPattern({ sequences, maxSpan })).sequences.map((match) => match.joinKeys[0]);
+			same(await within("10s"), []);
+			same(await within("30s"), ["on time", "again"]);
+			for (const long of ["30001ms", "1d", null]) same(await within(long), ["on time", "late", "again"]);
+			for (const bad of [30, "30", "-1s", "soon"]) await fails(within(bad), "request.maxSpan must be a time with its unit");`)
+	})
+}
+
+func TestAnEmitThatFailsHalfwayLeavesNothing(t *testing.T) {
+	storetest.OnBoth(t, func(t *testing.T, db statedb.DB) {
+		log := events.New(statedb.Opened(db))
+		storetest.Run(t, log, "p", helpers+`await e.emit([event("first")]);`)
+		storetest.Exec(t, db, "ALTER TABLE event_index RENAME TO elsewhere")
+		storetest.Run(t, log, "p", helpers+`const error = await e.emit(Array(2048).fill(event("lost"))).catch((error) => error);
+			same([error.agent, error.operation, error.inDoubt, /storing events: .*event_index/.test(error.message)], ["event", "emit", undefined, true]);
+			await e.emit([event("second")]);
+			same((await e.search()).events.map((one) => one.label.name), ["first", "second"]);`)
+	})
+}
+
+func TestAConnectionThatDropsAtTheCommitIsInDoubt(t *testing.T) {
+	t.Parallel()
+	db := storetest.New(t, "PostgreSQL")
+	log := events.New(statedb.Opened(db))
+	storetest.Run(t, log, "p", helpers+`await e.emit([event("first")]);`)
+	storetest.Exec(t, db, `CREATE FUNCTION hang_up() RETURNS trigger LANGUAGE plpgsql AS
+		'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(60); RETURN NULL; END'`)
+	storetest.Exec(t, db, `CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON event_log INITIALLY DEFERRED
+		FOR EACH ROW WHEN (NEW.label_name = 'doubted') EXECUTE FUNCTION hang_up()`)
+	storetest.Run(t, log, "p", helpers+`const error = await e.emit([event("doubted")]).catch((error) => error);
+		same([error.inDoubt, error.code, error.message.includes("may or may not have taken effect")], [true, "57P01", true]);
+		await e.emit([event("second")]);
+		same((await e.search()).events.map((one) => one.label.name), ["first", "second"]);`)
+}
+
+func TestListFindsWords(t *testing.T) {
+	t.Parallel()
+	log := events.New(statedb.Opened(storetest.New(t, "SQLite")))
+	storetest.Run(t, log, "p", helpers+`await e.emit([event("paid", "ada@example.com"), event("sent", "shop", "Ada")]);`)
+	for words, want := range map[string]int{"": 2, " ": 2, "ADA": 2, "ada sent": 1, "ada@example.com": 1, "ad": 0, "*": 0} {
+		if found, total, err := log.List(t.Context(), events.Filter{Words: words}, 0, 10); err != nil || total != want || len(found) != want {
+			t.Errorf("%q finds %d of %d, want %d (%v)", words, len(found), total, want, err)
 		}
 	}
 }
 
-func benchmarkSearch(b *testing.B, kind string, count int) {
-	log := events.New(statedb.Opened(storetest.New(b, kind)))
-	for first := 0; first < count; first += 10_000 {
-		storetest.Run(b, log, "p", helpers+fmt.Sprintf(`await e.emit(Array.from({ length: 10000 }, (_, i) =>
-			event(["order placed", "order paid"][i %% 100] ?? "page seen", "customer-" + ((%d + i) >> 2), "shop-" + i)));`, first))
-	}
-	for _, search := range [][2]string{
-		{"term", `search({ size: 50, queries: [q("label_name", "term", "page seen")] })`},
-		{"match", `search({ size: 50, queries: [q("source_digital_identity", "match", "Customer 77")] })`},
-		{"time", `search({ size: 50, filters: [{ field: "timestamp", type: "range", gte: 1, lte: Date.now() }] })`},
-		{"pattern", `searchWithPattern({ size: 50, sequences: [step("order placed"), step("order paid")] })`},
-	} {
-		b.Run(search[0], func(b *testing.B) {
-			for b.Loop() {
-				storetest.Run(b, log, "p", helpers+"same((await e."+search[1]+").count, 50)")
-			}
-		})
-	}
+// small gives an agent a task whose values may have 1 MiB.
+type small struct{ *events.Agent }
+
+type smallTask struct{ agent.Task }
+
+func (s small) Open(task agent.Task) agent.Object { return s.Agent.Open(smallTask{task}) }
+func (smallTask) MaxValue() int64                 { return 1 << 20 }
+
+func TestAPageThatIsTooBigIsRefused(t *testing.T) {
+	t.Parallel()
+	storetest.Run(t, small{events.New(statedb.Opened(storetest.New(t, "SQLite")))}, "p", helpers+`
+		await e.emit(Array(40).fill(event("a", "s", "t", "x".repeat(32768))));
+		await fails(e.search(), "too big for the memory limit: ask for fewer with size");
+		same((await e.search({ size: 20 })).count, 20);
+		const sequences = Array(5).fill(step("a")); // so that each event is in five matches
+		await fails(e.searchWithPattern({ sequences, size: 16 }), "too big for the memory limit");
+		same((await e.searchWithPattern({ sequences, size: 4 })).count, 4);`)
 }

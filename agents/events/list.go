@@ -3,6 +3,7 @@ package events
 import (
 	"context"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/loc-host/loc-host/agents/events/internal/eventlog"
@@ -12,8 +13,8 @@ import (
 type Filter struct {
 	// Words must each be in the label, the source or the target, in any case.
 	Words string
-	// Label, Type and Process are exact.
-	Label, Type, Process string
+	// Process is the exact name of the process that emitted the event.
+	Process string
 	// ID is that of the task or the execution that emitted the event.
 	ID string
 	// Identity is the source or the target.
@@ -36,7 +37,8 @@ func (a *Agent) List(ctx context.Context, filter Filter, from, size uint) (event
 }
 
 func (f Filter) conditions() (all []eventlog.Condition) {
-	for _, word := range eventlog.Words(f.Words) {
+	words := eventlog.Words(f.Words)
+	for _, word := range words {
 		all = append(all, eventlog.Any(
 			eventlog.AnyWord(eventlog.LabelName, word), eventlog.AnyWord(eventlog.Source, word), eventlog.AnyWord(eventlog.Target, word)))
 	}
@@ -45,8 +47,7 @@ func (f Filter) conditions() (all []eventlog.Condition) {
 			all = append(all, eventlog.Any(either...))
 		}
 	}
-	add(f.Label != "", oneOf(eventlog.LabelName, f.Label))
-	add(f.Type != "", oneOf(eventlog.Type, f.Type))
+	add(len(words) == 0 && strings.TrimSpace(f.Words) != "") // punctuation alone is found nowhere
 	add(f.Process != "", oneOf(eventlog.ProcessName, f.Process))
 	add(f.ID != "", oneOf(eventlog.TaskID, f.ID), oneOf(eventlog.ExecutionID, f.ID))
 	add(f.Identity != "", oneOf(eventlog.Source, f.Identity), oneOf(eventlog.Target, f.Identity))

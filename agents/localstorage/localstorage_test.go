@@ -28,9 +28,7 @@ func TestValuesBelongToAProcessAndExpire(t *testing.T) {
 		if err := db.Pool.QueryRow("SELECT count(*) FROM local_storage").Scan(&rows); err != nil || rows != 4 {
 			t.Errorf("%d rows are left, want the 4 that live (%v)", rows, err)
 		}
-		if _, err := db.Pool.Exec("UPDATE agent_formats SET format = 99"); err != nil {
-			t.Fatal(err)
-		}
+		storetest.Exec(t, db, "UPDATE agent_formats SET format = 99")
 		run("a", `await fails(s.get("j"), "a newer loc-host has written them (format 99")`)
 	})
 }

@@ -98,3 +98,28 @@ func TestNodesShareEventsAndLocalStorage(t *testing.T) {
 	first.call("POST /emit?shop", "")
 	second.want(second.call("POST /emit?bank", ""), 200, fmt.Sprintf(`"data":[%s"shop","bank"]`, strings.Repeat(`"input",`, 20)))
 }
+
+// The batches begin on a database that has no tables, and together fill exactly one block of the events' index.
+func TestCommandsShareOneStateAtOnce(t *testing.T) {
+	files := numbered(32, `const who = ctx.task.taskKey.taskId;
+		await events.emit(Array.from({ length: 16 }, (_, i) => ({ labelName: "step " + i, sourceDID: who, targetDID: "all" })));
+		await Promise.all([storage.putString(who, who), storage.putString("last", who)]);
+		if (await storage.get(who) !== who) throw new Error("the value is lost");`)
+	files["p/1.js"] = stateAgents + files["p/1.js"]
+	files["count/1.js"] = stateAgents + `import { ResultAgent } from "@fstnetwork/loc-logic-sdk";
+		export async function run() {
+			const step = (value) => ({ conditions: [{ field: "label_name", op: "eq", value }], sharedFields: ["task_id"] });
+			const all = await events.search({ size: 3000 }), whole = await events.searchWithPattern({ sequences: [step("step 0"), step("step 15")] });
+			ResultAgent.finalize([all.count, all.events.every((event, i) => event.sequence === i % 16), whole.total].join());
+		}`
+	onBothStates(t, files, func(t *testing.T, s *site, state string) {
+		results := make(chan answer)
+		for i := range 4 {
+			go func() { results <- s.run(batchArgs(fmt.Sprint("out", i), []string{"--state", state})...) }()
+		}
+		for range 4 {
+			s.want(<-results, 0, "") // every seventh input fails, after it has emitted
+		}
+		s.want(s.run("run", "count", "--state", state), 0, "2048,true,128")
+	})
+}

@@ -2,7 +2,9 @@
 package storetest
 
 import (
+	"context"
 	"database/sql"
+	"errors"
 	"path/filepath"
 	"testing"
 	"testing/fstest"
@@ -47,13 +49,29 @@ async function fails(promise, part) { const message = await promise.then(() => "
 // Run runs the body of a logic, which can call same(got, want) and fails(promise, partOfMessage).
 func Run(tb testing.TB, tested agent.Agent, process, body string) {
 	tb.Helper()
+	if err := Try(tb.Context(), tested, process, body); err != nil {
+		tb.Error(err)
+	}
+}
+
+// Try is like [Run], but gives the failure to its caller.
+func Try(ctx context.Context, tested agent.Agent, process, body string) error {
 	files := fstest.MapFS{"1.js": {Data: []byte(prelude + "export async function run() {" + body + "\n}")}}
-	compiled, err := engine.New(engine.Options{Agents: []agent.Agent{tested}}).Compile(tb.Context(), engine.Source{Name: process, FS: files})
+	compiled, err := engine.New(engine.Options{Agents: []agent.Agent{tested}}).Compile(ctx, engine.Source{Name: process, FS: files})
 	if err != nil {
-		tb.Error(err)
-	} else if task, err := compiled.Run(tb.Context(), engine.Input{}); err != nil {
-		tb.Error(err)
-	} else if task.Error != nil {
-		tb.Error(task.Error.Stack)
+		return err
+	}
+	task, err := compiled.Run(ctx, engine.Input{})
+	if err == nil && task.Error != nil {
+		err = errors.New(task.Error.Stack)
+	}
+	return err
+}
+
+// Exec runs a statement behind the agent's back.
+func Exec(tb testing.TB, db statedb.DB, statement string, args ...any) {
+	tb.Helper()
+	if _, err := db.Pool.Exec(statement, args...); err != nil {
+		tb.Fatal(err)
 	}
 }

@@ -66,9 +66,12 @@ func (v Value) Compare(other Value) int {
 // A Row is an event: its value for each field.
 type Row [Meta + 1]Value
 
-// Size is about the bytes that the event takes in memory.
-func (r *Row) Size() int64 {
-	size := 2048 // of its objects in JavaScript
+// leastSize is about the bytes of an event's objects in JavaScript.
+const leastSize = 2048
+
+// size is about the bytes that the event takes in memory.
+func (r *Row) size() int64 {
+	size := leastSize
 	for _, value := range r {
 		size += len(value.Text)
 	}

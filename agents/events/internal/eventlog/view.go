@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -55,16 +56,21 @@ func (v *View) firstAt(time int64) (id uint, err error) {
 	return min(id, v.count), err
 }
 
-// ErrTooBig is the error of a search whose events do not fit in the memory that it was given.
-var ErrTooBig = errors.New("the events are too big for the memory limit: ask for fewer with size, and page with from")
+var errTooBig = errors.New("the events are too big for the memory limit: ask for fewer with size, and page with from")
 
 // Load gives whole events in the order of ids, unless they take more bytes than limit.
 func (v *View) Load(ids []uint, limit int64) ([]*Row, error) {
+	if int64(len(ids)) > limit/leastSize {
+		return nil, errTooBig
+	}
 	loaded := make(map[uint]*Row, len(ids))
-	sorted := slices.Compact(slices.Sorted(slices.Values(ids)))
-	err := v.scan(slices.Values(sorted), allFields(), func(id uint, row *Row) error {
-		if limit -= row.Size(); limit < 0 {
-			return ErrTooBig
+	copies := make(map[uint]int64, len(ids)) // logic gets an event anew for each match that it is in
+	for _, id := range ids {
+		copies[id]++
+	}
+	err := v.scan(slices.Values(slices.Sorted(maps.Keys(copies))), allFields(), func(id uint, row *Row) error {
+		if limit -= copies[id] * row.size(); limit < 0 {
+			return errTooBig
 		}
 		loaded[id] = new(*row)
 		return nil
