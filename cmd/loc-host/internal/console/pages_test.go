@@ -40,7 +40,7 @@ func TestEmptyAndMissingPages(t *testing.T) {
 		{"GET /tasks?from=yesterday", 400, `"yesterday" is not a time`},
 		{"GET /tasks?status=Fine", 400, `"Fine" is not one of the statuses`},
 		{"GET /tasks?cursor=x", 400, "The filter is not valid"},
-		{"GET /tasks/x", 404, "No such task"},
+		{"GET /tasks/x", 404, "Those of run and batch are not kept"},
 		{"GET /tasks/x/payload", 404, "No such task"},
 		{"GET /tasks/x/record", 404, "No such task"},
 		{"POST /tasks/x/replay", 404, "No such task"},

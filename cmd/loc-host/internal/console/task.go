@@ -57,7 +57,8 @@ func (c *console) task(w http.ResponseWriter, r *http.Request) error {
 func (c *console) record(r *http.Request) (execution.Record, error) {
 	record, err := c.History.Task(r.Context(), r.PathValue("id"))
 	if errors.Is(err, history.ErrNotFound) {
-		err = &refusal{http.StatusNotFound, "No such task", "A task is here within a second of its end, until it is dropped as one of the oldest."}
+		err = &refusal{http.StatusNotFound, "No such task",
+			"A task is here within a second of its end, until it is dropped as one of the oldest. Those of run and batch are not kept, although their events are."}
 	}
 	return record, err
 }
