@@ -64,7 +64,8 @@ func openState(ctx context.Context, flags *commonFlags, dir string) (*state.DB, 
 	if err != nil {
 		return nil, nil, err
 	}
-	db, err := state.OpenExisting(ctx, w.State(flags.state))
+	flags.useState(w)
+	db, err := flags.stateDB.OpenExisting(ctx)
 	if errors.Is(err, state.ErrNone) {
 		err = fmt.Errorf("%w: only serve keeps a history, and if it was given --state, this command needs the same", err)
 	}
@@ -92,7 +93,6 @@ func (h *historyCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	defer db.Close()
 	if len(args) == 2 {
 		return h.show(command, history.NewStore(db), args[1])
 	}

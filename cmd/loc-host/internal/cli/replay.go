@@ -46,7 +46,6 @@ func (r *replayCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	defer db.Close()
 	store := history.NewStore(db)
 	again, err := r.execution(ctx, store, args[1])
 	if err != nil {

@@ -3,6 +3,11 @@ package state
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/loc-host/loc-host/agents/statedb"
 )
@@ -23,6 +28,17 @@ func NewLazy(location string) *Lazy {
 
 // Open gives the same database each time, once it has succeeded.
 func (l *Lazy) Open(ctx context.Context) (*DB, error) { return l.open(ctx, false) }
+
+// OpenExisting is like [Lazy.Open], but makes no folder.
+func (l *Lazy) OpenExisting(ctx context.Context) (*DB, error) {
+	// A URL of any kind is left to Open, whose errors do not repeat its password.
+	if !strings.Contains(l.location, "://") {
+		if _, err := os.Stat(filepath.Join(l.location, fileName)); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w in %s", ErrNone, l.location)
+		}
+	}
+	return l.Open(ctx)
+}
 
 // Rejoin is [Lazy.Open] for a host that replaces one which had the database open. It succeeds while
 // PostgreSQL is away, and so leaves it to the caller to [DB.Migrate] a database that is Rejoined.

@@ -33,7 +33,7 @@ type DB struct {
 	dsn string
 }
 
-// ErrNone is why OpenExisting gives no database.
+// ErrNone is why [Lazy.OpenExisting] gives no database.
 var ErrNone = errors.New("there is no state database")
 
 const fileName = "state.db"
@@ -46,17 +46,6 @@ const sqliteOptions = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=syn
 // IsShared tells whether a location is one that several machines can use.
 func IsShared(location string) bool {
 	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
-}
-
-// OpenExisting is like [Open], but makes no folder.
-func OpenExisting(ctx context.Context, location string) (*DB, error) {
-	// A URL of any kind is left to Open, whose errors do not repeat its password.
-	if !strings.Contains(location, "://") {
-		if _, err := os.Stat(filepath.Join(location, fileName)); errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%w in %s", ErrNone, location)
-		}
-	}
-	return Open(ctx, location)
 }
 
 // Open opens a PostgreSQL URL, or the SQLite database in a folder, which it makes for its owner alone.

@@ -160,16 +160,20 @@ func TestNewerStateIsRefusedUntouched(t *testing.T) {
 	})
 }
 
+func openExisting(ctx context.Context, location string) (*state.DB, error) {
+	return state.NewLazy(location).OpenExisting(ctx)
+}
+
 func TestOpenExisting(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "state")
-	if _, err := state.OpenExisting(t.Context(), dir); !errors.Is(err, state.ErrNone) {
+	if _, err := openExisting(t.Context(), dir); !errors.Is(err, state.ErrNone) {
 		t.Errorf("got %v", err)
 	}
 	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the folder was made (%v)", err)
 	}
 	open(t, dir)
-	db, err := state.OpenExisting(t.Context(), dir)
+	db, err := openExisting(t.Context(), dir)
 	must(t, err)
 	must(t, db.Close())
 }
@@ -186,7 +190,7 @@ func TestBadLocations(t *testing.T) {
 		"mysql://u:hunter2@nowhere/": "takes a folder or a postgres:// URL",
 		server.URL():                 "failed to connect",
 	} {
-		for _, open := range []func(context.Context, string) (*state.DB, error){state.Open, state.OpenExisting} {
+		for _, open := range []func(context.Context, string) (*state.DB, error){state.Open, openExisting} {
 			if _, err := open(t.Context(), location); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 				t.Errorf("%s: got %v, want %q and no password", location, err, want)
 			}
