@@ -134,6 +134,18 @@ func TestAConnectionThatDropsAtTheCommitIsInDoubt(t *testing.T) {
 		same((await e.search()).events.map((one) => one.label.name), ["first", "second"]);`)
 }
 
+func TestABoundThatIsNotANumberIsNotTakenForNone(t *testing.T) {
+	t.Parallel()
+	storetest.Run(t, events.New(statedb.Opened(storetest.New(t, "SQLite"))), "p", helpers+`await e.emit(Array(1001).fill(event("a")));
+		const range = (gte, lte) => [{ field: "timestamp", type: "range", gte, lte }];
+		const count = async (gte, lte) => (await e.search({ filters: range(gte, lte), size: Infinity })).count;
+		for (const bad of [Date.parse("yesterday"), new Date("yesterday")]) {
+			await fails(count(bad), "TypeError: EventAgent.search: request.filters[0].gte is NaN or an invalid Date");
+			await fails(e.searchWithPattern({ sequences: [{}, {}], filter: range(0, bad) }), "request.filter[0].lte is NaN");
+		}
+		same([await count(-Infinity, Infinity), await count(new Date(0), null), await count(Infinity), await count(null, -Infinity)], [1001, 1001, 0, 0]);`)
+}
+
 func TestListFindsWords(t *testing.T) {
 	t.Parallel()
 	log := events.New(statedb.Opened(storetest.New(t, "SQLite")))

@@ -76,6 +76,9 @@ const (
 	// JSON takes what JSON.stringify does, as a json.RawMessage. An Error keeps its fields, and a
 	// value that JSON would lose, such as a Map or a Promise, is refused.
 	JSON
+	// Options is like JSON, for an argument in which null means that something is left out. Where JSON
+	// writes null, NaN and an invalid Date are refused, and an infinity is the nearest safe integer.
+	Options
 	// Text takes any value, as a string for a person to read.
 	Text
 	// List takes an array, as a []any of nil, bool, string, int64 (a safe integer), float64,

@@ -23,7 +23,7 @@ type Value struct {
 	first *error
 }
 
-// New starts on an [agent.JSON] argument.
+// New starts on an [agent.JSON] or [agent.Options] argument.
 func New(name string, raw json.RawMessage) Value { return Value{name, raw, new(error)} }
 
 // Err gives a TypeError, or nil.

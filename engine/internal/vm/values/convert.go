@@ -111,9 +111,9 @@ func (b *Bridge) Argument(value goja.Value, kind agent.Kind, subject func() stri
 		if want = "a whole number"; goja.IsNumber(value) && IsSafeInteger(value.ToFloat()) {
 			return value.ToInteger()
 		}
-	case agent.JSON:
+	case agent.JSON, agent.Options:
 		want = "a value that JSON can hold"
-		if snapshot := b.Snapshot(value, subject); snapshot != nil {
+		if snapshot := b.snapshot(value, kind, subject); snapshot != nil {
 			return snapshot
 		}
 	case agent.Bytes:

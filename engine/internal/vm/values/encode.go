@@ -89,7 +89,9 @@ func (e *encoder) member(holder *goja.Object, at step, value goja.Value) bool {
 	e.CheckSize("string", float64(len(e.json)))
 	e.path = append(e.path, at)
 	if _, ok := value.(*goja.Object); ok || goja.IsBigInt(value) {
-		if toJSON, ok := goja.AssertFunction(value.ToObject(e.Runtime).Get("toJSON")); ok {
+		if e.hidesNaN(value) {
+			value = goja.NaN()
+		} else if toJSON, ok := goja.AssertFunction(value.ToObject(e.Runtime).Get("toJSON")); ok {
 			value = Must(toJSON(value, e.FromString(at.name())))
 		}
 	}

@@ -2,16 +2,22 @@ package values
 
 import (
 	"encoding/json"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/dop251/goja"
+
+	"github.com/loc-host/loc-host/engine/agent"
 )
 
-// Snapshot gives a value as JSON, or nil if JSON leaves it out. For a value that would lose data it
+// snapshot gives a value as JSON, or nil if JSON leaves it out. For a value that would lose data it
 // throws a TypeError that starts with the subject and gives the path.
-func (b *Bridge) Snapshot(value goja.Value, subject func() string) json.RawMessage {
+func (b *Bridge) snapshot(value goja.Value, kind agent.Kind, subject func() string) json.RawMessage {
+	if kind == agent.Options {
+		return (&encoder{Bridge: b, policy: options(subject)}).encode(value)
+	}
 	return (&encoder{Bridge: b, policy: strict(subject)}).encode(value)
 }
 
@@ -27,6 +33,28 @@ func (subject strict) replace(e *encoder, value goja.Value, why loss) goja.Value
 		e.Throw("RangeError", "%s is nested deeper than the limit of %d levels", subject(), MaxDepth)
 	}
 	return nil
+}
+
+// options is the policy of [agent.Options].
+type options func() string
+
+func (subject options) replace(e *encoder, value goja.Value, why loss) goja.Value {
+	switch {
+	case !goja.IsNumber(value):
+		return strict(subject).replace(e, value, why)
+	case goja.IsNaN(value):
+		e.Throw("TypeError", "%s%s is NaN or an invalid Date", subject(), formatPath(e.path))
+	}
+	return e.ToValue(math.Copysign(1<<53-1, value.ToFloat()))
+}
+
+// hidesNaN is true of an invalid Date in options, whose toJSON would give null.
+func (e *encoder) hidesNaN(value goja.Value) bool {
+	if _, ok := e.policy.(options); !ok {
+		return false
+	}
+	date, ok := value.(*goja.Object)
+	return ok && e.ClassOf(date) == Date && math.IsNaN(date.ToFloat())
 }
 
 func (b *Bridge) remedy(value goja.Value) string {
