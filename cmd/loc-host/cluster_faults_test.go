@@ -24,11 +24,12 @@ func (c *cluster) hasten(held string) {
 }
 
 func TestSilentNodes(t *testing.T) {
-	together(t, map[string]func(*testing.T){
-		"a killed worker": testKilledWorker, "a paused worker": testPausedWorker,
-		"a killed leader": testKilledLeader, "a paused server": testPausedServer,
-		"a stop after a worker was killed": testStopAfterKilledWorker,
-	})
+	tests := map[string]func(*testing.T){"a paused worker": testPausedWorker, "a paused server": testPausedServer}
+	if !detectsRaces() { // to the other nodes, one that is killed is like one that is paused
+		tests["a killed worker"], tests["a killed leader"] = testKilledWorker, testKilledLeader
+		tests["a stop after a worker was killed"] = testStopAfterKilledWorker
+	}
+	together(t, tests)
 }
 
 func testKilledWorker(t *testing.T) {

@@ -180,6 +180,7 @@ func TestDistributingNeedsPostgreSQL(t *testing.T) {
 	s.want(s.run("worker"), 2, "a worker needs --state postgres://")
 	s.want(s.run("worker", "--state", "postgres://x", "--parallel", "0"), 2, "--parallel must be")
 	s.want(s.run("batch", "p", "--input", "in.csv", "--distribute", "--state", "dir"), 2, "--distribute needs --state postgres://")
+	s.want(s.run("history", "--state", "host=127.0.0.1 dbname=loc"), 2, "--state takes a folder or a postgres:// URL")
 	if got := s.want(s.run("worker", "--state", "postgres://u:hunter2/%@127.0.0.1/d"), 2, "not a valid PostgreSQL URL"); strings.Contains(got.body, "hunter2") {
 		t.Error(got.body)
 	}

@@ -94,6 +94,10 @@ func (s *site) launch(limits string, args ...string) *site {
 			_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
 			<-ended
 		}
+		// The race detector changes the exit code, which a process that is killed does not have.
+		if _, race, found := strings.Cut(s.logged(), "WARNING: DATA RACE"); found {
+			s.t.Errorf("a data race:%.5000s", race)
+		}
 	})
 	return s
 }
@@ -214,8 +218,13 @@ const (
 	memoryCap = "ulimit -d 2000000;"
 )
 
+func detectsRaces() bool {
+	build, _ := debug.ReadBuildInfo()
+	return slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
 func needMemoryCap(t *testing.T) {
-	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if detectsRaces() {
 		t.Skip("the race detector needs more memory than the cap allows")
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/loc-host/loc-host/agents/statedb"
 )
@@ -32,7 +31,7 @@ func (l *Lazy) Open(ctx context.Context) (*DB, error) { return l.open(ctx, false
 // OpenExisting is like [Lazy.Open], but makes no folder.
 func (l *Lazy) OpenExisting(ctx context.Context) (*DB, error) {
 	// A URL of any kind is left to Open, whose errors do not repeat its password.
-	if !strings.Contains(l.location, "://") {
+	if !namesServer(l.location) {
 		if _, err := os.Stat(filepath.Join(l.location, fileName)); errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%w in %s", ErrNone, l.location)
 		}

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	_ "modernc.org/sqlite" // registers "sqlite"
@@ -48,6 +49,15 @@ func IsShared(location string) bool {
 	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
 }
 
+// namesServer also knows libpq's other form, "host=… dbname=…". Taken for a folder, it would give each
+// node a state of its own.
+func namesServer(location string) bool {
+	return strings.Contains(location, "://") || slices.ContainsFunc(strings.Fields(location), func(field string) bool {
+		key, _, isSetting := strings.Cut(field, "=")
+		return isSetting && slices.Contains([]string{"host", "hostaddr", "dbname", "service", "user", "password"}, strings.ToLower(key))
+	})
+}
+
 // Open opens a PostgreSQL URL, or the SQLite database in a folder, which it makes for its owner alone.
 // A database that a newer version has written is refused untouched.
 func Open(ctx context.Context, location string) (*DB, error) { return open(ctx, location, false) }
@@ -73,7 +83,7 @@ func open(ctx context.Context, location string, rejoin bool) (_ *DB, err error) 
 }
 
 func prepareFile(dir string) (dsn string, err error) {
-	if strings.Contains(dir, "://") {
+	if namesServer(dir) {
 		return "", errors.New("--state takes a folder or a postgres:// URL")
 	}
 	name, err := filepath.Abs(filepath.Join(dir, fileName))
