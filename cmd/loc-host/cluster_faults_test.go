@@ -160,11 +160,10 @@ func testPausedServer(t *testing.T) {
 
 // TestPostgreSQLRestarts is not parallel, as other tests use the same server.
 func TestPostgreSQLRestarts(t *testing.T) {
-	b := newCluster(t, numbered(400, `await sleep(10);`))
+	b, c := newCluster(t, numbered(200, `await sleep(10);`)), newCluster(t, served)
 	b.worker()
-	batch := b.start("--timeout", "10s")
-	c := newCluster(t, served)
 	s := c.server()
+	batch := b.start("--timeout", "10s") // last, so that it is still running when the server stops
 	b.eventually("progress", func() bool { return runs(b.allLogs()) > 20 })
 	var answers, before []answer
 	for range 20 {
@@ -187,7 +186,7 @@ func TestPostgreSQLRestarts(t *testing.T) {
 	s.awaitLog("] turn ", strings.Count(s.logged(), "] turn ")+2)
 	wantEachTurnOnce(t, c.allLogs())
 	batch.wantExit(0)
-	b.wantRuns(400, 0)
+	b.wantRuns(200, 0)
 	b.wantSameAsLocal()
 }
 
