@@ -146,6 +146,20 @@ func TestABoundThatIsNotANumberIsNotTakenForNone(t *testing.T) {
 		same([await count(-Infinity, Infinity), await count(new Date(0), null), await count(Infinity), await count(null, -Infinity)], [1001, 1001, 0, 0]);`)
 }
 
+func TestLongTextsAreFoundWithoutAnIndex(t *testing.T) {
+	t.Parallel()
+	db := storetest.New(t, "SQLite")
+	storetest.Run(t, events.New(statedb.Opened(db)), "p", helpers+`const label = (i) => "n" + i + (i < 2048 ? " " + "x".repeat(600) : "");
+		await e.emit(Array.from({ length: 4100 }, (_, i) => event(label(i), "c-" + i % 2, "t", "" + i)));
+		const queries = [q("label_name", "match", "n0 n1 N2047 n2049 n4099"), q("source_digital_identity", "term", "c-1")];
+		same(metas(await e.search({ queries })), ["1", "2047", "2049", "4099"]);
+		same(metas(await e.search({ queries: [q("label_name", "term", label(7))] })), ["7"]);`)
+	var size int
+	if err := db.Pool.QueryRow("SELECT sum(length(terms)) FROM event_index").Scan(&size); err != nil || size > 2048*600 {
+		t.Errorf("the index has %d bytes, and so the long labels (%v)", size, err)
+	}
+}
+
 func TestListFindsWords(t *testing.T) {
 	t.Parallel()
 	log := events.New(statedb.Opened(storetest.New(t, "SQLite")))

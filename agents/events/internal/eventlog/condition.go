@@ -133,14 +133,14 @@ func Any(conditions ...Condition) Condition {
 	return Not(All(opposites...))
 }
 
-// indexed finds terms in the index, and tests the events that it does not have yet.
+// indexed finds terms in the index, and tests the events that it does not have.
 func indexed(field Field, wanted map[string]bool, test func(Value) bool) Condition {
 	return Condition{readsIndex, func(v *View, set Set) (Set, error) {
-		found, err := v.lookUp(set, wanted)
+		found, unknown, err := v.lookUp(set, field, wanted)
 		if err != nil {
 			return nil, err
 		}
-		return found, v.test(set.Intersection(span(v.indexed(), v.count)), field, test, found)
+		return found, v.test(unknown, field, test, found)
 	}}
 }
 

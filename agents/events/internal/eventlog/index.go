@@ -19,9 +19,13 @@ import (
 //
 // A bucket is a run of pairs, each part led by its length: a term, and the gaps between its events'
 // places in the block. All numbers are varints.
+//
+// A field with more than mostText bytes in a block is left out, and every bucket says so. If one block
+// could take too long for a task, or too much memory, no emit would ever get past it.
 const (
 	blockSize = 2048
 	buckets   = 512
+	mostText  = 1 << 20
 )
 
 // A term is a field's number, one of these, and a value or word of the field.
@@ -33,6 +37,9 @@ func term(field Field, kind byte, value Value) string {
 	}
 	return string([]byte{byte(field), kind}) + value.Text
 }
+
+// leftOut is the term, with no events, that stands for a field which is not in a block's index.
+func leftOut(field Field) string { return string([]byte{byte(field), '?'}) }
 
 func bucketOf(term string) uint { return uint(crc32.ChecksumIEEE([]byte(term))) % buckets }
 
@@ -46,14 +53,13 @@ func terms(field Field, value Value) []string {
 }
 
 func indexBlock(ctx context.Context, tx tables.Tx, block uint) error {
-	places, err := placesOfTerms(&View{ctx: ctx, db: tx, postgres: tx.Postgres}, block)
+	fields, err := placesOfValues(&View{ctx: ctx, db: tx, postgres: tx.Postgres}, block)
 	if err != nil {
 		return err
 	}
-	var table [buckets][]byte
-	for term, at := range places {
-		bucket := &table[bucketOf(term)]
-		*bucket = appendPart(appendPart(*bucket, []byte(term)), gaps(at))
+	var table hashTable
+	for field, values := range fields {
+		table.add(Field(field), values)
 	}
 	var rows [][]any
 	for bucket, data := range table {
@@ -64,29 +70,52 @@ func indexBlock(ctx context.Context, tx tables.Tx, block uint) error {
 	return tx.Insert(ctx, "event_index", rows, "")
 }
 
-func placesOfTerms(v *View, block uint) (map[string][]uint, error) {
+// fieldValues are one field's values in a block. Most repeat, and are split into words once.
+type fieldValues struct {
+	places map[Value][]uint
+	bytes  int
+}
+
+func placesOfValues(v *View, block uint) (all [Meta]fieldValues, err error) {
 	fields := slices.DeleteFunc(allFields(), func(f Field) bool { return f == Timestamp || f == Meta })
-	// Most values repeat, and are split into words once.
-	var values [Meta]map[Value][]uint
 	for _, field := range fields {
-		values[field] = map[Value][]uint{}
+		all[field].places = map[Value][]uint{}
 	}
 	first := block * blockSize
-	err := v.scan(span(first, first+blockSize).EachSet(), fields, func(id uint, row *Row) error {
+	err = v.scan(span(first, first+blockSize).EachSet(), fields, func(id uint, row *Row) error {
 		for _, field := range fields {
-			values[field][row[field]] = append(values[field][row[field]], id-first)
+			values, value := &all[field], row[field]
+			if values.bytes += len(value.Text); values.bytes <= mostText {
+				values.places[value] = append(values.places[value], id-first)
+			}
 		}
 		return nil
 	})
+	return all, err
+}
+
+type hashTable [buckets][]byte
+
+func (t *hashTable) add(field Field, values fieldValues) {
+	if values.bytes > mostText {
+		for bucket := range uint(buckets) {
+			t.put(bucket, leftOut(field), nil)
+		}
+		return
+	}
 	places := map[string][]uint{}
-	for _, field := range fields {
-		for value, at := range values[field] {
-			for _, term := range terms(field, value) {
-				places[term] = append(places[term], at...)
-			}
+	for value, at := range values.places {
+		for _, term := range terms(field, value) {
+			places[term] = append(places[term], at...)
 		}
 	}
-	return places, err
+	for term, at := range places {
+		t.put(bucketOf(term), term, at)
+	}
+}
+
+func (t *hashTable) put(bucket uint, term string, places []uint) {
+	t[bucket] = appendPart(appendPart(t[bucket], []byte(term)), gaps(places))
 }
 
 func gaps(places []uint) (data []byte) {
@@ -115,35 +144,48 @@ var errDamaged = errors.New("the table event_index is damaged")
 // indexed is the count of the events in full blocks.
 func (v *View) indexed() uint { return v.count - v.count%blockSize }
 
-// lookUp gives those of the indexed events in a set that have any of the terms.
-func (v *View) lookUp(set Set, wanted map[string]bool) (Set, error) {
+// lookUp gives the events of a set that the index has under any of a field's terms, and those of which it knows nothing.
+func (v *View) lookUp(set Set, field Field, wanted map[string]bool) (found, unknown Set, err error) {
+	l := lookup{wanted, leftOut(field), bitset.New(v.count), span(v.indexed(), v.count)}
+	var data sql.RawBytes
+	err = v.read("SELECT id, terms FROM event_index", slices.Values(v.bucketRows(set, wanted)), []any{&data}, func(row uint) error {
+		return l.readBucket(data, row/buckets*blockSize)
+	})
+	l.found.InPlaceIntersection(set)
+	l.unknown.InPlaceIntersection(set)
+	return l.found, l.unknown, err
+}
+
+// bucketRows gives the rows that would hold some terms, in the blocks that a set has events in.
+func (v *View) bucketRows(set Set, wanted map[string]bool) (rows []uint) {
 	holding := map[uint]bool{}
 	for term := range wanted {
 		holding[bucketOf(term)] = true
 	}
-	var rows []uint
 	for id, ok := set.NextSet(0); ok && id < v.indexed(); id, ok = set.NextSet(id - id%blockSize + blockSize) {
 		for bucket := range holding {
 			rows = append(rows, id/blockSize*buckets+bucket)
 		}
 	}
 	slices.Sort(rows)
-
-	found := bitset.New(v.count)
-	var data sql.RawBytes
-	err := v.read("SELECT id, terms FROM event_index", slices.Values(rows), []any{&data}, func(row uint) error {
-		return readBucket(data, wanted, row/buckets*blockSize, found)
-	})
-	found.InPlaceIntersection(set)
-	return found, err
+	return rows
 }
 
-func readBucket(data []byte, wanted map[string]bool, first uint, found Set) error {
+type lookup struct {
+	wanted         map[string]bool
+	leftOut        string
+	found, unknown Set
+}
+
+func (l *lookup) readBucket(data []byte, first uint) error {
 	for len(data) > 0 {
 		term, rest, _ := cutPart(data)
 		gaps, rest, ok := cutPart(rest)
-		if !ok || wanted[string(term)] && !readGaps(gaps, first, found) {
+		if !ok || l.wanted[string(term)] && !readGaps(gaps, first, l.found) {
 			return errDamaged
+		}
+		if string(term) == l.leftOut && !l.unknown.Test(first) {
+			l.unknown.FlipRange(first, first+blockSize)
 		}
 		data = rest
 	}
