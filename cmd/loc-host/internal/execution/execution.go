@@ -19,6 +19,16 @@ type Execution struct {
 	Processes []string  `json:"processes"`
 	// Request is nil for a schedule.
 	Request *Request `json:"request"`
+	// Terms is set only for a request to an async route.
+	Terms *Terms `json:"terms,omitempty"`
+}
+
+// Terms say who may fetch an async execution's answer, and in what form, should its route be gone by then.
+type Terms struct {
+	// TokenHash is empty if the route was open.
+	TokenHash []byte   `json:"tokenHash,omitempty"`
+	CORS      []string `json:"cors,omitempty"`
+	Bare      bool     `json:"bare,omitempty"`
 }
 
 // New starts an execution now.

@@ -35,10 +35,16 @@ func (q *Queue) Enqueue(ctx context.Context, e *execution.Execution) error {
 	return nil
 }
 
-// Pending is true until the last record of each of the execution's tasks is saved.
-func (q *Queue) Pending(ctx context.Context, executionID string) (pending bool, err error) {
-	err = q.options.State.Read.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM queue_executions WHERE id = $1)`, executionID).Scan(&pending)
-	return pending, err
+// Pending gives an execution, without its payload, until the last record of each of its tasks is saved. Then it gives nil.
+func (q *Queue) Pending(ctx context.Context, executionID string) (*execution.Execution, error) {
+	var p packed
+	err := q.options.State.Read.QueryRowContext(ctx, `SELECT head FROM queue_executions WHERE id = $1`, executionID).Scan(&p.head)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return p.unpack()
 }
 
 func (q *Queue) insert(ctx context.Context, tx *sql.Tx, e *execution.Execution, p packed) error {

@@ -65,7 +65,7 @@ func (h *host) enqueue(q *queue.Queue, body []byte, processes ...string) *execut
 // outcome waits for an execution to end, and gives the statuses of each process's records.
 func (h *host) outcome(q *queue.Queue, id string) map[string][]engine.Status {
 	h.tb.Helper()
-	eventually(h.tb, "the execution's end", func() bool { return !must(q.Pending(h.tb.Context(), id)) })
+	eventually(h.tb, "the execution's end", func() bool { return must(q.Pending(h.tb.Context(), id)) == nil })
 	statuses := map[string][]engine.Status{}
 	for _, r := range must(history.NewStore(h.State).Execution(h.tb.Context(), id)) {
 		statuses[r.Process] = append(statuses[r.Process], r.Task.Status)

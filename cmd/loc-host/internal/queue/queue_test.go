@@ -37,7 +37,7 @@ func TestTasksRunInParallelAndLeaveNothing(t *testing.T) {
 		if got := <-g.entered; !reflect.DeepEqual(got, e) {
 			t.Errorf("ran %+v, want %+v", got, e)
 		}
-		if !must(q.Pending(t.Context(), e.ID)) {
+		if must(q.Pending(t.Context(), e.ID)) == nil {
 			t.Error("not pending while it runs")
 		}
 		g.open()

@@ -15,16 +15,21 @@ func (route *route) admit(w http.ResponseWriter, r *http.Request) error {
 	if err := route.checkOrigin(w, r); err != nil {
 		return err
 	}
-	if route.Token == "" {
+	if len(route.tokenHash) == 0 {
 		return route.server.checkHost(r)
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	given, wanted := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(route.Token))
-	if subtle.ConstantTimeCompare(given[:], wanted[:]) == 0 || !strings.EqualFold(scheme, "Bearer") {
+	if subtle.ConstantTimeCompare(route.hash(token), route.tokenHash) == 0 || !strings.EqualFold(scheme, "Bearer") {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return &refusal{http.StatusUnauthorized, "the route needs its bearer token"}
 	}
 	return nil
+}
+
+// hash gives what a token is compared by, and all that the state database ever keeps of it.
+func (route *route) hash(token string) []byte {
+	sum := sha256.Sum256([]byte(route.trigger.ID + token))
+	return sum[:]
 }
 
 // checkOrigin refuses what another site's page sends, whatever the method: any may run logic.
@@ -55,15 +60,15 @@ func isCrossSite(r *http.Request, origin string) bool {
 	return err != nil || parsed.Host != r.Host
 }
 
-func (route *route) preflight(w http.ResponseWriter, r *http.Request, method string) {
+func (route *route) preflight(w http.ResponseWriter, r *http.Request, method string) (status int) {
 	if err := route.checkOrigin(w, r); err != nil {
-		refuse(w, err)
-		return
+		return refuse(w, err)
 	}
 	w.Header().Set("Access-Control-Allow-Methods", method)
 	w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
 	w.Header().Set("Access-Control-Max-Age", "600")
 	w.WriteHeader(http.StatusNoContent)
+	return http.StatusNoContent
 }
 
 // checkHost stops a site that points its own name at this machine, and so passes for the same origin.

@@ -4,12 +4,10 @@ import (
 	"errors"
 	"net/http"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
 	"github.com/loc-host/loc-host/engine"
 )
@@ -47,6 +45,7 @@ func (route *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	e := execution.New(route.trigger, route.Processes, request)
+	e.Terms = route.terms()
 	w.Header().Set(executionHeader, e.ID)
 
 	if !route.Async {
@@ -102,55 +101,6 @@ func (s *Server) execute(r *http.Request, site *loadedSite, e *execution.Executi
 	return records
 }
 
-// serveOutcome gives 202 until an async execution has its answer, and then that. It gives the status.
-func (s *Server) serveOutcome(w http.ResponseWriter, r *http.Request, site *loadedSite) int {
-	route, id := site.routes[r.PathValue("route")], r.PathValue("execution")
-	if route == nil || !route.Async {
-		return refuse(w, errNoExecution)
-	}
-	if err := route.admit(w, r); err != nil {
-		return refuse(w, err)
-	}
-	pending, err := s.queue.Pending(r.Context(), id)
-	var records []execution.Record
-	if err == nil && !pending {
-		if records, err = s.store.Execution(r.Context(), id); err == nil {
-			records, err = lastTries(records)
-		}
-	}
-	switch {
-	case errors.Is(err, history.ErrNotFound) || len(records) > 0 && records[0].Execution.Trigger.ID != route.trigger.ID:
-		return refuse(w, errNoExecution)
-	case err != nil:
-		return refuse(w, busy("the execution cannot be read at present"))
-	}
-	w.Header().Set(executionHeader, id)
-	if pending {
-		return route.pending(w, id)
-	}
-	return route.answer(w, records)
-}
-
-var errNoExecution = &refusal{http.StatusNotFound, "there is no such execution"}
-
-// lastTries gives each process's last record, in the execution's order. If one has been pruned, the rest
-// would make a wrong answer.
-func lastTries(records []execution.Record) (last []execution.Record, err error) {
-	processes := records[0].Execution.Processes
-	for _, process := range processes {
-		for _, record := range slices.Backward(records) {
-			if record.Process == process {
-				last = append(last, record)
-				break
-			}
-		}
-	}
-	if len(last) < len(processes) {
-		return nil, history.ErrNotFound
-	}
-	return last, nil
-}
-
 // serveOther answers what no route takes: a browser's preflight, a wrong method or a wrong path.
 func (l *loadedSite) serveOther(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
@@ -160,7 +110,7 @@ func (l *loadedSite) serveOther(w http.ResponseWriter, r *http.Request) {
 			continue
 		}
 		if route != nil && r.Method == http.MethodOptions && r.Header.Get("Access-Control-Request-Method") == method {
-			route.preflight(w, r, method)
+			l.metrics.answered(route.preflight(w, r, method))
 			return
 		}
 		allowed = append(allowed, method)
@@ -179,10 +129,6 @@ func (l *loadedSite) match(r *http.Request, method string) (*route, bool) {
 	probe.Method = method
 	handler, pattern := l.muxFor(r).Handler(&probe)
 	matched, _ := handler.(*route)
-	if rest, ok := strings.CutPrefix(r.URL.Path, executionsPath); ok {
-		id, _, _ := strings.Cut(rest, "/")
-		matched = l.routes[id]
-	}
 	return matched, pattern != "/"
 }
 

@@ -53,10 +53,11 @@ type servedProcess struct {
 
 type route struct {
 	workspace.Route
-	trigger execution.Trigger
-	params  []string
-	server  *Server
-	site    *loadedSite
+	trigger   execution.Trigger
+	params    []string
+	tokenHash []byte // empty if the route is open
+	server    *Server
+	site      *loadedSite
 }
 
 // Check reports the routes and schedules that could not be served. It needs only the processes' names.
@@ -71,9 +72,11 @@ func (s *Server) arrange(site Site) *loadedSite {
 	l.mux.HandleFunc("/", l.serveOther)
 	l.own.HandleFunc("/", l.serveOther)
 	l.own.HandleFunc("GET "+healthPath, s.serveHealth)
-	l.own.HandleFunc("GET "+executionsPath+"{route}/{execution}", func(w http.ResponseWriter, r *http.Request) {
-		s.metrics.answered(s.serveOutcome(w, r, l))
-	})
+	for _, method := range []string{http.MethodGet, http.MethodOptions} {
+		l.own.HandleFunc(method+" "+executionsPath+"{route}/{execution}", func(w http.ResponseWriter, r *http.Request) {
+			s.metrics.answered(s.serveOutcome(w, r, l))
+		})
+	}
 
 	if len(site.Routes) == 0 && len(site.Schedules) == 0 {
 		site.Routes = defaultRoutes(site)
@@ -133,6 +136,9 @@ func (l *loadedSite) addRoute(r *route) {
 	r.trigger = l.trigger(execution.Route, name, name, r.Processes, r.Place)
 	for _, match := range regexp.MustCompile(`\{(\w+)(?:\.\.\.)?\}`).FindAllStringSubmatch(r.Path, -1) {
 		r.params = append(r.params, match[1])
+	}
+	if r.Token != "" {
+		r.tokenHash = r.hash(r.Token)
 	}
 	l.routes[r.trigger.ID] = r
 
