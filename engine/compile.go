@@ -59,7 +59,7 @@ func (h *Host) compile(ctx context.Context, source Source, s *survey) (_ *Proces
 	if source, err = withConfig(source, f); err != nil {
 		return nil, err
 	}
-	source.Name = cmp.Or(source.Name, f.name())
+	source.Name = cmp.Or(source.Name, source.DefaultName, f.name())
 
 	bundler, err := bundle.Open(f.fsys, f.dir, slices.Sorted(maps.Keys(h.agents)))
 	if err != nil {

@@ -27,9 +27,9 @@ func TestPayload(t *testing.T) {
 		return { ...request, data: request.data instanceof Uint8Array && [...request.data], requestId }`).source())
 
 	wantResult(t, runTask(t, process, engine.Input{ExecutionID: "e"}),
-		`{"method":"GET","scheme":"http","host":"localhost","path":"/","query":"","headers":{},"version":"HTTP/1.1","data":[],"requestId":"e"}`)
+		`{"method":"GET","scheme":"http","host":"localhost","path":"/","query":"","headers":{},"version":"HTTP/1.1","data":[],"params":{},"requestId":"e"}`)
 	wantResult(t, runTask(t, process, engine.Input{
 		ExecutionID: "e", Body: []byte{0, 255}, Scheme: "https", Host: "h", Path: "/p", Query: "a=1", Version: "HTTP/2.0",
 		Header: http.Header{"X-A": {"1", "2"}, "Cookie": {"a=1", "b=2"}},
-	}), `{"method":"POST","scheme":"https","host":"h","path":"/p","query":"a=1","headers":{"cookie":"a=1; b=2","x-a":"1, 2"},"version":"HTTP/2.0","data":[0,255],"requestId":"e"}`)
+	}), `{"method":"POST","scheme":"https","host":"h","path":"/p","query":"a=1","headers":{"cookie":"a=1; b=2","x-a":"1, 2"},"version":"HTTP/2.0","data":[0,255],"params":{},"requestId":"e"}`)
 }

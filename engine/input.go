@@ -74,12 +74,13 @@ func (r *recorder) Payload() agent.Fields {
 	if len(in.Body) > 0 {
 		method = http.MethodPost
 	}
+	var params any = agent.Fields{}
+	if in.Params != nil {
+		params = in.Params
+	}
 	request := fields("method", cmp.Or(in.Method, method), "scheme", cmp.Or(in.Scheme, "http"),
 		"host", cmp.Or(in.Host, "localhost"), "path", cmp.Or(in.Path, "/"), "query", in.Query,
-		"headers", headerFields(in.Header), "version", cmp.Or(in.Version, "HTTP/1.1"), "data", in.Body)
-	if in.Params != nil {
-		request = append(request, agent.Field{Key: "params", Value: in.Params})
-	}
+		"headers", headerFields(in.Header), "version", cmp.Or(in.Version, "HTTP/1.1"), "data", in.Body, "params", params)
 	process := r.process.identity
 	return fields("http", fields(
 		"requestId", r.executionID,

@@ -21,8 +21,10 @@ type Source struct {
 	// them, or else they are the folder's own files in natural order, with the aggregator last.
 	Logics []Logic
 
-	// Name defaults to the name in config.yaml, or else the folder's.
+	// Name defaults to the name in config.yaml, or else DefaultName, or else the folder's.
 	Name string
+	// DefaultName tells apart folders of one name, which would share an identity and its local storage.
+	DefaultName string
 	// PermanentIdentity defaults to a UUID derived from the name.
 	PermanentIdentity string
 	// Revision defaults to 1.

@@ -66,7 +66,7 @@ func (m *Mocks) addDatabases(ctx context.Context, all map[string]Database) error
 			given.SQL = "CREATE TABLE loc_host_canned (write);" + given.SQL
 		}
 		if _, err := db.ExecContext(ctx, given.SQL); err != nil {
-			return fmt.Errorf("the SQL that sets up the database %q failed: %w", name, err)
+			return fmt.Errorf("the SQL that sets up the database %q failed: %w (a mocked database is SQLite)", name, err)
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -118,6 +119,46 @@ func TestWhoMayCall(t *testing.T) {
 			t.Errorf("%s still has the token", name)
 		}
 	}
+}
+
+func TestAnAsyncAnswerOutlivesItsRoute(t *testing.T) {
+	const guarded = `routes: [{ method: POST, path: /old, processes: [p], cors: ["https://shop.example"], encapsulation: false, `
+	s := newSite(t, map[string]string{
+		"loc.yaml": guarded + `token: first, mode: async }]`,
+		"p/1.js":   answering(`await sleep(Number(request.query)); result.finalize("done");`),
+	}).serve("", "--watch")
+	const first, second = "Authorization: Bearer first", "Authorization: Bearer second"
+	ended, running := s.call("POST /old?0", "", first), s.call("POST /old?170000", "", first)
+	s.want(s.outcome(ended, first), 200, `"done"`)
+	location := ended.header.Get("Location")
+
+	s.write("loc.yaml", guarded+`token: second }]`)
+	s.awaitLog("reloaded", 1)
+	s.want(s.call("GET "+location, "", first), 401, "token")
+	s.want(s.call("GET "+location, "", second), 200, `"done"`)
+	direct := s.want(s.call("POST /old?0", "", second), 200, `"done"`)
+	s.awaitHistory(2)
+	s.want(s.call("GET "+path.Join(path.Dir(location), direct.header.Get("X-Execution-Id")), "", second), 404, "no such execution")
+
+	s.write("loc.yaml", `routes: [{ method: POST, path: /new, processes: [p], mode: async }]`)
+	s.eventually("the new routes", func() bool { return s.call("GET /new", "").status == 405 })
+	s.want(s.call("GET "+running.header.Get("Location"), "", first), 202, `"_status":202`)
+	s.want(s.call("GET "+location, ""), 401, "token")
+	s.want(s.call("OPTIONS "+location, "", "Origin: https://shop.example", "Access-Control-Request-Method: GET"), 204, "")
+	if got := s.call("GET "+location, "", first, "Origin: https://shop.example"); got.body != `"done"` {
+		t.Errorf("got %d %s", got.status, got.body)
+	}
+	open := path.Dir(s.call("POST /new?0", "").header.Get("Location"))
+	s.want(s.call("GET "+path.Join(open, path.Base(location)), ""), 404, "no such execution")
+}
+
+func TestHistoryAndReplayTakeAnIDAlone(t *testing.T) {
+	s := newSite(t, map[string]string{"p/1.js": answering(`result.finalize("again");`)}).serve("")
+	id := s.call("GET /p", "").header.Get("X-Execution-Id")
+	s.awaitHistory(1)
+	s.want(s.run("history", id), 0, "again")
+	s.want(s.run("replay", id), 0, `"again"`)
+	s.want(s.run("replay"), 2, "replay needs the ID of a task")
 }
 
 func TestEveryProcessSetsItsCookie(t *testing.T) {

@@ -115,8 +115,10 @@ func (n Node) Entries() iter.Seq2[string, Node] {
 // Keys has a function to read the value of each key that a mapping may have.
 type Keys map[string]func(Node)
 
-// Mapping reads a mapping that may have only the given keys.
-func (n Node) Mapping(keys Keys) {
+// Mapping reads a mapping that may have only the given keys. After a mistake in it, it gives false: a value
+// that then seems to be missing may be the very one that was refused.
+func (n Node) Mapping(keys Keys) (ok bool) {
+	before := len(n.file.problems)
 	for _, e := range n.entries(0) {
 		if read, ok := keys[e.key.Value]; ok {
 			read(e.value)
@@ -130,6 +132,7 @@ func (n Node) Mapping(keys Keys) {
 		}
 		n.file.fail(e.key, strings.TrimSuffix(fmt.Sprintf("unknown key %q in %s", e.key.Value, n.path), " in "), fix)
 	}
+	return len(n.file.problems) == before
 }
 
 // Items gives the values of a list.

@@ -4,6 +4,7 @@ package yamlfile
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -26,7 +27,7 @@ func Read(name string, data []byte, read func(Node)) error {
 
 	parsed, err := parser.ParseBytes([]byte(text), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		f.fail(syntax.GetToken(), syntax.GetMessage(), f.pastingFix(syntax.GetToken()))
+		f.fail(syntax.GetToken(), syntax.GetMessage(), f.syntaxFix(syntax.GetToken()))
 	} else if err != nil {
 		f.fail(nil, err.Error(), "")
 	} else {
@@ -67,10 +68,21 @@ func (f *file) place(at *token.Token) problem.Problem {
 	return p
 }
 
-// pastingFix names what copying from a web page leaves in a line, and no editor shows.
-func (f *file) pastingFix(at *token.Token) string {
-	if line := f.place(at).Line; line > 0 && strings.Contains(f.lines[line-1], "\u00a0") {
+// syntaxFix names the usual causes of a syntax error, of which the parser's words give no hint.
+func (f *file) syntaxFix(at *token.Token) string {
+	number := f.place(at).Line
+	if number == 0 {
+		return ""
+	}
+	switch line := f.lines[number-1]; {
+	case strings.Contains(line, "\u00a0"): // copying from a web page leaves it, and no editor shows it
 		return "The line has a no-break space (U+00A0). Type a plain space in its place."
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return "Indent with spaces, not tabs."
+	case regexp.MustCompile(`: +[^\s"'{\[]+\{`).MatchString(line):
+		return `Between { } or [ ], a value that has braces needs quotes, as in "/orders/{id}" or "${NAME}".`
+	case regexp.MustCompile(`: +(\*[ /]|@)`).MatchString(line):
+		return `A value that starts with * or @ needs quotes, as in "*/5 * * * *".`
 	}
 	return ""
 }

@@ -34,8 +34,8 @@ export interface HttpRequest {
   /** Names are in lower case. */
   headers: Record<string, string>;
   version: string;
-  /** Under `serve`: the values of the parameters in the route's path. */
-  params?: Record<string, string>;
+  /** The values of the parameters in the route's path, or of `run --param`. */
+  params: Record<string, string>;
   /** The body. Read text with `new TextDecoder().decode(data)`. */
   data: Uint8Array;
 }

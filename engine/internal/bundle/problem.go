@@ -66,6 +66,12 @@ var nodeModules = map[string]string{
 	"assert": "", "path": "", "stream": "", "util": "", "zlib": "",
 }
 
+// socketPackages says what logic uses in place of an npm package that installing would not help, as it needs sockets.
+var socketPackages = map[string]string{
+	"pg": "DatabaseAgent", "postgres": "DatabaseAgent", "mysql": "DatabaseAgent", "mysql2": "DatabaseAgent", "sqlite3": "DatabaseAgent",
+	"axios": "HttpAgent", "node-fetch": "HttpAgent", "nodemailer": "MailAgent",
+}
+
 func importFix(module string) string {
 	if strings.HasPrefix(module, ".") || strings.HasPrefix(module, "/") {
 		return "Check the path, which is relative to the file that imports it."
@@ -82,5 +88,9 @@ func importFix(module string) string {
 	if strings.HasPrefix(module, "@") && len(parts) > 1 {
 		name += parts[1]
 	}
-	return "Run `npm install " + strings.TrimSuffix(name, "/") + "` in or above the process's folder, or write \"./" + module + "\" for a file of your own."
+	name = strings.TrimSuffix(name, "/")
+	if instead, known := socketPackages[name]; known {
+		return "Logic opens no connections of its own. Use " + instead + " instead."
+	}
+	return "Run `npm install " + name + "` in or above the process's folder, or write \"./" + module + "\" for a file of your own."
 }

@@ -7,6 +7,6 @@ const orders: Order[] = [
 
 export async function run(ctx: GenericContext): Promise<void> {
   const { params } = (await ctx.payload()).http.request;
-  const order = orders.find(({ id }) => id === params?.id);
+  const order = orders.find(({ id }) => id === params.id);
   ResultAgent.finalize(order ?? null).httpStatusCode(order ? 200 : 404);
 }

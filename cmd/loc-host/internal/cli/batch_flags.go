@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -104,6 +106,12 @@ func (f *batchFlags) check(command *cobra.Command) error {
 }
 
 func (f *batchFlags) checkFormat() error {
+	if info, err := os.Stat(f.input); err == nil && info.IsDir() && f.input != "-" {
+		return fmt.Errorf("%s is a folder: --input takes one file", f.input)
+	}
+	if slices.Contains([]string{".xlsx", ".xls", ".ods"}, strings.ToLower(filepath.Ext(f.input))) && f.reading.Format == "" {
+		return fmt.Errorf("%s is a workbook: save its sheet as CSV", f.input)
+	}
 	if f.reading.Format == "" {
 		format, known := inputs.FormatOf(f.input)
 		f.reading.FormatGuessed = true

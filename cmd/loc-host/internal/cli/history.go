@@ -89,6 +89,9 @@ func (h *historyCommand) run(command *cobra.Command, args []string) error {
 	if h.limit < 1 {
 		return usageError(command, errors.New("--limit must be at least 1"))
 	}
+	if len(args) == 1 && looksLikeID(args[0]) {
+		args = []string{".", args[0]}
+	}
 	db, _, err := openState(command.Context(), h.flags, append(args, ".")[0])
 	if err != nil {
 		return err
@@ -97,6 +100,12 @@ func (h *historyCommand) run(command *cobra.Command, args []string) error {
 		return h.show(command, history.NewStore(db), args[1])
 	}
 	return h.list(command, history.NewStore(db))
+}
+
+// looksLikeID tells the id of a task or an execution from a folder.
+func looksLikeID(arg string) bool {
+	_, err := os.Stat(arg)
+	return err != nil && len(arg) == len(engine.NewID()) && !strings.ContainsAny(arg, `./\`)
 }
 
 // output writes data, which is text for a person whatever --log-format says.

@@ -20,10 +20,10 @@ import (
 
 // payloadFlags describe the request that a task is run on.
 type payloadFlags struct {
-	data          *string
-	method, query string
-	headers       []string
-	stdin         []byte // once it has been read
+	data                *string
+	method, path, query string
+	headers, params     []string
+	stdin               []byte // once it has been read
 }
 
 func (f *payloadFlags) addTo(command *cobra.Command) {
@@ -32,19 +32,33 @@ func (f *payloadFlags) addTo(command *cobra.Command) {
 		f.data = &text
 		return nil
 	})
+	set.StringVar(&f.path, "path", "/", "the request's `PATH`")
+	set.StringArrayVar(&f.params, "param", nil, "a parameter of a route's path, as `NAME=VALUE`")
 	set.StringVar(&f.query, "query", "", "the request's query string, such as `id=7&full=1`")
 	set.StringArrayVarP(&f.headers, "header", "H", nil, "a header of the request, as `'Name: value'`")
 	set.StringVarP(&f.method, "method", "X", "", "the request's `METHOD` (default: POST with --data, else GET)")
 }
 
-func (f *payloadFlags) input(ctx context.Context, stdin io.Reader, limit int64) (input engine.Input, err error) {
-	input.Method, input.Query = strings.ToUpper(f.method), strings.TrimPrefix(f.query, "?")
-	if input.Header, err = parseHeaders(f.headers); err != nil {
-		return input, err
+// head gives the request without its body.
+func (f *payloadFlags) head() (input engine.Input, err error) {
+	input.Method, input.Path, input.Query = strings.ToUpper(f.method), f.path, strings.TrimPrefix(f.query, "?")
+	input.Params = map[string]string{}
+	for _, param := range f.params {
+		name, value, ok := strings.Cut(param, "=")
+		if !ok || name == "" {
+			return input, errors.New("--param needs NAME=VALUE")
+		}
+		input.Params[name] = value
 	}
+	input.Header, err = parseHeaders(f.headers)
 	input.Host = input.Header.Get("Host")
-	if f.data == nil {
-		return input, nil
+	return input, err
+}
+
+func (f *payloadFlags) input(ctx context.Context, stdin io.Reader, limit int64) (engine.Input, error) {
+	input, err := f.head()
+	if err != nil || f.data == nil {
+		return input, err
 	}
 	input.Method = cmp.Or(input.Method, http.MethodPost)
 	if input.Body, err = f.read(ctx, stdin, limit+1); err != nil {

@@ -26,12 +26,12 @@ type replayCommand struct {
 func newReplayCommand(flags *commonFlags) *cobra.Command {
 	replay := &replayCommand{flags: flags}
 	command := &cobra.Command{
-		Use:   "replay DIR ID",
+		Use:   "replay [DIR] ID",
 		Short: "Run a task's payload again, on today's code",
 		Long: `Run the payload of a task in the history again, on today's code, and print as run does.
 The history keeps no credentials, so pass any that the logic reads with --header or --query.`,
 		Example: `  loc-host replay ./shop AaLVVwqYdoOds3P1fUXcDw`,
-		Args:    cobra.ExactArgs(2),
+		Args:    cobra.MaximumNArgs(2),
 		RunE:    replay.run,
 	}
 	command.Flags().StringArrayVarP(&replay.headers, "header", "H", nil, "add or replace a header, as `'Name: value'`")
@@ -41,6 +41,12 @@ The history keeps no credentials, so pass any that the logic reads with --header
 }
 
 func (r *replayCommand) run(command *cobra.Command, args []string) error {
+	if len(args) == 1 && looksLikeID(args[0]) {
+		args = []string{".", args[0]}
+	}
+	if len(args) < 2 {
+		return usageError(command, errors.New("replay needs the ID of a task, which `loc-host history` lists"))
+	}
 	ctx := command.Context()
 	db, w, err := openState(ctx, r.flags, args[0])
 	if err != nil {

@@ -52,7 +52,7 @@ func (r *runCommand) run(command *cobra.Command, args []string) error {
 	if _, err := r.flags.connections(); err != nil {
 		return err
 	}
-	if _, err := parseHeaders(r.payload.headers); err != nil {
+	if _, err := r.payload.head(); err != nil {
 		return err
 	}
 	if err := r.payload.keepStdin(command.Context(), command.InOrStdin(), r.flags.maxPayload); err != nil {

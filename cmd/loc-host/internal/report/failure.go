@@ -72,6 +72,8 @@ func hint(err *engine.Error) string {
 	switch name, ok := strings.CutSuffix(err.Message, " is not defined"); {
 	case strings.HasPrefix(err.Message, "Cannot read property") && strings.HasSuffix(err.Message, " of undefined"):
 		return "  The value was undefined or null.\n"
+	case strings.HasPrefix(err.Message, "Object has no member "):
+		return "  The name is misspelt, or the object is a promise that lacks its await.\n"
 	case !ok || err.Name != "ReferenceError":
 	case strings.HasSuffix(name, "Agent") || name == "LogicVariable":
 		return fmt.Sprintf("  Agents must be imported: import { %s } from \"@fstnetwork/loc-logic-sdk\";\n", escape(name))

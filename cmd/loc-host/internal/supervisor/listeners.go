@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"runtime"
@@ -18,6 +19,9 @@ const listenersVariable = "LOC_HOST_LISTENERS"
 
 // Listen opens a TCP socket, for [Options.Listeners].
 func Listen(address string) (*Listener, error) {
+	if !strings.Contains(address, ":") {
+		return nil, fmt.Errorf("%q is no address: write a host and a port, as in 127.0.0.1:8080", address)
+	}
 	socket, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, err

@@ -95,6 +95,25 @@ type value struct {
 
 func readValue(n node) value { return value{n.Text(), n.Place()} }
 
+// readSecret refuses $NAME. Taken as it stands, it would make a token of the name, which anyone can guess.
+func readSecret(n node) value {
+	v := readValue(n)
+	if isShellName(v.text) {
+		failShellName(n)
+	}
+	return v
+}
+
+func isShellName(text string) bool {
+	name, ok := strings.CutPrefix(text, "$")
+	return ok && name != "" && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") == ""
+}
+
+// failShellName does not quote the value, which may be a real secret after all.
+func failShellName(n node) {
+	n.Fail("has the form $NAME, which is not replaced", `Write "${NAME}", with braces. If that is the value itself, keep it in .env.`)
+}
+
 // resolve gives a value's text. If a name in it is not set, it adds that to the problems.
 func (e environment) resolve(v value, problems *problem.List) string {
 	text, unset := e.expand(v.text)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/internal/problem"
@@ -38,12 +39,28 @@ func (t *Target) Label() string {
 func Resolve(args []string) (*Target, error) {
 	switch first := args[0]; {
 	case len(args) == 1 && isDir(first):
-		return resolveFolder(first)
+		target, err := resolveFolder(first)
+		if err != nil {
+			return nil, err
+		}
+		return target, target.refuseParent()
 	case len(args) == 1 && !exists(first):
 		return ResolveName(".", first)
 	default:
 		return resolveFiles(args)
 	}
+}
+
+// refuseParent names the processes below a workspace's folder that is none itself.
+func (t *Target) refuseParent() error {
+	if t.text == nil || len(t.process.logics) > 0 || engine.HasLogics(engine.Source{Dir: t.dir}) {
+		return nil
+	}
+	below := Below(t.dir).Processes
+	if len(below) == 0 {
+		return nil // building it says what is wrong
+	}
+	return problem.List{{Message: "the folder " + t.dir + " has no logic of its own", Fix: "Name one of its processes: " + suggest.List(below) + "."}}
 }
 
 // StartOf gives the folder at or above which [Resolve] looks for the workspace.
@@ -80,13 +97,14 @@ func (w *Workspace) Process(dir string) (*Target, error) {
 	return &Target{w, dir, w.processes[filepath.ToSlash(name)]}, nil
 }
 
-// ResolveName finds a process in the loc.yaml at or above a folder.
+// ResolveName finds a process by the name that the loc.yaml at or above a folder would know it by.
 func ResolveName(dir, name string) (*Target, error) {
 	w, err := Find(dir)
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := w.processes[name]; !ok {
+	isFolder := filepath.IsLocal(name) && !strings.HasPrefix(name, ".") && isDir(filepath.Join(w.Dir, name))
+	if _, listed := w.processes[name]; !listed && !isFolder {
 		return nil, w.noSuchProcess(dir, name)
 	}
 	return w.named(name), nil
@@ -122,7 +140,7 @@ func resolveFiles(files []string) (*Target, error) {
 	var logics []logic
 	for _, file := range files {
 		if isDir(file) {
-			return nil, fmt.Errorf("%s is a folder: name one folder, or only files", file)
+			return nil, problem.List{{Message: file + " is a folder: name one folder, or only files", Fix: "A payload goes after --data, in quotes."}}
 		}
 		logics = append(logics, logic{file: file})
 	}
@@ -142,6 +160,15 @@ func resolveFiles(files []string) (*Target, error) {
 	return target, nil
 }
 
+// pathInWorkspace is empty for the workspace's own folder, and for one that a link puts outside it.
+func (t *Target) pathInWorkspace() string {
+	path, err := between(t.Dir, t.dir)
+	if err != nil || path == "." || !filepath.IsLocal(path) {
+		return ""
+	}
+	return filepath.ToSlash(path)
+}
+
 // Source gives the process for the engine to compile, and the workspace's variables. A variable
 // that is overridden is left out, so the names in it need not be set.
 func (t *Target) Source(overridden map[string]string) (source engine.Source, shared map[string]string, err error) {
@@ -158,7 +185,7 @@ func (t *Target) Source(overridden map[string]string) (source engine.Source, sha
 
 	p := t.process
 	source = engine.Source{
-		Dir: t.dir, Name: p.name, PermanentIdentity: p.permanent, Revision: p.revision,
+		Dir: t.dir, Name: p.name, DefaultName: t.pathInWorkspace(), PermanentIdentity: p.permanent, Revision: p.revision,
 		Timeout: p.timeout, Reuse: p.reuse, Variables: resolve(p.variables),
 	}
 	for _, l := range p.logics {

@@ -48,7 +48,9 @@ func (w *Workspace) Served(dir string) (map[string]*Target, error) {
 		}
 	}
 	for _, name := range w.namedProcesses() {
-		if _, listed := w.processes[name]; targets[name] == nil && (listed || isDir(filepath.Join(w.Dir, name))) {
+		p, listed := w.processes[name]
+		listed = listed && (len(p.logics) > 0 || name == folderName(w.Dir)) // any other entry needs a folder
+		if targets[name] == nil && (listed || isDir(filepath.Join(w.Dir, name))) {
 			targets[name] = w.named(name)
 		}
 	}

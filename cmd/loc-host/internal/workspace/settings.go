@@ -32,8 +32,8 @@ func readConnection(n node) (c connection) {
 	if n.IsMapping() {
 		n.Mapping(yamlfile.Keys{
 			"url":       func(url node) { c.url, n = readValue(url), url },
-			"user":      func(n node) { c.user = readValue(n) },
-			"password":  func(n node) { c.password = readValue(n) },
+			"user":      func(n node) { c.user = readSecret(n) },
+			"password":  func(n node) { c.password = readSecret(n) },
 			"pool":      func(n node) { c.pool = readChecked(n, func() { n.Count(1) }) },
 			"reconnect": func(n node) { c.reconnect = readChecked(n, func() { n.Duration() }) },
 			"headers":   func(n node) { c.headers = readMap(n, readValue) },
@@ -43,6 +43,8 @@ func readConnection(n node) (c connection) {
 	}
 	if c.url.text == "" {
 		n.Fail("has no url", "Write one such as sqlite:shop.db.")
+	} else if isShellName(c.url.text) {
+		failShellName(n)
 	} else if scheme, _, _ := strings.Cut(c.url.text, ":"); !strings.Contains(scheme, "${") {
 		if err := connect.CheckURL(c.url.text); err != nil {
 			n.Fail("is wrong: "+err.Error(), "")

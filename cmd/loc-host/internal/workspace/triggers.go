@@ -47,30 +47,41 @@ func readList[T any](n node, read func(node) T) (values []T) {
 
 func (w *Workspace) readRoute(n node) Route {
 	r := Route{Place: n.Place()}
-	n.Mapping(yamlfile.Keys{
+	ok := n.Mapping(yamlfile.Keys{
 		"method": func(n node) {
 			r.Method = w.readChoice(n, strings.ToUpper, "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 		},
-		"path":          func(n node) { r.Path = w.expanded(n).Text() },
+		"path":          func(n node) { r.Path = w.readPath(n) },
 		"processes":     func(n node) { r.Processes = w.readProcessNames(n) },
 		"encapsulation": func(n node) { r.Bare = !w.expanded(n).Bool() },
 		"mode":          func(n node) { r.Async = w.readChoice(n, strings.ToLower, "sync", "async") == "async" },
-		"token":         func(n node) { r.token = new(readValue(n)) },
+		"token":         func(n node) { r.token = new(readSecret(n)) },
 		"cors":          func(n node) { r.CORS = readList(n, w.readOrigin) },
 	})
 	if !strings.HasPrefix(r.Path, "/") || strings.ContainsAny(r.Path, "?# ") {
 		n.Fail("needs a path that starts with / and has no query", "")
 	}
-	if len(r.Processes) == 0 {
+	if ok && len(r.Processes) == 0 {
 		n.Fail("has no processes", "")
 	}
 	r.Method = cmp.Or(r.Method, http.MethodGet)
 	return r
 }
 
+// readPath refuses other routers' parameters, which would match only their own spelling.
+func (w *Workspace) readPath(n node) string {
+	path := w.expanded(n).Text()
+	for segment := range strings.SplitSeq(path, "/") {
+		if strings.IndexAny(segment, ":*<") == 0 {
+			n.Fail("has "+segment+", which is no parameter", `Write "/orders/{id}" for one segment, or "/files/{rest...}" for all that follow.`)
+		}
+	}
+	return path
+}
+
 func (w *Workspace) readChoice(n node, normal func(string) string, choices ...string) string {
 	text := normal(w.expanded(n).Text())
-	if !slices.Contains(choices, text) {
+	if !slices.Contains(choices, text) && !n.IsList() && !n.IsMapping() { // Text has complained of those
 		n.Fail("must be one of "+strings.Join(choices, ", "), "")
 	}
 	return text
@@ -94,13 +105,14 @@ func (w *Workspace) readOrigin(n node) string {
 
 func (w *Workspace) readSchedule(n node) Schedule {
 	s := Schedule{Place: n.Place()}
-	n.Mapping(yamlfile.Keys{
+	ok := n.Mapping(yamlfile.Keys{
 		"cron":      func(n node) { s.Cron = w.expanded(n).Text() },
 		"timezone":  func(n node) { s.Timezone = w.expanded(n).Text() },
 		"every":     func(n node) { s.Every = w.expanded(n).Duration() },
 		"processes": func(n node) { s.Processes = w.readProcessNames(n) },
 	})
 	switch {
+	case !ok:
 	case (s.Cron == "") == (s.Every == 0):
 		n.Fail("needs either cron or every", "")
 	case s.Every != 0 && s.Timezone != "":

@@ -6,6 +6,11 @@ export async function run(): Promise<void> {
 }
 
 export async function handleError(_ctx: AggregatorContext, error: RailwayError): Promise<void> {
+  if (error.agent) {
+    // A database or a service has failed. That is not the caller's fault, and its words are not for the caller.
+    ResultAgent.finalize({ errorMessage: "the request could not be completed", logicName: error.logicName }).httpStatusCode(500);
+    return;
+  }
   const handled = await SessionStorageAgent.get("errorResult");
   if (handled) {
     ResultAgent.finalize(handled).httpStatusCode(400);
