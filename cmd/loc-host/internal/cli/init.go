@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,6 +44,12 @@ Nothing is overwritten. A folder that has code already gets only the rest.`,
 	return command
 }
 
+// findsTypes tells a tsconfig.json that an earlier init has written, or that someone has completed.
+func findsTypes(dir string) bool {
+	config, _ := os.ReadFile(filepath.Join(dir, "tsconfig.json"))
+	return strings.Contains(string(config), scaffold.TypesFolder+"/")
+}
+
 func reportInit(printer *report.Printer, dir string, outcome scaffold.Outcome) error {
 	if outcome.Written == nil {
 		return problem.List{{Message: dir + " has code already, and init overwrites nothing", Fix: "Name a new folder."}}
@@ -51,7 +58,7 @@ func reportInit(printer *report.Printer, dir string, outcome scaffold.Outcome) e
 	if outcome.Kept != nil {
 		printer.Note("kept as they were: " + strings.Join(outcome.Kept, ", "))
 	}
-	if slices.Contains(outcome.Kept, "tsconfig.json") && slices.Contains(outcome.Written, scaffold.TypesFolder) {
+	if slices.Contains(outcome.Kept, "tsconfig.json") && slices.Contains(outcome.Written, scaffold.TypesFolder) && !findsTypes(dir) {
 		printer.Note(`for the types, add to tsconfig.json's "paths": "@fstnetwork/loc-logic-sdk": ["./` + scaffold.TypesFolder + `/src/index.ts"]`)
 	}
 	if outcome.HadCode {

@@ -15,7 +15,8 @@ func (s sample) findHeader(first int) (int, error) {
 	})
 	top := s.rows[first]
 	either := func(other int) (int, error) {
-		return 0, fmt.Errorf("either line %d or line %d could be the header: count the lines above it with --skip, or check --delimiter", top.line, s.rows[other].line)
+		line := s.rows[other].line
+		return 0, fmt.Errorf("either line %d or line %d could be the header: say --skip %d or --skip %d, or check --delimiter", top.line, line, top.line-1, line-1)
 	}
 	switch rival := s.rival(first); {
 	case full > first && s.rows[full].hasNames():
