@@ -1,7 +1,7 @@
 // Package database is the DatabaseAgent, which runs logic's SQL on SQLite, PostgreSQL and MySQL.
 //
 // The package imports no driver. It is tested with modernc.org/sqlite, github.com/jackc/pgx/v5/stdlib
-// and github.com/go-sql-driver/mysql. docs/database.md lists the few rules that depend on a pool's
+// and github.com/go-sql-driver/mysql. docs/embedding.md lists the few rules that depend on a pool's
 // settings.
 package database
 
