@@ -10,6 +10,7 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/loader"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
@@ -25,24 +26,24 @@ func (b *batchCommand) work(command *cobra.Command, args []string, child supervi
 		display.Note("stopping when the inputs that are running have finished; a second signal stops at once")
 	})()
 
-	process, err := load(ctx, b.flags, args)
+	process, err := b.flags.loader.Load(ctx, args)
 	if err != nil {
 		return err
 	}
-	defer process.pools.Close() // every transaction has ended, so nothing can be lost
+	defer process.Pools.Close() // every transaction has ended, so nothing can be lost
 	run := &batch.Batch{
-		Process: process.Process, Task: engine.Input{Variables: b.flags.variables, OnLog: display.Log},
+		Process: process.Process, Task: engine.Input{Variables: b.flags.loader.Variables, OnLog: display.Log},
 		Source: b.inputSource(process, scratch, child),
 		Dir:    b.outDir(scratch), Resume: b.resume || child.Restarted, Crash: child.Crash,
 		Parallel: b.parallel, Retries: b.retries, Threshold: b.threshold, Observer: display,
 	}
 	var assessorSources report.Sources
 	if b.assess != "" {
-		assessor, err := process.sibling(ctx, b.assess)
+		assessor, err := process.Sibling(ctx, b.assess)
 		if err != nil {
 			return err
 		}
-		run.Assessor, assessorSources = assessor.Process, assessor.sources()
+		run.Assessor, assessorSources = assessor.Process, assessor.Excerpts()
 	}
 	if b.distribute {
 		batches, err := openBatches(ctx, b.flags, child, display.Note)
@@ -65,17 +66,17 @@ func (b *batchCommand) work(command *cobra.Command, args []string, child supervi
 }
 
 func (b *batchCommand) distribution(command *cobra.Command, batches *queue.Batches, display *report.BatchPrinter) *batch.Distribution {
-	if len(b.flags.connect) > 0 && !display.Quiet {
+	if len(b.flags.loader.Connect) > 0 && !display.Quiet {
 		display.Note("--connect holds only for --source and --assess: the inputs run with each worker's own connections")
 	}
-	distribution := &batch.Distribution{Queue: batches, MaxPayload: b.flags.maxPayload, Resumable: b.out != ""}
+	distribution := &batch.Distribution{Queue: batches, MaxPayload: b.flags.loader.MaxPayload, Resumable: b.out != ""}
 	if command.Flags().Changed("parallel") {
 		distribution.Most = b.parallel
 	}
 	return distribution
 }
 
-func (b *batchCommand) inputSource(process *loadedProcess, scratch string, child supervisor.Child) batch.Source {
+func (b *batchCommand) inputSource(process *loader.Process, scratch string, child supervisor.Child) batch.Source {
 	if b.source == "" {
 		file := &batch.File{Path: b.input, Name: b.input, Options: b.reading}
 		if _, err := os.Stat(spooledInput(scratch)); err == nil {
@@ -87,7 +88,7 @@ func (b *batchCommand) inputSource(process *loadedProcess, scratch string, child
 		}
 		return file
 	}
-	return &batch.Query{Connection: b.source, SQL: b.query, Key: b.reading.Key, Pools: process.pools, Selected: child.Restarted}
+	return &batch.Query{Connection: b.source, SQL: b.query, Key: b.reading.Key, Pools: process.Pools, Selected: child.Restarted}
 }
 
 // cutOff says why a batch has no verdict, and gives the exit code.

@@ -21,7 +21,7 @@ func Main(args []string) int {
 	defer stop()
 
 	flags := newCommonFlags()
-	defer flags.closeState()
+	defer flags.loader.Close()
 	root := newRoot(flags)
 	if _, ok := supervisor.Current(); ok {
 		root.SetErr(os.Stdout) // which leads to the supervisor's standard error

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"os"
@@ -13,42 +12,35 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/loader"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/watch"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
 // commonFlags are the flags of every command.
 type commonFlags struct {
-	connect    []string
-	variables  map[string]string
-	timeout    time.Duration
-	memory     int64
-	maxPayload int64
-	state      string
-	stateDB    *state.Lazy
-	logLevel   agent.Level
-	logJSON    bool
-
-	watcher *watch.Watcher // nil without --watch
+	loader   loader.Loader
+	logLevel agent.Level
+	logJSON  bool
 }
 
 func newCommonFlags() *commonFlags {
-	return &commonFlags{variables: map[string]string{}, memory: 1 << 30, maxPayload: engine.DefaultMaxPayload, logLevel: agent.LevelInfo}
+	return &commonFlags{
+		loader:   loader.Loader{Variables: map[string]string{}, Memory: 1 << 30, MaxPayload: engine.DefaultMaxPayload},
+		logLevel: agent.LevelInfo,
+	}
 }
 
 func (f *commonFlags) addTo(command *cobra.Command) {
 	set := command.PersistentFlags()
 	// --connect is checked later, because an error from here would quote it, with its password.
-	set.StringArrayVar(&f.connect, "connect", nil, "add or replace a connection, as `NAME=URL`")
+	set.StringArrayVar(&f.loader.Connect, "connect", nil, "add or replace a connection, as `NAME=URL`")
 	set.Func("var", "set a logic variable, as `NAME=VALUE`", f.setVariable)
-	set.Func("timeout", "the `TIME` that a task may take (default: the process's, else 180s)", durationSetter(&f.timeout))
-	set.Func("memory", "the `SIZE` of memory past which a task is stopped (default 1GiB)", sizeSetter(&f.memory))
-	set.Func("max-payload", "the largest `SIZE` of a payload (default 16MiB)", sizeSetter(&f.maxPayload))
-	set.StringVar(&f.state, "state", "", "the `DIR` or URL of the state database (default: the workspace's .loc-host)")
+	set.Func("timeout", "the `TIME` that a task may take (default: the process's, else 180s)", durationSetter(&f.loader.Timeout))
+	set.Func("memory", "the `SIZE` of memory past which a task is stopped (default 1GiB)", sizeSetter(&f.loader.Memory))
+	set.Func("max-payload", "the largest `SIZE` of a payload (default 16MiB)", sizeSetter(&f.loader.MaxPayload))
+	set.StringVar(&f.loader.StateLocation, "state", "", "the `DIR` or URL of the state database (default: the workspace's .loc-host)")
 	set.Func("log-level", "the least `LEVEL` to show: trace, debug, info, warn or error (default info)", func(text string) error {
 		return f.logLevel.UnmarshalText([]byte(text))
 	})
@@ -66,7 +58,7 @@ func (f *commonFlags) setVariable(text string) error {
 	if !ok || name == "" {
 		return errors.New("write NAME=VALUE")
 	}
-	f.variables[name] = value
+	f.loader.Variables[name] = value
 	return nil
 }
 
@@ -95,22 +87,6 @@ func sizeSetter(size *int64) func(string) error {
 		*size = int64(bytes)
 		return nil
 	}
-}
-
-// connections gives the URL of each --connect.
-func (f *commonFlags) connections() (map[string]string, error) {
-	urls := map[string]string{}
-	for _, text := range f.connect {
-		name, url, ok := strings.Cut(text, "=")
-		if !ok || name == "" || strings.Contains(name, ":") {
-			return nil, errors.New("--connect needs NAME=URL, such as shop=sqlite:shop.db")
-		}
-		if err := connect.CheckURL(url); err != nil {
-			return nil, fmt.Errorf("--connect %s: %w", name, err)
-		}
-		urls[name] = url
-	}
-	return urls, nil
 }
 
 func (f *commonFlags) printer(out io.Writer) *report.Printer {

@@ -64,8 +64,8 @@ func openState(ctx context.Context, flags *commonFlags, dir string) (*state.DB, 
 	if err != nil {
 		return nil, nil, err
 	}
-	flags.useState(w)
-	db, err := flags.stateDB.OpenExisting(ctx)
+	flags.loader.UseState(w)
+	db, err := flags.loader.State().OpenExisting(ctx)
 	if errors.Is(err, state.ErrNone) {
 		err = fmt.Errorf("%w: only serve keeps a history, and if it was given --state, this command needs the same", err)
 	}

@@ -62,11 +62,11 @@ func (r *replayCommand) run(command *cobra.Command, args []string) error {
 	if err != nil || targets[name] == nil {
 		return cmp.Or(err, fmt.Errorf("%s has no process %q any more", args[0], name))
 	}
-	process, err := loadTarget(ctx, r.flags, targets[name])
+	process, err := r.flags.loader.LoadTarget(ctx, targets[name])
 	if err != nil {
 		return err
 	}
-	defer process.pools.Close() // every transaction has ended, so nothing can be lost
+	defer process.Pools.Close() // every transaction has ended, so nothing can be lost
 	revision, err := store.TrialRevision(ctx, name, process.Digest(), process.Sources())
 	if err != nil {
 		return err

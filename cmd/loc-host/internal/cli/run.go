@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/loader"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 	"github.com/loc-host/loc-host/engine"
 )
@@ -49,13 +50,13 @@ func (r *runCommand) run(command *cobra.Command, args []string) error {
 		return r.runOnce(command, args)
 	}
 	// No change to a file could mend a wrong flag.
-	if _, err := r.flags.connections(); err != nil {
+	if _, err := r.flags.loader.Connections(); err != nil {
 		return err
 	}
 	if _, err := r.payload.head(); err != nil {
 		return err
 	}
-	if err := r.payload.keepStdin(command.Context(), command.InOrStdin(), r.flags.maxPayload); err != nil {
+	if err := r.payload.keepStdin(command.Context(), command.InOrStdin(), r.flags.loader.MaxPayload); err != nil {
 		return err
 	}
 	return rerun(command, r.flags, func() error {
@@ -65,24 +66,24 @@ func (r *runCommand) run(command *cobra.Command, args []string) error {
 }
 
 func (r *runCommand) watchArguments(args []string) {
-	r.flags.watchSettings(workspace.StartOf(args))
+	r.flags.loader.WatchSettings(workspace.StartOf(args))
 	for _, name := range args {
-		r.flags.watcher.Add(name)
+		r.flags.loader.Watcher.Add(name)
 	}
 	if name, ok := r.payload.file(); ok && name != "-" {
-		r.flags.watcher.Add(name)
+		r.flags.loader.Watcher.Add(name)
 	}
 }
 
 func (r *runCommand) runOnce(command *cobra.Command, args []string) error {
 	ctx := command.Context()
-	process, err := load(ctx, r.flags, args)
+	process, err := r.flags.loader.Load(ctx, args)
 	if err != nil {
 		return err
 	}
-	defer process.pools.Close() // every transaction has ended, so nothing can be lost
+	defer process.Pools.Close() // every transaction has ended, so nothing can be lost
 
-	input, err := r.payload.input(ctx, command.InOrStdin(), r.flags.maxPayload)
+	input, err := r.payload.input(ctx, command.InOrStdin(), r.flags.loader.MaxPayload)
 	if err != nil {
 		return err
 	}
@@ -92,9 +93,9 @@ func (r *runCommand) runOnce(command *cobra.Command, args []string) error {
 
 // runAndPrint runs one task, and prints its result or record. It gives the task, if one ran, and how
 // the command is to end.
-func runAndPrint(command *cobra.Command, flags *commonFlags, process *loadedProcess, input engine.Input, record bool) (*engine.Task, error) {
+func runAndPrint(command *cobra.Command, flags *commonFlags, process *loader.Process, input engine.Input, record bool) (*engine.Task, error) {
 	printer := flags.printer(command.ErrOrStderr())
-	input.Variables, input.OnLog = flags.variables, printer.Log
+	input.Variables, input.OnLog = flags.loader.Variables, printer.Log
 	task, err := process.Run(command.Context(), input)
 	if err != nil {
 		return nil, err
@@ -109,7 +110,7 @@ func runAndPrint(command *cobra.Command, flags *commonFlags, process *loadedProc
 	}
 	err = writeJSON(command.OutOrStdout(), output)
 	if task.Error != nil {
-		printer.Failure(task, process.sources())
+		printer.Failure(task, process.Excerpts())
 	}
 	if err != nil {
 		printer.Error(fmt.Errorf("the task ended as %s, but its result could not be written: %w", task.Status, err))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/loader"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/server"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
@@ -41,9 +42,9 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 		}
 		defer stopWatching()
 	}
-	loader := &siteLoader{flags: s.flags, dir: dir, savedFile: filepath.Join(scratch, "site")}
-	defer loader.close()
-	site, err := loader.first(ctx, child.Restarted)
+	sites := s.flags.loader.Sites(dir, filepath.Join(scratch, "site"))
+	defer sites.Close()
+	site, err := sites.First(ctx, child.Restarted)
 	if err != nil {
 		return err
 	}
@@ -58,25 +59,25 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 	host, err := server.Start(context.WithoutCancel(ctx), server.Options{
 		State: db, Retention: s.retention, Running: running,
 		Node: child.Node, Crash: server.Crash{Cause: child.Crash, Running: ranAtCrash},
-		Variables: s.flags.variables, OnLog: printer.Log, Failed: printer.Failed,
+		Variables: s.flags.loader.Variables, OnLog: printer.Log, Failed: printer.Failed,
 		Warn: func(err error) { printer.Note(err.Error()) }, Stuck: func() { stop(errReplace) },
-		MaxPayload: s.flags.maxPayload, MaxMemory: s.flags.memory, Loopback: isLoopback(listeners[0].Addr()), Hosts: s.hosts,
+		MaxPayload: s.flags.loader.MaxPayload, MaxMemory: s.flags.loader.Memory, Loopback: isLoopback(listeners[0].Addr()), Hosts: s.hosts,
 	}, site)
 	if err != nil {
 		return err
 	}
-	if err := loader.save(site); err != nil {
+	if err := sites.Save(site); err != nil {
 		return errors.Join(err, host.Stop(func() {}))
 	}
 
 	debug.FreeOSMemory() // compiling leaves garbage, which an idle server would keep for minutes
 
-	reloads := &reloader{loader: loader, host: host, printer: printer}
+	reloads := &reloader{sites: sites, host: host, printer: printer}
 	if s.watch {
 		if child.Restarted { // changes since the crash were not seen
 			reloads.reload(ctx)
 		}
-		go reloads.follow(ctx, s.flags.watcher)
+		go reloads.follow(ctx, s.flags.loader.Watcher)
 	}
 	drain := serveAll(listeners, []http.Handler{host, host.Console(s.consoleToken, reloads.problem)}, printer, stop)
 	if err := os.WriteFile(readyFile(scratch), nil, 0o600); err != nil {
@@ -141,7 +142,7 @@ func stopServing(host *server.Server, drain func(), printer *report.Printer, cau
 
 // A reloader puts changed code in service, and remembers why if it cannot.
 type reloader struct {
-	loader  *siteLoader
+	sites   *loader.Sites
 	host    *server.Server
 	printer *report.Printer
 	failure atomic.Value // a string
@@ -159,7 +160,7 @@ func (r *reloader) follow(ctx context.Context, watcher *watch.Watcher) {
 }
 
 func (r *reloader) reload(ctx context.Context) {
-	site, err := r.loader.load(ctx)
+	site, err := r.sites.Load(ctx)
 	if err == nil {
 		err = r.host.Reload(ctx, site)
 	}
@@ -169,7 +170,7 @@ func (r *reloader) reload(ctx context.Context) {
 		r.printer.Note("the last version that built goes on serving")
 		return
 	}
-	if err := r.loader.save(site); err != nil {
+	if err := r.sites.Save(site); err != nil {
 		r.printer.Error(err)
 	}
 	r.failure.Store("")

@@ -71,7 +71,7 @@ func supervised(child supervisor.Child) (ctx context.Context, scratch string) {
 // openState needs the database to answer only the first child, as then the mistake may be in --state.
 func (f *commonFlags) openState(ctx context.Context, child supervisor.Child) (*state.DB, error) {
 	if child.Restarted {
-		return f.stateDB.Rejoin(ctx)
+		return f.loader.State().Rejoin(ctx)
 	}
-	return f.stateDB.Open(ctx)
+	return f.loader.State().Open(ctx)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/loader"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/logictest"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
@@ -61,7 +62,7 @@ func (t *testCommand) run(command *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	real, err := t.flags.realConnections()
+	real, err := t.flags.loader.RealConnections()
 	if err != nil {
 		return err
 	}
@@ -78,27 +79,27 @@ func (t *testCommand) run(command *cobra.Command, paths []string) error {
 	return work()
 }
 
-func (t *testCommand) runAtEachChange(command *cobra.Command, paths []string, real realConnections) error {
+func (t *testCommand) runAtEachChange(command *cobra.Command, paths []string, real loader.RealConnections) error {
 	return rerun(command, t.flags, func() error {
 		defer t.journal.Reset()
-		changed := t.flags.watcher.TakeChanged()
+		changed := t.flags.loader.Watcher.TakeChanged()
 		maps.DeleteFunc(t.passed, func(_ string, file *logictest.File) bool { return changed.Touches(file.Reads) })
 		for _, path := range paths {
-			t.flags.watcher.AddTree(path)
-			t.flags.watchSettings(path)
+			t.flags.loader.Watcher.AddTree(path)
+			t.flags.loader.WatchSettings(path)
 		}
 		return t.runOnce(command, paths, real)
 	})
 }
 
-func (t *testCommand) runOnce(command *cobra.Command, paths []string, real realConnections) error {
+func (t *testCommand) runOnce(command *cobra.Command, paths []string, real loader.RealConnections) error {
 	ctx, started := command.Context(), time.Now()
 	found, err := logictest.Find(paths)
 	if err != nil {
 		return err
 	}
-	host := newTestHost(t.flags, real)
-	defer host.close()
+	host := t.flags.loader.TestHost(real)
+	defer host.Close()
 	results := t.flags.printer(command.OutOrStdout())
 	results.JSON = false // that is a format of standard error
 
@@ -107,7 +108,7 @@ func (t *testCommand) runOnce(command *cobra.Command, paths []string, real realC
 		t.flags.printer(command.ErrOrStderr()).Info("keeping the results of " + english.Plural(len(files), "untouched file", ""))
 	}
 	for file := range logictest.Run(ctx, host, found, logictest.Options{
-		Pattern: t.pattern, Timeout: t.flags.timeout, Variables: t.flags.variables, Serial: len(real.names) > 0,
+		Pattern: t.pattern, Timeout: t.flags.loader.Timeout, Variables: t.flags.loader.Variables, Serial: len(real.Names) > 0,
 		OnLog: t.flags.printer(command.ErrOrStderr()).Log, Journal: t.journal,
 	}) {
 		if t.journal.Show(file.Path) {

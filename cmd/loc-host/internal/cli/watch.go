@@ -9,31 +9,20 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/watch"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 )
 
 // errChanged is the cause of a context that a saved file ended. What it cut short needs no report.
 var errChanged = errors.New("a file has changed")
 
-// startWatching gives the flags a watcher, which then follows each process that they give the source of.
+// startWatching gives the loader a watcher, which then follows all that it loads.
 func (f *commonFlags) startWatching(printer *report.Printer) (stop func(), err error) {
-	if f.watcher, err = watch.New(func(err error) { printer.Note("--watch: " + err.Error()) }); err != nil {
+	if f.loader.Watcher, err = watch.New(func(err error) { printer.Note("--watch: " + err.Error()) }); err != nil {
 		return nil, fmt.Errorf("--watch: %w", err)
 	}
-	return f.watcher.Close, nil
+	return f.loader.Watcher.Close, nil
 }
 
-// watchSettings follows the files that decide the workspace of a folder, also if they are wrong or missing.
-func (f *commonFlags) watchSettings(dir string) {
-	if f.watcher == nil {
-		return
-	}
-	for _, name := range workspace.SettingsFiles(dir) {
-		f.watcher.Add(name)
-	}
-}
-
-// rerun does a command's work, and does it again after each change to what flags.watcher follows, until
+// rerun does a command's work, and does it again after each change to what the loader has read, until
 // a signal comes. A change ends the command's context for the round that is under way, with errChanged.
 func rerun(command *cobra.Command, flags *commonFlags, work func() error) error {
 	ctx, printer := command.Context(), flags.printer(command.ErrOrStderr())
@@ -43,7 +32,7 @@ func rerun(command *cobra.Command, flags *commonFlags, work func() error) error 
 	}
 	defer stop()
 	for {
-		round := untilChange(ctx, flags.watcher)
+		round := untilChange(ctx, flags.loader.Watcher)
 		command.SetContext(round)
 		if err := work(); round.Err() == nil {
 			if _, said := errors.AsType[exitCode](err); err != nil && !said {

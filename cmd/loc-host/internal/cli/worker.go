@@ -49,7 +49,7 @@ Variables and limits are the batch's. Connections and --memory are the worker's.
 }
 
 func checkShared(flags *commonFlags, user string) error {
-	if !state.IsShared(flags.state) {
+	if !state.IsShared(flags.loader.StateLocation) {
 		return fmt.Errorf("%s needs --state postgres://…, the database that a batch and its workers share", user)
 	}
 	return nil
@@ -68,11 +68,12 @@ func openBatches(ctx context.Context, flags *commonFlags, child supervisor.Child
 func (w *workerCommand) work(command *cobra.Command, dir string, child supervisor.Child) error {
 	ctx, scratch := supervised(child)
 	printer := w.flags.printer(command.ErrOrStderr())
-	loader := &siteLoader{flags: w.flags, dir: dir, savedFile: filepath.Join(scratch, "site"), noTriggers: true}
-	defer loader.close()
-	site, err := loader.first(ctx, child.Restarted)
+	sites := w.flags.loader.Sites(dir, filepath.Join(scratch, "site"))
+	sites.NoTriggers = true
+	defer sites.Close()
+	site, err := sites.First(ctx, child.Restarted)
 	if err == nil {
-		err = loader.save(site)
+		err = sites.Save(site)
 	}
 	if err != nil {
 		return err
@@ -86,7 +87,7 @@ func (w *workerCommand) work(command *cobra.Command, dir string, child superviso
 	defer batches.Close()
 
 	worker := &batch.Worker{
-		Queue: batches, Processes: map[string]*engine.Process{}, Host: loader.hostFor, Parallel: w.parallel,
+		Queue: batches, Processes: map[string]*engine.Process{}, Host: sites.HostFor, Parallel: w.parallel,
 		SlotsFile: filepath.Join(scratch, "slots"), Crash: child.Crash,
 		OnLog: printer.Log, Info: printer.Info, Note: printer.Note,
 		Ready: func() {

@@ -1,4 +1,4 @@
-package cli
+package loader
 
 import (
 	"bytes"
@@ -25,22 +25,22 @@ type savedProcess struct {
 	Retries, Revision int
 }
 
-// first gives the site that a host starts with, which the host saves once it has taken it.
-func (l *siteLoader) first(ctx context.Context, restarted bool) (server.Site, error) {
+// First gives the site that a host starts with, which the host saves once it has taken it.
+func (s *Sites) First(ctx context.Context, restarted bool) (server.Site, error) {
 	if restarted {
 		// A system that cleans its temporary folder may have taken the file from a long-running server.
-		if site, err := l.restore(); !errors.Is(err, fs.ErrNotExist) {
+		if site, err := s.restore(); !errors.Is(err, fs.ErrNotExist) {
 			return site, err
 		}
 	}
-	return l.load(ctx)
+	return s.Load(ctx)
 }
 
-// save writes the site that was loaded last.
-func (l *siteLoader) save(site server.Site) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	saved := savedSite{l.workspace.Files(), map[string]savedProcess{}}
+// Save writes the site that was loaded last.
+func (s *Sites) Save(site server.Site) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	saved := savedSite{s.workspace.Files(), map[string]savedProcess{}}
 	for name, process := range site.Processes {
 		build, err := process.Save()
 		if err != nil {
@@ -52,13 +52,13 @@ func (l *siteLoader) save(site server.Site) error {
 	if err := gob.NewEncoder(&data).Encode(saved); err != nil {
 		return err
 	}
-	return atomicfile.Write(l.savedFile, l.savedFile+".new", data.Bytes(), 0o600)
+	return atomicfile.Write(s.savedFile, s.savedFile+".new", data.Bytes(), 0o600)
 }
 
-func (l *siteLoader) restore() (site server.Site, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	data, err := os.ReadFile(l.savedFile)
+func (s *Sites) restore() (site server.Site, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	data, err := os.ReadFile(s.savedFile)
 	if err != nil {
 		return site, err
 	}
@@ -66,14 +66,14 @@ func (l *siteLoader) restore() (site server.Site, err error) {
 	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&saved); err != nil {
 		return site, err
 	}
-	if l.workspace, err = saved.Workspace.Open(); err != nil {
+	if s.workspace, err = saved.Workspace.Open(); err != nil {
 		return site, err
 	}
-	site, pools, err := l.settle()
+	site, pools, err := s.settle()
 	if err != nil {
 		return site, err
 	}
-	host := newHost(l.flags, pools, nil, l.flags.timeout)
+	host := s.loader.newHost(pools, nil, s.loader.Timeout)
 	site.Processes = map[string]server.Process{}
 	for name, one := range saved.Processes {
 		process, err := host.Restore(one.Build)
