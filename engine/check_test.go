@@ -12,7 +12,7 @@ import (
 
 	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/engine"
-	"github.com/loc-host/loc-host/internal/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // Each line of a logic is sound, or has one mistake.

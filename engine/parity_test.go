@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/engine"
-	"github.com/loc-host/loc-host/internal/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // Each script in testdata/parity is a logic that prints one line for each of its cases. It must

@@ -16,8 +16,8 @@ import (
 	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/agents/database"
 	"github.com/loc-host/loc-host/engine"
-	"github.com/loc-host/loc-host/internal/testdb"
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 func TestMain(m *testing.M) { testdb.Main(m) }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/engine/agent"
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 // onServers runs a test on each server, reached through a proxy. The database also has the table

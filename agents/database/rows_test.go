@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/agents/database"
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 // rows reads until the end or an error.

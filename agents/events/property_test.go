@@ -13,7 +13,7 @@ import (
 	"github.com/loc-host/loc-host/agents/events"
 	"github.com/loc-host/loc-host/agents/internal/storetest"
 	"github.com/loc-host/loc-host/agents/statedb"
-	"github.com/loc-host/loc-host/internal/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 var (

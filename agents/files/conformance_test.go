@@ -15,8 +15,8 @@ import (
 
 	"github.com/loc-host/loc-host/agents/files"
 	"github.com/loc-host/loc-host/engine"
-	"github.com/loc-host/loc-host/internal/testenv"
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 func TestPutGetListDelete(t *testing.T) {

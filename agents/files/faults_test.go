@@ -16,7 +16,7 @@ import (
 
 	"github.com/loc-host/loc-host/agents/files"
 	"github.com/loc-host/loc-host/agents/files/s3"
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 var (

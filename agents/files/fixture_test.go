@@ -18,8 +18,8 @@ import (
 	"github.com/loc-host/loc-host/agents/files/s3"
 	"github.com/loc-host/loc-host/agents/files/sftp"
 	"github.com/loc-host/loc-host/engine/agent"
-	"github.com/loc-host/loc-host/internal/testlogic"
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testlogic"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 // The back ends. The two for SFTP differ in their servers.

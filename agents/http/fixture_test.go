@@ -11,7 +11,7 @@ import (
 	httpagent "github.com/loc-host/loc-host/agents/http"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
-	"github.com/loc-host/loc-host/internal/testlogic"
+	"github.com/loc-host/loc-host/internal/testkit/testlogic"
 )
 
 // A fixture is logic whose client api is /v1 on a server, with three secrets.

@@ -8,7 +8,7 @@ import (
 	"github.com/loc-host/loc-host/agents/internal/storetest"
 	"github.com/loc-host/loc-host/agents/localstorage"
 	"github.com/loc-host/loc-host/agents/statedb"
-	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 func TestMain(m *testing.M) { testdb.Main(m) }

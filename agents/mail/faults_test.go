@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/agents/mail/smtp"
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 func TestConnectionsArePooledAndReopened(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/loc-host/loc-host/agents/mail"
 	"github.com/loc-host/loc-host/agents/mail/smtp"
 	"github.com/loc-host/loc-host/engine/agent"
-	"github.com/loc-host/loc-host/internal/testlogic"
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testlogic"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 // A fixture is logic whose client smtp reaches mailpit through a proxy. In it, letter() gives a complete mail.

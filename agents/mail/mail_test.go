@@ -11,8 +11,8 @@ import (
 
 	"github.com/loc-host/loc-host/agents/mail"
 	"github.com/loc-host/loc-host/agents/mail/smtp"
-	"github.com/loc-host/loc-host/internal/testenv"
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 func TestMailArrivesIntact(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loc-host/loc-host/internal/testdb"
-	"github.com/loc-host/loc-host/internal/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 var benchProcesses = filepath.Join(repository, "engine/testdata/bench")

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loc-host/loc-host/internal/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 func TestCheckRaisesNoFalseAlarm(t *testing.T) {

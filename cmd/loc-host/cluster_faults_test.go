@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/engine"
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 // hasten spares a test the wait for the jobs that a silent node holds. It makes them just old enough

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 // A cluster is a state on PostgreSQL, and nodes that each have a copy of one workspace.

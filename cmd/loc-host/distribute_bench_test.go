@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 // BenchmarkWorkers times one input whose logic waits 20 ms, on workers that run 4 at once. Each outcome is saved by itself.

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 func TestADistributedBatchWritesWhatALocalOneDoes(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 // One process uses an HTTP service, S3, a mail server and the events, and the console shows its lineage.

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 var soakTime = flag.Duration("soak", 0, "for how long TestSoak runs")

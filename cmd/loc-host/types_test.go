@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loc-host/loc-host/internal/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // tsc gives the path of the project's TypeScript compiler.

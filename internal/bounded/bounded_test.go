@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/loc-host/loc-host/internal/bounded"
-	"github.com/loc-host/loc-host/internal/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 func TestAllOrNothingIsRead(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/loc-host/loc-host/agents/statedb"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
-	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 // Kinds are the databases that [New] can make. The test must import SQLite's driver.

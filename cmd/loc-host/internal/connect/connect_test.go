@@ -16,7 +16,7 @@ import (
 	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
 	"github.com/loc-host/loc-host/engine"
-	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 func TestMain(m *testing.M) { testdb.Main(m) }

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
-	"github.com/loc-host/loc-host/internal/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 const childVariable = "LOC_HOST_TEST_OPEN"

@@ -18,7 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/inputs"
-	"github.com/loc-host/loc-host/internal/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // read gives each input's body, or why it is malformed, and the file that its raw inputs make.

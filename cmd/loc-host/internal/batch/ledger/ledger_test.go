@@ -12,7 +12,7 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/inputs"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
-	"github.com/loc-host/loc-host/internal/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 func must[T any](value T, err error) T {

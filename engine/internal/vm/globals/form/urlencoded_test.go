@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/loc-host/loc-host/engine/internal/vm/globals/form"
-	"github.com/loc-host/loc-host/internal/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 func TestEscapedTextReadsBack(t *testing.T) {

@@ -19,8 +19,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/loc-host/loc-host/internal/testenv"
-	"github.com/loc-host/loc-host/internal/testserver"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
+	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
 // A Database is an empty database, and a user who owns it and has no other privilege.
