@@ -221,13 +221,3 @@ func (f *fixture) counts(query string, want int) {
 		f.Errorf("%s gives %d, want %d", query, got, want)
 	}
 }
-
-// eventually waits for what happens beside the test.
-func (f *fixture) eventually(what string, happened func() bool) {
-	f.Helper()
-	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			f.Fatalf("still waiting until %s", what)
-		}
-	}
-}

@@ -1,6 +1,10 @@
 package database_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
+)
 
 // people has two rows for the town Oslo.
 func (f *fixture) people() {
@@ -286,7 +290,7 @@ func TestMatchInsertedBetweenCheckAndChange(t *testing.T) {
 			defer close(done)
 			f.completed(f.runAtOnce(process, 1)[0])
 		}()
-		f.eventually("the check waits for the row", func() bool {
+		must.Eventually(f.TB, "the check waits for the row", func() bool {
 			return f.count(f.outside, "SELECT count(*) FROM pg_stat_activity WHERE usename = user AND wait_event_type = 'Lock'") == 1
 		})
 		if err := tx.Commit(); err != nil {

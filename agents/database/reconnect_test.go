@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/agents/database"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 // A parameter's text crosses the wire when a statement is run, but not when it is prepared. So the
@@ -227,8 +228,8 @@ func TestServerRestart(t *testing.T) {
 				await lost(other.commitTransaction(), /not committed/);`))
 			var group sync.WaitGroup
 			group.Go(func() { f.completed(f.runAtOnce(process, 1)[0]) })
-			f.eventually("the loop is under way", func() bool { return f.count(f.outside, "SELECT count(*) FROM steps") == 1 })
-			f.eventually("the first step is acknowledged", func() bool { return f.working("INSERT") == 0 })
+			must.Eventually(f.TB, "the loop is under way", func() bool { return f.count(f.outside, "SELECT count(*) FROM steps") == 1 })
+			must.Eventually(f.TB, "the first step is acknowledged", func() bool { return f.working("INSERT") == 0 })
 			if err := f.StopServer()(); err != nil {
 				t.Fatal(err)
 			}
@@ -252,7 +253,7 @@ func TestQueryThatTheServerEndsIsRepeated(t *testing.T) {
 			mysql:    "SELECT coalesce(max(id), 0) FROM information_schema.processlist WHERE user = '%s' AND state LIKE 'Waiting for table%%'",
 		}[f.name], f.User)
 		var id int
-		f.eventually("the query waits", func() bool { id = f.count(f.Admin, waiter); return id != 0 })
+		must.Eventually(f.TB, "the query waits", func() bool { id = f.count(f.Admin, waiter); return id != 0 })
 		f.exec(fmt.Sprintf(map[string]string{postgres: "SELECT pg_terminate_backend(%d)", mysql: "KILL %d"}[f.name], id))
 		if _, err := tx.ExecContext(f.Context(), map[string]string{postgres: "SELECT 1", mysql: "UNLOCK TABLES"}[f.name]); err != nil || tx.Rollback() != nil {
 			f.Error("cannot unlock the table: ", err)
@@ -269,7 +270,7 @@ func TestQueryIsRepeatedBesideAnotherClientsTransaction(t *testing.T) {
 		var group sync.WaitGroup
 		group.Go(func() { f.completed(f.runAtOnce(process, 1)[0]) })
 		const sleeping = " FROM information_schema.processlist WHERE info LIKE 'SELECT SLEEP%' AND state = 'User sleep'"
-		f.eventually("the query sleeps", func() bool { return f.count(f.outside, "SELECT count(*)"+sleeping) == 1 })
+		must.Eventually(f.TB, "the query sleeps", func() bool { return f.count(f.outside, "SELECT count(*)"+sleeping) == 1 })
 		f.exec("INSERT INTO accounts VALUES (3, 0)", fmt.Sprint("KILL ", f.count(f.outside, "SELECT id"+sleeping)))
 		group.Wait()
 	}, mysql)

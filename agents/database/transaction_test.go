@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"sync"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 const (
@@ -237,7 +239,7 @@ func TestLostConnectionSaysWhatIsInDoubt(t *testing.T) {
 				`same((await fails(db.execute("DO SLEEP(3600)"), /connection was lost.*%s/)).code, "CONNECTION_LOST");`, want)))
 			var group sync.WaitGroup
 			group.Go(func() { f.completed(f.runAtOnce(process, 1)[0]) })
-			f.eventually("the statement runs", func() bool { return f.working("DO SLEEP") == 1 })
+			must.Eventually(f.TB, "the statement runs", func() bool { return f.working("DO SLEEP") == 1 })
 			id := f.count(f.outside, "SELECT id FROM information_schema.processlist WHERE info LIKE 'DO SLEEP%'")
 			f.exec(fmt.Sprint("KILL ", id))
 			group.Wait()

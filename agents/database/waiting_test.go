@@ -12,6 +12,7 @@ import (
 
 	"github.com/loc-host/loc-host/agents/database"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 func TestTaskWaitingOnItselfForAConnection(t *testing.T) {
@@ -52,7 +53,7 @@ func TestTaskWaitingForAnotherPoolWillGoOn(t *testing.T) {
 		start := func(module string, inUse func() bool) {
 			process := f.compile(module)
 			group.Go(func() { f.completed(f.runAtOnce(process, 1)[0]) })
-			f.eventually("the task has its connection", inUse)
+			must.Eventually(f.TB, "the task has its connection", inUse)
 		}
 		start(`export async function run() {
 			const db = await DatabaseAgent.acquire("small");
@@ -251,7 +252,7 @@ func TestTimeoutLeavesNothingBehind(t *testing.T) {
 				f.timeout = time.Minute
 				f.passes(`await db.beginTransaction(); await db.commitTransaction();`)
 			}
-			f.eventually("the goroutines have ended", func() bool { return runtime.NumGoroutine() <= goroutines })
+			must.Eventually(f.TB, "the goroutines have ended", func() bool { return runtime.NumGoroutine() <= goroutines })
 		})
 	}
 }
@@ -263,10 +264,10 @@ func TestCancelledStatementNeverTakesEffect(t *testing.T) {
 		process := f.compile(logic(empty1))
 		var group sync.WaitGroup
 		group.Go(func() { _, _ = process.Run(ctx, engine.Input{}) })
-		f.eventually("the statement waits for the lock", func() bool { return f.working("UPDATE accounts SET balance = 0") == 1 })
+		must.Eventually(f.TB, "the statement waits for the lock", func() bool { return f.working("UPDATE accounts SET balance = 0") == 1 })
 		cancel()
 		group.Wait()
-		f.eventually("the server has stopped it", func() bool { return f.working("UPDATE accounts SET balance = 0") == 0 })
+		must.Eventually(f.TB, "the server has stopped it", func() bool { return f.working("UPDATE accounts SET balance = 0") == 0 })
 		if err := tx.Commit(); err != nil {
 			f.Fatal(err)
 		}
@@ -277,8 +278,8 @@ func TestCancelledStatementNeverTakesEffect(t *testing.T) {
 // quiet waits until no connection is in use, and the server has no work or transaction of the test's.
 func (f *fixture) quiet() {
 	f.Helper()
-	f.eventually("every connection is back", func() bool { return f.pool.Stats().InUse == 0 })
-	f.eventually("the server is idle", func() bool { return f.name == sqlite || f.working("") == 0 })
+	must.Eventually(f.TB, "every connection is back", func() bool { return f.pool.Stats().InUse == 0 })
+	must.Eventually(f.TB, "the server is idle", func() bool { return f.name == sqlite || f.working("") == 0 })
 }
 
 // working counts the connections to the test's database that are busy with a statement that starts so.

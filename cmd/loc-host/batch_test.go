@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 // A job is a folder with a process and a CSV file of numbered inputs.
@@ -31,8 +33,8 @@ func newJob(t *testing.T, inputs int, code string) job {
 	for n := range inputs {
 		rows += fmt.Sprintln(n + 1)
 	}
-	check(t, os.WriteFile(filepath.Join(j.dir, "in.csv"), []byte(rows), 0o600))
-	check(t, os.WriteFile(filepath.Join(j.dir, "1.js"), []byte(`import { ResultAgent } from "@fstnetwork/loc-logic-sdk";
+	must.Succeed(t, os.WriteFile(filepath.Join(j.dir, "in.csv"), []byte(rows), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(j.dir, "1.js"), []byte(`import { ResultAgent } from "@fstnetwork/loc-logic-sdk";
 		export async function run(ctx) {
 			const n = Number(JSON.parse(new TextDecoder().decode((await ctx.payload()).http.request.data)).n);
 			console.log("ran", n);
@@ -70,8 +72,8 @@ func (j job) finish(command *exec.Cmd, code int) (stdout, stderr string) {
 // the command and its child have both ended.
 func (j job) interrupt(command *exec.Cmd, after int, stop func(pid int)) string {
 	pipe, err := command.StderrPipe()
-	check(j.t, err)
-	check(j.t, command.Start())
+	must.Succeed(j.t, err)
+	must.Succeed(j.t, command.Start())
 	var log strings.Builder
 	lines := bufio.NewReader(io.TeeReader(pipe, &log))
 	for after > 0 {
@@ -89,7 +91,7 @@ func (j job) interrupt(command *exec.Cmd, after int, stop func(pid int)) string 
 func (j job) outputs(out string) (all string) {
 	for _, name := range []string{"results.jsonl", "failed.csv", "summary.json"} {
 		text, err := os.ReadFile(filepath.Join(j.dir, out, name))
-		check(j.t, err)
+		must.Succeed(j.t, err)
 		all += varying.ReplaceAllString(string(text), "")
 	}
 	return all
@@ -145,10 +147,10 @@ func TestBatchOutlivesTheReaderOfItsLog(t *testing.T) {
 	j := newJob(t, 200, pause)
 	command := j.command("", "--out", "out")
 	log, err := command.StderrPipe()
-	check(t, err)
-	check(t, command.Start())
-	check(t, log.Close())
-	check(t, command.Wait())
+	must.Succeed(t, err)
+	must.Succeed(t, command.Start())
+	must.Succeed(t, log.Close())
+	must.Succeed(t, command.Wait())
 	j.wantSameAsUnbroken("out")
 }
 

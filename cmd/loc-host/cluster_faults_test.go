@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
@@ -176,7 +177,7 @@ func TestPostgreSQLRestarts(t *testing.T) {
 	}
 	s.want(s.call("POST /later", ""), 503, "cannot be stored")
 	s.awaitLog("the history cannot be written", 1)
-	check(t, start())
+	must.Succeed(t, start())
 
 	s.eventually("a 202", func() bool { return s.call("POST /later", "").status == 202 })
 	c.wantSettled(s, before)
@@ -213,7 +214,7 @@ func TestHostsThatCrashWhilePostgreSQLIsAwayGoOn(t *testing.T) {
 	if stopped.signal(syscall.SIGTERM); !strings.Contains(stopped.logged(), "records lost: ") {
 		t.Error(stopped.logged())
 	}
-	check(t, start())
+	must.Succeed(t, start())
 
 	s.want(s.outcome(s.want(s.call("POST /later", ""), 202, "")), 200, "revision 1")
 	s.awaitLog("] turn ", strings.Count(s.logged(), "] turn ")+1)

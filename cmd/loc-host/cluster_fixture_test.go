@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
@@ -80,7 +81,7 @@ func (s *site) wantExit(code int) {
 
 // signalAll signals a supervisor and its child, as if it befell their machine.
 func (s *site) signalAll(signal syscall.Signal) {
-	check(s.t, syscall.Kill(-s.command.Process.Pid, signal))
+	must.Succeed(s.t, syscall.Kill(-s.command.Process.Pid, signal))
 }
 
 // killChild kills the host, and leaves its supervisor.
@@ -89,7 +90,7 @@ func (s *site) killChild() {
 	for _, list := range lists {
 		text, _ := os.ReadFile(list) // the thread may have ended
 		if child, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
-			check(s.t, syscall.Kill(child, syscall.SIGKILL))
+			must.Succeed(s.t, syscall.Kill(child, syscall.SIGKILL))
 			return
 		}
 	}
@@ -139,7 +140,7 @@ func (c *cluster) outputs(out string) (all string) {
 	names, _ := filepath.Glob(filepath.Join(c.dir, out, "[^.]*"))
 	for _, name := range names {
 		text, err := os.ReadFile(name)
-		check(c.t, err)
+		must.Succeed(c.t, err)
 		all += filepath.Base(name) + ":\n" + varying.ReplaceAllString(string(text), "")
 	}
 	return all
@@ -167,9 +168,9 @@ func (c *cluster) wantNoBatch() {
 func (c *cluster) sql(use func(*sql.DB) error) {
 	c.t.Helper()
 	db, err := sql.Open(c.database.Driver, c.database.DSN)
-	check(c.t, err)
+	must.Succeed(c.t, err)
 	defer db.Close()
-	check(c.t, use(db))
+	must.Succeed(c.t, use(db))
 }
 
 func (c *cluster) exec(statement string) {
@@ -203,6 +204,6 @@ func onBothStates(t *testing.T, files map[string]string, test func(t *testing.T,
 // timeOfID gives the Unix milliseconds at which an id was made.
 func timeOfID(t testing.TB, id string) int64 {
 	bytes, err := base64.RawURLEncoding.DecodeString(id)
-	check(t, err)
+	must.Succeed(t, err)
 	return int64(binary.BigEndian.Uint64(bytes) >> 16)
 }

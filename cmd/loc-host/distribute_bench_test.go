@@ -16,13 +16,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 // BenchmarkWorkers times one input whose logic waits 20 ms, on workers that run 4 at once. Each outcome is saved by itself.
 func BenchmarkWorkers(b *testing.B) {
 	dir := b.TempDir()
-	check(b, os.WriteFile(filepath.Join(dir, "1.js"), []byte(`export const run = () => new Promise((done) => setTimeout(done, 20));`), 0o600))
+	must.Succeed(b, os.WriteFile(filepath.Join(dir, "1.js"), []byte(`export const run = () => new Promise((done) => setTimeout(done, 20));`), 0o600))
 	for _, workers := range []int{1, 4} {
 		b.Run(fmt.Sprint("workers=", workers), func(b *testing.B) { distribute(b, dir, workers, "--parallel", "4") })
 	}
@@ -65,12 +66,12 @@ func distribute(b *testing.B, dir string, workers int, flags ...string) {
 func startWorker(b *testing.B, args []string) {
 	worker := exec.Command("loc-host", args...)
 	log, err := worker.StderrPipe()
-	check(b, err)
-	check(b, worker.Start())
+	must.Succeed(b, err)
+	must.Succeed(b, worker.Start())
 	b.Cleanup(func() {
 		_ = worker.Process.Signal(syscall.SIGTERM)
 		_, _ = io.Copy(io.Discard, log)
-		check(b, worker.Wait())
+		must.Succeed(b, worker.Wait())
 	})
 	if line, _ := bufio.NewReader(log).ReadString('\n'); !strings.Contains(line, "waiting for batches") {
 		b.Fatal(line)
@@ -80,10 +81,10 @@ func startWorker(b *testing.B, args []string) {
 // postmaster gives the id of the server's first process.
 func postmaster(b *testing.B, url string) string {
 	db, err := sql.Open("pgx", url)
-	check(b, err)
+	must.Succeed(b, err)
 	defer db.Close()
 	var backend string
-	check(b, db.QueryRow("SELECT pg_backend_pid()").Scan(&backend))
+	must.Succeed(b, db.QueryRow("SELECT pg_backend_pid()").Scan(&backend))
 	parent, _ := processStatus("/proc/" + backend)
 	return parent
 }

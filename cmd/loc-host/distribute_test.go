@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
@@ -94,7 +95,7 @@ func TestAStoppedWorkerHandsItsChunkBackAtOnce(t *testing.T) {
 	first := c.node("", "worker", "--parallel", "1", "--connect", "state="+c.state)
 	batch := c.start()
 	first.awaitLog("holding", 1)
-	check(t, first.command.Process.Signal(syscall.SIGTERM))
+	must.Succeed(t, first.command.Process.Signal(syscall.SIGTERM))
 	c.worker()
 	c.wantRuns(100, 0)
 	c.exec("CREATE TABLE go ()")
@@ -163,7 +164,7 @@ func TestWorkersFindTheInputsThatCrashThemOrAreStuck(t *testing.T) {
 	batch := c.start("--timeout", "2s")
 	batch.wantExit(0)
 	results, err := os.ReadFile(filepath.Join(c.dir, "out", "results.jsonl"))
-	check(t, err)
+	must.Succeed(t, err)
 	lines := strings.Split(string(results), "\n")
 	for index, want := range map[int]string{10: "crashed the host (fatal error: ", 11: "crashed the host (fatal error: ", 30: `"Timeout"`} {
 		if !strings.Contains(lines[index-1], want) {

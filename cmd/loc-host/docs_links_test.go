@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 var (
@@ -35,7 +37,7 @@ func TestDocLinks(t *testing.T) {
 }
 
 func markdownFiles(t *testing.T) (pages []string) {
-	check(t, filepath.WalkDir(repository, func(path string, entry fs.DirEntry, err error) error {
+	must.Succeed(t, filepath.WalkDir(repository, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && (entry.Name() == "node_modules" || entry.Name() == ".git") {
 			return fs.SkipDir
 		}
@@ -50,7 +52,7 @@ func markdownFiles(t *testing.T) (pages []string) {
 // prose gives a page without its blocks of code.
 func prose(t *testing.T, page string) string {
 	text, err := os.ReadFile(page)
-	check(t, err)
+	must.Succeed(t, err)
 	var kept strings.Builder
 	inCode := false
 	for line := range strings.Lines(string(text)) {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 var (
@@ -36,12 +38,12 @@ func TestDocs(t *testing.T) {
 
 func testPage(t *testing.T, page string) {
 	text, err := os.ReadFile(page)
-	check(t, err)
+	must.Succeed(t, err)
 	dir := t.TempDir()
-	check(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(repository, "examples"))))
+	must.Succeed(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(repository, "examples"))))
 	leftovers, _ := filepath.Glob(filepath.Join(dir, "examples", "*", "*.db*")) // of examples that were run by hand
 	for _, name := range leftovers {
-		check(t, os.Remove(name))
+		must.Succeed(t, os.Remove(name))
 	}
 
 	for _, block := range codeBlock.FindAllStringSubmatch(string(text), -1) {
@@ -50,7 +52,7 @@ func testPage(t *testing.T, page string) {
 			testSession(t, dir, code)
 		case namedFile.MatchString(code):
 			name, text, _ := strings.Cut(code, "\n")
-			check(t, os.WriteFile(filepath.Join(dir, strings.Fields(name)[1]), []byte(text), 0o600))
+			must.Succeed(t, os.WriteFile(filepath.Join(dir, strings.Fields(name)[1]), []byte(text), 0o600))
 		case language == "yaml":
 			testBuilds(t, map[string]string{"loc.yaml": code, "1.js": "export function run() {}"})
 		case (language == "js" || language == "ts") && strings.HasPrefix(code, "import "):
@@ -74,7 +76,7 @@ func testSession(t *testing.T, dir, session string) {
 func testBuilds(t *testing.T, files map[string]string) {
 	dir := t.TempDir()
 	for name, text := range files {
-		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+		must.Succeed(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	command := exec.Command("loc-host", "run", dir)
 	if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() == 2 {
@@ -84,13 +86,13 @@ func testBuilds(t *testing.T, files map[string]string) {
 
 func TestEmbedExampleBuildsAsItsOwnModule(t *testing.T) {
 	root, err := filepath.Abs(repository)
-	check(t, err)
+	must.Succeed(t, err)
 	dir := t.TempDir()
-	check(t, os.CopyFS(dir, os.DirFS(filepath.Join(root, "examples/embed"))))
+	must.Succeed(t, os.CopyFS(dir, os.DirFS(filepath.Join(root, "examples/embed"))))
 	for _, name := range []string{"go.mod", "go.sum"} { // the same versions, so that nothing is downloaded
 		data, err := os.ReadFile(filepath.Join(root, name))
-		check(t, err)
-		check(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
+		must.Succeed(t, err)
+		must.Succeed(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
 	}
 	const module = "github.com/loc-host/loc-host"
 	for _, args := range [][]string{
@@ -102,12 +104,5 @@ func TestEmbedExampleBuildsAsItsOwnModule(t *testing.T) {
 		if output, err := command.CombinedOutput(); err != nil {
 			t.Fatalf("go %s: %v\n%s", args[0], err, output)
 		}
-	}
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
@@ -22,7 +23,7 @@ var login = url.UserPassword(testserver.User, testserver.Password).String() + "@
 
 func exampleSite(t *testing.T, name string) *site {
 	s := newSite(t, nil)
-	check(t, os.CopyFS(s.dir, os.DirFS(filepath.Join(repository, "examples", name))))
+	must.Succeed(t, os.CopyFS(s.dir, os.DirFS(filepath.Join(repository, "examples", name))))
 	return s
 }
 
@@ -38,7 +39,7 @@ const totals = `{"taipei.csv":250,"zürich.csv":530}`
 
 func TestFilesExampleOnS3(t *testing.T) {
 	s, server := exampleSite(t, "files"), testserver.S3(t)
-	check(t, os.CopyFS(filepath.Join(server.Dir, "my shop/inbox"), os.DirFS(filepath.Join(s.dir, "inbox"))))
+	must.Succeed(t, os.CopyFS(filepath.Join(server.Dir, "my shop/inbox"), os.DirFS(filepath.Join(s.dir, "inbox"))))
 	s.runWith("drop=s3://"+login+"bucket/my%20shop/?endpoint=http://"+server.Address, 0, totals)
 	if written, err := os.ReadFile(filepath.Join(server.Dir, "my shop/out/totals.json")); string(written) != totals {
 		t.Errorf("the bucket has %s, %v", written, err)
@@ -48,11 +49,11 @@ func TestFilesExampleOnS3(t *testing.T) {
 
 func TestFilesExampleOnSFTP(t *testing.T) {
 	s, server := exampleSite(t, "files"), testserver.SFTP(t)
-	check(t, os.CopyFS(filepath.Join(server.Dir, "shop/inbox"), os.DirFS(filepath.Join(s.dir, "inbox"))))
+	must.Succeed(t, os.CopyFS(filepath.Join(server.Dir, "shop/inbox"), os.DirFS(filepath.Join(s.dir, "inbox"))))
 	plain, err := ssh.MarshalPrivateKey(server.UserKey, "")
-	check(t, err)
+	must.Succeed(t, err)
 	locked, err := ssh.MarshalPrivateKeyWithPassphrase(server.UserKey, "", []byte("s3cret phrase"))
-	check(t, err)
+	must.Succeed(t, err)
 	s.write("plain.key", "\ufeff"+strings.ReplaceAll(string(pem.EncodeToMemory(plain)), "\n", "\r\n"))
 	s.write("locked.key", string(pem.EncodeToMemory(locked)))
 	s.write("known", knownhosts.Line([]string{server.Address}, server.HostKeys[1])+"\r\n")
@@ -80,7 +81,7 @@ func TestFilesExampleOnSFTP(t *testing.T) {
 
 func TestSFTPServerThatAsksForThePassword(t *testing.T) {
 	s, server := exampleSite(t, "files"), testserver.SFTPWithLinks(t)
-	check(t, os.CopyFS(filepath.Join(server.Dir, "inbox"), os.DirFS(filepath.Join(s.dir, "inbox"))))
+	must.Succeed(t, os.CopyFS(filepath.Join(server.Dir, "inbox"), os.DirFS(filepath.Join(s.dir, "inbox"))))
 	s.runWith("drop=sftp://"+login+server.Address+"?hostKey="+ssh.FingerprintSHA256(server.HostKeys[0]), 0, totals)
 }
 

@@ -9,11 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 func TestRatesExample(t *testing.T) {
 	s := newSite(t, nil)
-	check(t, os.CopyFS(s.dir, os.DirFS(filepath.Join(repository, "examples/rates"))))
+	must.Succeed(t, os.CopyFS(s.dir, os.DirFS(filepath.Join(repository, "examples/rates"))))
 	s.serve("")
 	s.write(".env", "BANK_URL="+s.routes)
 	s.want(s.run("run", "convert", "--data", `{"cents": 1000, "currencies": ["GBP", "USD"]}`), 0, `{"GBP":850,"USD":1100}`)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
@@ -15,7 +16,7 @@ import (
 func TestInvoiceExample(t *testing.T) {
 	s, bucket, post := exampleSite(t, "invoice"), testserver.S3(t), testserver.Mailpit(t)
 	shop := &site{t: t, dir: t.TempDir()}
-	check(t, os.CopyFS(shop.dir, os.DirFS(s.dir)))
+	must.Succeed(t, os.CopyFS(shop.dir, os.DirFS(s.dir)))
 	s.serve("", "--connect", "shop="+shop.serve("").routes, "--connect", "post=smtp://"+post.Address,
 		"--connect", "archive=s3://"+login+testserver.Bucket+"?endpoint=http://"+bucket.Address)
 

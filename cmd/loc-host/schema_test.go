@@ -15,6 +15,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/loc-host/loc-host/internal/suggest"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 var schemaFile = filepath.Join(repository, "sdk-js/loc.schema.json")
@@ -50,9 +51,9 @@ func (p *schemaPart) mappings(root *schemaPart, document string, visit func(docu
 // checkSettings gives what `loc-host check` says of a loc.yaml in a workspace with the process p.
 func checkSettings(t *testing.T, settings string) (output string, ok bool) {
 	dir := t.TempDir()
-	check(t, os.Mkdir(filepath.Join(dir, "p"), 0o700))
-	check(t, os.WriteFile(filepath.Join(dir, "p/1.js"), []byte("export function run() {}"), 0o600))
-	check(t, os.WriteFile(filepath.Join(dir, "loc.yaml"), []byte(settings), 0o600))
+	must.Succeed(t, os.Mkdir(filepath.Join(dir, "p"), 0o700))
+	must.Succeed(t, os.WriteFile(filepath.Join(dir, "p/1.js"), []byte("export function run() {}"), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(dir, "loc.yaml"), []byte(settings), 0o600))
 	command := exec.Command("loc-host", "check", dir)
 	command.Env = append(command.Environ(), "ONE=1", "TIME=1s")
 	printed, err := command.CombinedOutput()
@@ -63,9 +64,9 @@ func checkSettings(t *testing.T, settings string) (output string, ok bool) {
 func TestSchemaHasTheReadersKeys(t *testing.T) {
 	t.Parallel()
 	data, err := os.ReadFile(schemaFile)
-	check(t, err)
+	must.Succeed(t, err)
 	var root schemaPart
-	check(t, json.Unmarshal(data, &root))
+	must.Succeed(t, json.Unmarshal(data, &root))
 	count := 0
 	root.mappings(&root, "@", func(document string, keys []string) {
 		count++
@@ -81,11 +82,11 @@ func TestSchemaHasTheReadersKeys(t *testing.T) {
 
 func validate(t *testing.T, settings string) error {
 	schema, err := jsonschema.NewCompiler().Compile(schemaFile)
-	check(t, err)
+	must.Succeed(t, err)
 	text, err := yaml.YAMLToJSON([]byte(settings))
-	check(t, err)
+	must.Succeed(t, err)
 	value, err := jsonschema.UnmarshalJSON(strings.NewReader(string(text)))
-	check(t, err)
+	must.Succeed(t, err)
 	return schema.Validate(value)
 }
 
@@ -127,7 +128,7 @@ func TestSchemaAcceptsTheExamplesAndDocs(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join(repository, "docs/*.md"))
 	for _, name := range append(examples, pages...) {
 		data, err := os.ReadFile(name)
-		check(t, err)
+		must.Succeed(t, err)
 		found := [][]string{{"", string(data)}}
 		if filepath.Ext(name) == ".md" {
 			found = regexp.MustCompile("(?ms)^```yaml\n(.*?)^```$").FindAllStringSubmatch(string(data), -1)

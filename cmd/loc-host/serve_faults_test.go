@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 // load calls from several clients at once, until each has had no answer or stop is called. It gives the answers.
@@ -114,9 +115,9 @@ func TestSlowAndVanishedClients(t *testing.T) {
 	s := newSite(t, map[string]string{"p/1.js": answering(`console.log("begun"); await sleep(200); result.finalize("done");`)}).serve("")
 	dial := func(request string) net.Conn {
 		connection, err := net.Dial("tcp", strings.TrimPrefix(s.routes, "http://"))
-		check(t, err)
+		must.Succeed(t, err)
 		_, err = connection.Write([]byte(request))
-		check(t, err)
+		must.Succeed(t, err)
 		return connection
 	}
 	for range 100 { // they promise more than the server's memory
@@ -124,7 +125,7 @@ func TestSlowAndVanishedClients(t *testing.T) {
 	}
 	vanishing := dial("GET /p HTTP/1.1\r\nHost: localhost\r\n\r\n")
 	s.awaitLog("begun", 1)
-	check(t, vanishing.Close())
+	must.Succeed(t, vanishing.Close())
 	if task := s.awaitHistory(1)[0]; string(task.Result) != `"done"` {
 		t.Errorf("the task of a client that hung up gave %v", task)
 	}

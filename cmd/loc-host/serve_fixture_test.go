@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 // A site is a workspace, and the serve that is running on it.
@@ -53,9 +54,9 @@ func newSite(t *testing.T, files map[string]string) *site {
 // write saves a file as many editors do, by renaming.
 func (s *site) write(name, text string) {
 	name = filepath.Join(s.dir, name)
-	check(s.t, os.MkdirAll(filepath.Dir(name), 0o700))
-	check(s.t, os.WriteFile(name+"~", []byte(text), 0o600))
-	check(s.t, os.Rename(name+"~", name))
+	must.Succeed(s.t, os.MkdirAll(filepath.Dir(name), 0o700))
+	must.Succeed(s.t, os.WriteFile(name+"~", []byte(text), 0o600))
+	must.Succeed(s.t, os.Rename(name+"~", name))
 }
 
 // serve starts the server under a shell's limits, if any, and waits until it serves.
@@ -71,10 +72,10 @@ func (s *site) launch(limits string, args ...string) *site {
 	s.t.Helper()
 	command := exec.Command("sh", append([]string{"-c", limits + ` exec loc-host "$@"`, "sh"}, args...)...)
 	command.Dir, command.SysProcAttr, command.Env = s.dir, &syscall.SysProcAttr{Setpgid: true}, append(os.Environ(), "TMPDIR="+s.dir+"/.tmp")
-	check(s.t, os.MkdirAll(s.dir+"/.tmp", 0o700))
+	must.Succeed(s.t, os.MkdirAll(s.dir+"/.tmp", 0o700))
 	stderr, err := command.StderrPipe()
-	check(s.t, err)
-	check(s.t, command.Start())
+	must.Succeed(s.t, err)
+	must.Succeed(s.t, command.Start())
 	ended := make(chan struct{})
 	s.command, s.ended = command, ended
 	s.log.Reset()
@@ -132,7 +133,7 @@ func (s *site) awaitLog(text string, count int) {
 
 // signal signals the supervisor, and gives its exit code once its child has ended too.
 func (s *site) signal(signal syscall.Signal) int {
-	check(s.t, s.command.Process.Signal(signal))
+	must.Succeed(s.t, s.command.Process.Signal(signal))
 	<-s.ended
 	return s.command.ProcessState.ExitCode()
 }

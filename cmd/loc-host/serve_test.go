@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 func zipped(text string) string {
@@ -243,9 +244,9 @@ func TestASchedule(t *testing.T) {
 // This is the walk that examples/README.md describes.
 func TestFindAFailureMendItAndReplay(t *testing.T) {
 	s := newSite(t, nil)
-	check(t, os.CopyFS(s.dir, os.DirFS(filepath.Join(repository, "examples/notes"))))
+	must.Succeed(t, os.CopyFS(s.dir, os.DirFS(filepath.Join(repository, "examples/notes"))))
 	for _, leftover := range []string{".loc-host", "notes.db"} {
-		check(t, os.RemoveAll(filepath.Join(s.dir, leftover)))
+		must.Succeed(t, os.RemoveAll(filepath.Join(s.dir, leftover)))
 	}
 	s.serve("", "--watch")
 	s.want(s.call("POST /notes", `{"title": "Tea", "tags": ["shop"]}`), 201, `{"id":1,"title":"Tea","tags":"shop"}`)
@@ -259,7 +260,7 @@ func TestFindAFailureMendItAndReplay(t *testing.T) {
 	s.want(s.call("GET "+s.console+"/tasks/"+failed.TaskID, ""), 200, "const tags = note.tags.")
 
 	source, err := os.ReadFile(filepath.Join(s.dir, "add/1-parse.ts"))
-	check(t, err)
+	must.Succeed(t, err)
 	s.write("add/1-parse.ts", string(source)+"}")
 	s.awaitLog("the last version that built goes on serving", 1)
 	s.want(s.call("GET /notes", ""), 200, `"title":"Pot"`)

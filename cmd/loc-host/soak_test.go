@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
@@ -74,7 +75,7 @@ func TestSoak(t *testing.T) {
 		if s.sample(db, samples); turn%20 == 10 {
 			start := db.StopServer()
 			time.Sleep(2 * time.Second)
-			check(t, start())
+			must.Succeed(t, start())
 		}
 	}
 	clients.Wait()

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 func testPasses(tb testing.TB, path string) {
@@ -29,7 +31,7 @@ func TestExamplesPassTheirTests(t *testing.T) {
 		tested[filepath.Base(filepath.Dir(file))] = true
 	}
 	entries, err := os.ReadDir(filepath.Join(repository, "examples"))
-	check(t, err)
+	must.Succeed(t, err)
 	for _, entry := range entries {
 		if entry.IsDir() && !tested[entry.Name()] {
 			t.Errorf("examples/%s has no *.test.js", entry.Name())
@@ -105,7 +107,7 @@ func TestTestWatches(t *testing.T) {
 	await("2-check.ts has a mistake")
 	saveByRenaming(t, filepath.Join(dir, "2-check.ts"), `export function run() {}`)
 	await("1 passed in")
-	check(t, os.Mkdir(filepath.Join(dir, "more"), 0o700))
+	must.Succeed(t, os.Mkdir(filepath.Join(dir, "more"), 0o700))
 	saveByRenaming(t, filepath.Join(dir, "more/new.test.ts"), `import { test } from "loc-host/test"; test("new", () => {});`)
 	await("2 passed in")
 }
@@ -144,7 +146,7 @@ func TestTestWatchRunsWhatAChangeTouches(t *testing.T) {
 			t.Fatalf("after saving %s, want %s to run and %q:\n%s", step.file, step.ran, step.totals, seen)
 		}
 	}
-	w.check(w.command.Process.Signal(os.Interrupt))
+	must.Succeed(w, w.command.Process.Signal(os.Interrupt))
 	if _ = w.command.Wait(); w.command.ProcessState.ExitCode() != 130 {
 		t.Errorf("Ctrl-C gave %v", w.command.ProcessState)
 	}

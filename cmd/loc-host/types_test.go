@@ -11,13 +11,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // tsc gives the path of the project's TypeScript compiler.
 func tsc(t *testing.T) string {
 	path, err := filepath.Abs(filepath.Join(repository, "node_modules/.bin/tsc"))
-	check(t, err)
+	must.Succeed(t, err)
 	if _, err := os.Stat(path); err != nil {
 		testenv.Missing(t, "`npm ci`")
 	}
@@ -39,7 +40,7 @@ func runIn(t *testing.T, dir, name string, args ...string) string {
 }
 
 func writeIn(t *testing.T, dir, name, text string) {
-	check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 }
 
 // typed fails to compile if the SDK or the test module has no types, as all would then be allowed.
@@ -70,15 +71,15 @@ func TestWhatInitWritesTypeChecks(t *testing.T) {
 func TestThePackageTypeChecksTheExamples(t *testing.T) {
 	t.Parallel()
 	source, project, cache := t.TempDir(), t.TempDir(), "--cache="+t.TempDir()
-	check(t, os.CopyFS(source, os.DirFS(filepath.Join(repository, "sdk-js"))))
+	must.Succeed(t, os.CopyFS(source, os.DirFS(filepath.Join(repository, "sdk-js"))))
 	lines := strings.Fields(runIn(t, source, "npm", "pack", "--offline", cache))
 	writeIn(t, project, "package.json", `{"type": "module"}`)
 	runIn(t, project, "npm", "install", "--offline", "--no-audit", cache, "@fstnetwork/loc-logic-sdk@file:"+filepath.Join(source, lines[len(lines)-1]))
 
-	check(t, os.CopyFS(project, os.DirFS(filepath.Join(repository, "examples"))))
+	must.Succeed(t, os.CopyFS(project, os.DirFS(filepath.Join(repository, "examples"))))
 	writeIn(t, project, "typed.ts", typed)
 	var files []string
-	check(t, fs.WalkDir(os.DirFS(project), ".", func(name string, _ fs.DirEntry, err error) error {
+	must.Succeed(t, fs.WalkDir(os.DirFS(project), ".", func(name string, _ fs.DirEntry, err error) error {
 		if filepath.Ext(name) == ".ts" && !strings.HasPrefix(name, "node_modules/") {
 			files = append(files, name)
 		}
@@ -94,15 +95,15 @@ func TestThePackageTypeChecksTheExamples(t *testing.T) {
 func TestTheTypesDeclareWhatIsThere(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	check(t, os.CopyFS(dir, os.DirFS("testdata/surface")))
+	must.Succeed(t, os.CopyFS(dir, os.DirFS("testdata/surface")))
 	runIn(t, dir, "loc-host", "init", ".")
 	server, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
+	must.Succeed(t, err)
 	defer server.Close()
 	writeIn(t, dir, ".env", "SERVER="+server.Addr().String())
 
 	var found map[string][]string
-	check(t, json.Unmarshal([]byte(runIn(t, dir, "loc-host", "run", ".")), &found))
+	must.Succeed(t, json.Unmarshal([]byte(runIn(t, dir, "loc-host", "run", ".")), &found))
 	if len(found) < 20 {
 		t.Fatalf("too little was found: %v", found)
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 // A watching is a command with --watch, in a folder of its own.
@@ -26,9 +28,9 @@ func watch(tb testing.TB, files map[string]string, stdin string, args ...string)
 		w.save(name, text)
 	}
 	output, err := w.command.StdoutPipe()
-	w.check(err)
+	must.Succeed(w, err)
 	w.command.Dir, w.command.Stdin, w.command.Stderr = w.dir, strings.NewReader(stdin), w.command.Stdout
-	w.check(w.command.Start())
+	must.Succeed(w, w.command.Start())
 	tb.Cleanup(func() { _, _ = w.command.Process.Kill(), w.command.Wait() })
 	go w.read(output)
 	return w
@@ -41,22 +43,15 @@ func (w *watching) read(output io.Reader) {
 	}
 }
 
-func (w *watching) check(err error) {
-	w.Helper()
-	if err != nil {
-		w.Fatal(err)
-	}
-}
-
 func (w *watching) save(name, text string) {
 	name = filepath.Join(w.dir, name)
-	w.check(os.MkdirAll(filepath.Dir(name), 0o700))
-	w.check(os.WriteFile(name, []byte(text), 0o600))
+	must.Succeed(w, os.MkdirAll(filepath.Dir(name), 0o700))
+	must.Succeed(w, os.WriteFile(name, []byte(text), 0o600))
 }
 
 func (w *watching) saveByRenaming(name, text string) {
 	w.save(name+".tmp", text)
-	w.check(os.Rename(filepath.Join(w.dir, name+".tmp"), filepath.Join(w.dir, name)))
+	must.Succeed(w, os.Rename(filepath.Join(w.dir, name+".tmp"), filepath.Join(w.dir, name)))
 }
 
 // await reads up to a line with the text, and gives all that it read.
@@ -106,7 +101,7 @@ func TestRunWatchFollowsAllThatARunReads(t *testing.T) {
 		w.saveByRenaming(step[0], step[1])
 		w.await(step[2])
 	}
-	w.check(os.RemoveAll(filepath.Join(w.dir, "shop/p")))
+	must.Succeed(w, os.RemoveAll(filepath.Join(w.dir, "shop/p")))
 	w.await("there is no folder")
 	w.save("shop/p/1.js", logic)
 	w.await(`"three b y"`)
@@ -120,7 +115,7 @@ func TestRunWatchStopsARunThatHangs(t *testing.T) {
 	if seen := w.await(`"kept"`); strings.Contains(seen, "System Error") {
 		t.Errorf("the run that was stopped is reported:\n%s", seen)
 	}
-	w.check(w.command.Process.Signal(os.Interrupt))
+	must.Succeed(w, w.command.Process.Signal(os.Interrupt))
 	if _ = w.command.Wait(); w.command.ProcessState.ExitCode() != 130 {
 		t.Errorf("Ctrl-C gave %v", w.command.ProcessState)
 	}

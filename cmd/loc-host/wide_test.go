@@ -15,6 +15,7 @@ import (
 
 	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 // BenchmarkWide times the workloads in testdata/wide, at their usual size and ten times it, in each way
@@ -45,11 +46,11 @@ func (w workload) payload() string { return strconv.Itoa(w.size) }
 // workspace gives a site with a route to the workload, and the workload's folder.
 func (w workload) workspace(b *testing.B) (s *site, process string) {
 	s = &site{t: b, dir: b.TempDir()}
-	check(b, os.CopyFS(s.dir, os.DirFS("testdata/wide")))
+	must.Succeed(b, os.CopyFS(s.dir, os.DirFS("testdata/wide")))
 	s.write("loc.yaml", "routes: [{ method: POST, path: /work, processes: ["+w.name+"] }]")
 	process = filepath.Join(s.dir, w.name)
 	for i := 1; w.name == "logics" && i < w.size; i++ {
-		check(b, os.Link(filepath.Join(process, "work.js"), filepath.Join(process, fmt.Sprint(i, ".js"))))
+		must.Succeed(b, os.Link(filepath.Join(process, "work.js"), filepath.Join(process, fmt.Sprint(i, ".js"))))
 	}
 	return s, process
 }
@@ -57,10 +58,10 @@ func (w workload) workspace(b *testing.B) (s *site, process string) {
 // task compiles a process, and gives a function that runs it and gives the result.
 func (w workload) task(b *testing.B, dir string) func() string {
 	process, err := engine.New(engine.Options{Agents: agents.Core()}).Compile(b.Context(), engine.Source{Dir: dir})
-	check(b, err)
+	must.Succeed(b, err)
 	return func() string {
 		task, err := process.Run(b.Context(), engine.Input{Body: []byte(w.payload())})
-		if check(b, err); task.Error != nil {
+		if must.Succeed(b, err); task.Error != nil {
 			b.Fatal(task.Error.Stack)
 		}
 		return string(task.Result)
@@ -108,7 +109,7 @@ func (w workload) node(b *testing.B) {
 		b.Fatalf("Node.js printed %.500s (%v), and loc-host gave %.500s", printed, err, want)
 	}
 	nanoseconds, err := strconv.ParseFloat(mean, 64)
-	check(b, err)
+	must.Succeed(b, err)
 	b.ReportMetric(nanoseconds, "ns/op")
 }
 
@@ -125,7 +126,7 @@ func BenchmarkServe(b *testing.B) {
 		b.Run(test.name, func(b *testing.B) {
 			const clients = 32
 			s := &site{t: b, dir: b.TempDir()}
-			check(b, os.CopyFS(s.dir, os.DirFS(benchProcesses)))
+			must.Succeed(b, os.CopyFS(s.dir, os.DirFS(benchProcesses)))
 			s.write("loc.yaml", "routes: [{ method: POST, path: /work, processes: ["+test.process+"] }]")
 			s.serve("taskset -pc 0 $$;")
 			http.DefaultTransport.(*http.Transport).MaxIdleConnsPerHost = clients

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 // Bucket is the one bucket of an [S3] server.
@@ -35,7 +37,7 @@ func S3(t testing.TB) Files {
 	t.Helper()
 	buckets := t.TempDir()
 	f := Files{Address: freeAddress(t), Dir: filepath.Join(buckets, Bucket)}
-	check(t, os.Mkdir(f.Dir, 0o700))
+	must.Succeed(t, os.Mkdir(f.Dir, 0o700))
 	rclone(t, f.Address, "s3", buckets, "--auth-key", User+","+Password, "--no-cleanup")
 	return f
 }
@@ -48,7 +50,7 @@ func SFTP(t testing.TB) Files {
 	args := []string{"sftp", f.Dir, "--user", User, "--pass", Password, "--authorized-keys", authorized}
 	for _, key := range newKeys(t) {
 		block, err := ssh.MarshalPrivateKey(key, "")
-		check(t, err)
+		must.Succeed(t, err)
 		args = append(args, "--key", writeFile(t, "host_key", pem.EncodeToMemory(block)))
 		f.HostKeys = append(f.HostKeys, signer(t, key).PublicKey())
 	}
@@ -66,14 +68,14 @@ func rclone(t testing.TB, address string, args ...string) {
 
 func newKeys(t testing.TB) []crypto.Signer {
 	_, first, err := ed25519.GenerateKey(rand.Reader)
-	check(t, err)
+	must.Succeed(t, err)
 	second, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	check(t, err)
+	must.Succeed(t, err)
 	return []crypto.Signer{first, second}
 }
 
 func signer(t testing.TB, key crypto.Signer) ssh.Signer {
 	signer, err := ssh.NewSignerFromSigner(key)
-	check(t, err)
+	must.Succeed(t, err)
 	return signer
 }

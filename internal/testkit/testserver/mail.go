@@ -14,6 +14,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 // MailHost is a name on a [Mail] server's certificate, beside 127.0.0.1. It does not resolve.
@@ -53,12 +55,12 @@ func SecureMailpit(t testing.TB, flag string) Mail {
 
 func newCertificate(t testing.TB) (certificateFile, keyFile string) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	check(t, err)
+	must.Succeed(t, err)
 	template := &x509.Certificate{DNSNames: []string{MailHost}, IPAddresses: []net.IP{{127, 0, 0, 1}}, NotAfter: time.Now().Add(time.Hour)}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	check(t, err)
+	must.Succeed(t, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)
-	check(t, err)
+	must.Succeed(t, err)
 	return writeFile(t, "cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})),
 		writeFile(t, "key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
 }
@@ -66,7 +68,7 @@ func newCertificate(t testing.TB) (certificateFile, keyFile string) {
 // Count gives the number of mails that have arrived.
 func (m Mail) Count() int {
 	var page struct{ Total int }
-	check(m.t, json.Unmarshal(m.get("messages?limit=1"), &page))
+	must.Succeed(m.t, json.Unmarshal(m.get("messages?limit=1"), &page))
 	return page.Total
 }
 
@@ -86,10 +88,10 @@ type Mailbox struct{ Name, Address string }
 // Take gives the mails that have arrived, the oldest first, and deletes them.
 func (m Mail) Take() (all []Received) {
 	var page struct{ Messages []struct{ ID string } }
-	check(m.t, json.Unmarshal(m.get("messages?limit=1000"), &page))
+	must.Succeed(m.t, json.Unmarshal(m.get("messages?limit=1000"), &page))
 	for _, summary := range slices.Backward(page.Messages) {
 		mail := Received{Raw: string(m.get("message/" + summary.ID + "/raw"))}
-		check(m.t, json.Unmarshal(m.get("message/"+summary.ID), &mail))
+		must.Succeed(m.t, json.Unmarshal(m.get("message/"+summary.ID), &mail))
 		all = append(all, mail)
 	}
 	m.call(http.MethodDelete, "messages")
@@ -100,11 +102,11 @@ func (m Mail) get(path string) []byte { return m.call(http.MethodGet, path) }
 
 func (m Mail) call(method, path string) []byte {
 	request, err := http.NewRequestWithContext(m.t.Context(), method, "http://"+m.api+"/api/v1/"+path, nil)
-	check(m.t, err)
+	must.Succeed(m.t, err)
 	response, err := http.DefaultClient.Do(request)
-	check(m.t, err)
+	must.Succeed(m.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	check(m.t, err)
+	must.Succeed(m.t, err)
 	return body
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pkg/sftp"
 	"golang.org/x/crypto/ssh"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 // SFTPWithLinks starts pkg/sftp's server within the test. Like OpenSSH and unlike rclone, it has
@@ -16,9 +18,9 @@ import (
 func SFTPWithLinks(t testing.TB) Files {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	check(t, err)
+	must.Succeed(t, err)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	check(t, err)
+	must.Succeed(t, err)
 	key := signer(t, newKeys(t)[0])
 	config := &ssh.ServerConfig{KeyboardInteractiveCallback: askPassword}
 	config.AddHostKey(key)

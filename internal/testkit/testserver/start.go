@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
@@ -34,25 +35,18 @@ func start(t testing.TB, args []string, addresses ...string) {
 	if errors.Is(err, exec.ErrNotFound) {
 		testenv.Missing(t, args[0]+" on the PATH (conda-forge has it)")
 	}
-	check(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { process.End(os.Kill) })
 }
 
 func freeAddress(t testing.TB) string {
 	address, err := FreeAddress()
-	check(t, err)
+	must.Succeed(t, err)
 	return address
 }
 
 func writeFile(t testing.TB, name string, data []byte) string {
 	name = filepath.Join(t.TempDir(), name)
-	check(t, os.WriteFile(name, data, 0o600))
+	must.Succeed(t, os.WriteFile(name, data, 0o600))
 	return name
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

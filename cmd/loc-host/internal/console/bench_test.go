@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 var historySize = flag.Int("tasks", 100_000, "how many tasks the benchmark's history has")
@@ -27,7 +29,7 @@ func BenchmarkPages(b *testing.B) {
 		"overview": "/", "overview-week": "/?period=week", "errors": "/errors", "task": pages["failed"], "tasks": "/tasks",
 		"tasks-rare-process": "/tasks?process=audit", "tasks-rare-status": "/tasks?status=Timeout",
 		"tasks-no-match": "/tasks?process=order&status=Timeout",
-		"tasks-group":    "/tasks?group=" + must(s.store.Errors(b.Context(), "order", 1))[0].ID,
+		"tasks-group":    "/tasks?group=" + must.Get(s.store.Errors(b.Context(), "order", 1))[0].ID,
 	}
 	for _, name := range slices.Sorted(maps.Keys(pages)) {
 		b.Run(name, func(b *testing.B) {

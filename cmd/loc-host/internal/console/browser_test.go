@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 var screenshots = flag.String("screenshots", "", "a folder for a picture of every page")
@@ -160,7 +161,7 @@ func TestEveryPageFits(t *testing.T) {
 			b.want("[...document.querySelectorAll('select, input:not([type=hidden])')].every(field => field.labels.length)", "true")
 			if *screenshots != "" {
 				file := filepath.Join(*screenshots, fmt.Sprintf("%s-%d-%s.png", name, look.width, look.scheme))
-				check(os.WriteFile(file, must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100))), 0o600))
+				must.Do(os.WriteFile(file, must.Get(chromedp.Run(b.ctx, chromedp.FullScreenshot(100))), 0o600))
 			}
 		}
 	}

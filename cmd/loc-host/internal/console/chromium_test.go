@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
@@ -88,7 +89,7 @@ func (b *browser) text(selector string) string {
 func (b *browser) emulate(width int64, scheme string) {
 	b.do(chromedp.EmulateViewport(width, 700))
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-	must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}))
+	must.Get(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}))
 }
 
 func (b *browser) wantNoSidewaysScrolling() {

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 func TestFromATaskToItsLineageAndBack(t *testing.T) {
@@ -44,7 +46,7 @@ func TestFromATaskToItsLineageAndBack(t *testing.T) {
 	count(".arrow", "5")
 	if *screenshots != "" {
 		b.emulate(1280, "light")
-		check(os.WriteFile(filepath.Join(*screenshots, "events.png"), must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100))), 0o600))
+		must.Do(os.WriteFile(filepath.Join(*screenshots, "events.png"), must.Get(chromedp.Run(b.ctx, chromedp.FullScreenshot(100))), 0o600))
 	}
 	b.emulate(375, "dark")
 	b.wantNoSidewaysScrolling()

@@ -20,6 +20,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 const (
@@ -43,7 +44,7 @@ type site struct {
 }
 
 func newSite(tb testing.TB, token string) *site {
-	db := must(state.Open(tb.Context(), tb.TempDir()))
+	db := must.Get(state.Open(tb.Context(), tb.TempDir()))
 	s := &site{TB: tb, store: history.NewStore(db), processes: map[string]*engine.Process{}}
 	s.writer = history.NewWriter(db, history.Options{MaxSize: 1 << 40, Warn: func(err error) { tb.Error(err) }})
 	s.events = events.New(db.ForAgents)
@@ -55,21 +56,10 @@ func newSite(tb testing.TB, token string) *site {
 	}))
 	tb.Cleanup(func() {
 		s.Close()
-		check(s.writer.Close())
-		check(db.Close())
+		must.Do(s.writer.Close())
+		must.Do(db.Close())
 	})
 	return s
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
 }
 
 // code makes a process of file names, each followed by its text.
@@ -91,9 +81,9 @@ func (s *site) serve(source engine.Source, triggers ...string) {
 		"shop": func() (connect.Settings, error) { return connect.Settings{URL: "sqlite::memory:"}, nil },
 	})
 	s.Cleanup(func() { pools.Close() })
-	process := must(engine.New(engine.Options{Agents: append(append(agents.Core(), s.events), pools.Agents()...)}).Compile(s.Context(), source))
+	process := must.Get(engine.New(engine.Options{Agents: append(append(agents.Core(), s.events), pools.Agents()...)}).Compile(s.Context(), source))
 	listed := console.Process{Name: source.Name, Triggers: triggers}
-	listed.Revision = must(s.store.Revision(s.Context(), source.Name, process.Digest(), process.Sources()))
+	listed.Revision = must.Get(s.store.Revision(s.Context(), source.Name, process.Digest(), process.Sources()))
 	for _, logic := range process.Logics() {
 		listed.Logics = append(listed.Logics, logic.Name)
 	}
@@ -125,14 +115,14 @@ func (s *site) run(e *execution.Execution) execution.Record {
 		s.mu.Lock()
 		process := s.processes[name]
 		s.mu.Unlock()
-		record := execution.Record{Execution: e, Process: name, Code: process.Digest(), Task: must(process.Run(s.Context(), e.Input()))}
+		record := execution.Record{Execution: e, Process: name, Code: process.Digest(), Task: must.Get(process.Run(s.Context(), e.Input()))}
 		records = append(records, s.save(record))
 	}
 	return records[0]
 }
 
 func (s *site) save(record execution.Record) execution.Record {
-	check(s.writer.Save(s.Context(), record))
+	must.Do(s.writer.Save(s.Context(), record))
 	return record
 }
 
@@ -147,7 +137,7 @@ func (s *site) repeat(record execution.Record, count int, ago func(i int) time.D
 }
 
 func (s *site) replay(ctx context.Context, taskID string) (string, error) {
-	old := must(s.store.Task(ctx, taskID))
+	old := must.Get(s.store.Task(ctx, taskID))
 	s.mu.Lock()
 	served := s.processes[old.Process] != nil
 	s.mu.Unlock()
@@ -163,15 +153,15 @@ func pathOf(record execution.Record) string { return "/tasks/" + record.Task.Tas
 // fetch sends a request such as "GET /", with headers such as "Host: localhost".
 func (s *site) fetch(line string, headers ...string) (*http.Response, string) {
 	method, path, _ := strings.Cut(line, " ")
-	request := must(http.NewRequestWithContext(s.Context(), method, s.URL+path, nil))
+	request := must.Get(http.NewRequestWithContext(s.Context(), method, s.URL+path, nil))
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
 		request.Header.Set(name, value)
 	}
 	request.Host = request.Header.Get("Host")
-	response := must(s.Client().Do(request))
+	response := must.Get(s.Client().Do(request))
 	defer response.Body.Close()
-	return response, string(must(io.ReadAll(response.Body)))
+	return response, string(must.Get(io.ReadAll(response.Body)))
 }
 
 func wantAll(tb testing.TB, text string, parts ...string) {

@@ -13,12 +13,13 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 func cpuTime(b *testing.B) time.Duration {
 	var usage syscall.Rusage
-	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	must.Succeed(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
@@ -47,12 +48,12 @@ func BenchmarkRecord(b *testing.B) {
 			for range maxSize / (payload + 1500) {
 				w.Add(next())
 			}
-			must(b, w.Save(b.Context(), next()))
+			must.Succeed(b, w.Save(b.Context(), next()))
 			before := cpuTime(b)
 			for b.Loop() {
 				w.Add(next())
 			}
-			must(b, w.Close())
+			must.Succeed(b, w.Close())
 			b.ReportMetric(float64((cpuTime(b)-before).Microseconds())/float64(b.N), "cpu-µs/op")
 		})
 	}
@@ -73,7 +74,7 @@ func fillWeek(f fixture, from time.Time) (r execution.Record) {
 		}
 		w.Add(r)
 	}
-	must(f, w.Close())
+	must.Succeed(f, w.Close())
 	return r
 }
 
@@ -89,7 +90,7 @@ func benchmarkMillion(b *testing.B, f fixture) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				_, err := query()
-				must(b, err)
+				must.Succeed(b, err)
 			}
 		})
 	}
@@ -102,7 +103,7 @@ func benchmarkMillion(b *testing.B, f fixture) {
 	run("Activity/week-off-the-hour", func() (any, error) { return f.Activity(ctx, from.Add(7*time.Minute), 3*time.Hour, 56) })
 
 	groups, err := f.Errors(ctx, "p1", 1)
-	must(b, err)
+	must.Succeed(b, err)
 	for name, filter := range map[string]history.Filter{
 		"all":                  {},
 		"status":               {Status: engine.Timeout},
@@ -132,10 +133,10 @@ func benchmarkPruning(b *testing.B, f fixture) {
 	for b.Loop() {
 		for range 100 {
 			begun := time.Now()
-			must(b, w.Save(b.Context(), complete()))
+			must.Succeed(b, w.Save(b.Context(), complete()))
 			longest = max(longest, time.Since(begun))
 		}
 	}
-	must(b, w.Close())
+	must.Succeed(b, w.Close())
 	b.ReportMetric(longest.Seconds()*1000, "longest-ms")
 }

@@ -3,7 +3,6 @@ package history_test
 import (
 	"fmt"
 	"net/http"
-	"reflect"
 	"testing"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
@@ -27,8 +27,8 @@ type fixture struct {
 
 func open(tb testing.TB, location string) fixture {
 	db, err := state.Open(tb.Context(), location)
-	must(tb, err)
-	tb.Cleanup(func() { must(tb, db.Close()) })
+	must.Succeed(tb, err)
+	tb.Cleanup(func() { must.Succeed(tb, db.Close()) })
 	return fixture{Store: history.NewStore(db), TB: tb, db: db}
 }
 
@@ -53,14 +53,14 @@ func (f fixture) write(records ...execution.Record) {
 	for _, r := range records {
 		w.Add(r)
 	}
-	must(f, w.Close())
+	must.Succeed(f, w.Close())
 }
 
 // ids gives the ids on all pages of a list.
 func (f fixture) ids(filter history.Filter) (ids []string) {
 	for {
 		tasks, next, err := f.Tasks(f.Context(), filter)
-		must(f, err)
+		must.Succeed(f, err)
 		for _, task := range tasks {
 			ids = append(ids, task.TaskID)
 		}
@@ -95,28 +95,5 @@ func newError(line int, message string) *engine.Error {
 	return &engine.Error{
 		Name: "RangeError", Message: message, LogicName: "check",
 		Stack: fmt.Sprintf("RangeError: %s\n    at f (node_modules/a/a.js:9:9)\n    at run (check.js:%d:5)", message, line),
-	}
-}
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
-func equal[T any](tb testing.TB, what string, got, want T) {
-	tb.Helper()
-	if !reflect.DeepEqual(got, want) {
-		tb.Fatalf("%s:\n got %.2000s\nwant %.2000s", what, fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want))
-	}
-}
-
-func eventually(tb testing.TB, what string, done func() bool) {
-	tb.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			tb.Fatalf("still waiting until %s", what)
-		}
 	}
 }

@@ -9,14 +9,15 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 // size gives the size that the history has counted, and checks it.
 func (f fixture) size() (counted int64) {
 	var sum int64
-	must(f, f.db.Read.QueryRow("SELECT bytes, (SELECT COALESCE(SUM(size), 0) FROM history_tasks) FROM history_size").Scan(&counted, &sum))
-	equal(f, "counted size", counted, sum)
+	must.Succeed(f, f.db.Read.QueryRow("SELECT bytes, (SELECT COALESCE(SUM(size), 0) FROM history_tasks) FROM history_size").Scan(&counted, &sum))
+	must.Equal(f, "counted size", counted, sum)
 	return counted
 }
 
@@ -29,15 +30,15 @@ func TestPruningByAge(t *testing.T) {
 		horizon := from.Add(84*time.Minute + time.Second)
 		kept := newModel(records).filter(history.Filter{From: horizon}, history.ErrorGroup{})
 		w := f.writer(history.Options{MaxAge: time.Since(horizon)})
-		eventually(t, "the old tasks are gone", func() bool { return f.count() <= len(kept) })
-		must(t, w.Close())
+		must.Eventually(t, "the old tasks are gone", func() bool { return f.count() <= len(kept) })
+		must.Succeed(t, w.Close())
 		kept.check(f, from)
 
 		f.writer(history.Options{MaxAge: time.Minute})
-		eventually(t, "all tasks are gone", func() bool { return f.size() == 0 })
+		must.Eventually(t, "all tasks are gone", func() bool { return f.size() == 0 })
 		var rows int
-		must(t, f.db.Read.QueryRow("SELECT (SELECT COUNT(*) FROM history_activity) + (SELECT COUNT(*) FROM history_errors)").Scan(&rows))
-		equal(t, "rows in rollups", rows, 0)
+		must.Succeed(t, f.db.Read.QueryRow("SELECT (SELECT COUNT(*) FROM history_activity) + (SELECT COUNT(*) FROM history_errors)").Scan(&rows))
+		must.Equal(t, "rows in rollups", rows, 0)
 	})
 }
 
@@ -60,21 +61,21 @@ func TestPruningBySizeWithTwoWriters(t *testing.T) {
 			})
 		}
 		adding.Wait()
-		eventually(t, "the history fits", func() bool { return f.size() <= maxSize })
-		equal(t, "little more than needed is dropped", f.size() > maxSize-4000, true)
+		must.Eventually(t, "the history fits", func() bool { return f.size() <= maxSize })
+		must.Equal(t, "little more than needed is dropped", f.size() > maxSize-4000, true)
 
 		var kept model
 		for _, id := range f.ids(history.Filter{}) {
 			kept = append(kept, m.filter(history.Filter{ID: id}, history.ErrorGroup{})...)
 		}
 		kept.check(f, from)
-		equal(t, "the newest", kept[:100].ids(), m[:100].ids())
+		must.Equal(t, "the newest", kept[:100].ids(), m[:100].ids())
 	})
 }
 
 func (f fixture) revision(process, code string) int {
 	number, err := f.Revision(f.Context(), process, code, map[string]string{"a.js": code + "\x00"})
-	must(f, err)
+	must.Succeed(f, err)
 	return number
 }
 
@@ -83,29 +84,29 @@ func (f fixture) hasSources(process, code string) bool {
 	if errors.Is(err, history.ErrNotFound) {
 		return false
 	}
-	must(f, err)
-	equal(f, "sources", sources, map[string]string{"a.js": code + "\x00"})
+	must.Succeed(f, err)
+	must.Equal(f, "sources", sources, map[string]string{"a.js": code + "\x00"})
 	return true
 }
 
 func TestRevisions(t *testing.T) {
 	onBoth(t, func(t *testing.T, f fixture) {
 		numbers := []int{f.revision("p", "a"), f.revision("p", "b"), f.revision("p", "c"), f.revision("p", "a"), f.revision("q", "c")}
-		equal(t, "numbers", numbers, []int{1, 2, 3, 1, 1})
+		must.Equal(t, "numbers", numbers, []int{1, 2, 3, 1, 1})
 		trial, err := f.TrialRevision(t.Context(), "p", "c", map[string]string{"a.js": "c\x00"}) // a goes on being served
-		must(t, err)
-		equal(t, "a trial's number", trial, 3)
+		must.Succeed(t, err)
+		must.Equal(t, "a trial's number", trial, 3)
 		usesB := newRecord("p", engine.Complete, time.Now().Add(time.Hour))
 		usesB.Code = "b"
 		f.write(usesB)
-		equal(t, "recent sources are kept", f.hasSources("p", "c"), true)
+		must.Equal(t, "recent sources are kept", f.hasSources("p", "c"), true)
 
 		w := f.writer(history.Options{MaxAge: time.Nanosecond})
-		eventually(t, "unused sources are gone", func() bool { return !f.hasSources("p", "c") })
-		must(t, w.Close())
-		equal(t, "served or used", []bool{f.hasSources("p", "a"), f.hasSources("p", "b"), f.hasSources("q", "c")}, []bool{true, true, true})
-		equal(t, "numbers after pruning", []int{f.revision("p", "d"), f.revision("p", "c")}, []int{4, 3})
-		equal(t, "code that returns has sources", f.hasSources("p", "c"), true)
+		must.Eventually(t, "unused sources are gone", func() bool { return !f.hasSources("p", "c") })
+		must.Succeed(t, w.Close())
+		must.Equal(t, "served or used", []bool{f.hasSources("p", "a"), f.hasSources("p", "b"), f.hasSources("q", "c")}, []bool{true, true, true})
+		must.Equal(t, "numbers after pruning", []int{f.revision("p", "d"), f.revision("p", "c")}, []int{4, 3})
+		must.Equal(t, "code that returns has sources", f.hasSources("p", "c"), true)
 	})
 }
 
@@ -115,8 +116,8 @@ func TestANodeKeepsTheSourceThatItStillServes(t *testing.T) {
 		f.revision("p", code)
 	}
 	f.writer(history.Options{MaxAge: time.Nanosecond, Served: func() map[string]string { return map[string]string{"p": "old"} }})
-	eventually(t, "unused sources are gone", func() bool { return !f.hasSources("p", "gone") })
-	equal(t, "served here or there", []bool{f.hasSources("p", "old"), f.hasSources("p", "new")}, []bool{true, true})
+	must.Eventually(t, "unused sources are gone", func() bool { return !f.hasSources("p", "gone") })
+	must.Equal(t, "served here or there", []bool{f.hasSources("p", "old"), f.hasSources("p", "new")}, []bool{true, true})
 }
 
 func TestRevisionsAtOnce(t *testing.T) {
@@ -130,6 +131,6 @@ func TestRevisionsAtOnce(t *testing.T) {
 			})
 		}
 		all.Wait()
-		equal(t, "the next number", f.revision("p", "next"), 9)
+		must.Equal(t, "the next number", f.revision("p", "next"), 9)
 	})
 }

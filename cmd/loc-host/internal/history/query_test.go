@@ -12,6 +12,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 // A model is records, newest first. It answers the Store's questions by going through all of them.
@@ -69,33 +70,33 @@ func (m model) ids() (ids []string) {
 
 func (m model) checkErrors(f fixture) []history.ErrorGroup {
 	groups, err := f.Errors(f.Context(), "", 100)
-	must(f, err)
-	equal(f, "most recent first", slices.IsSortedFunc(groups, func(a, b history.ErrorGroup) int { return b.Last.Compare(a.Last) }), true)
+	must.Succeed(f, err)
+	must.Equal(f, "most recent first", slices.IsSortedFunc(groups, func(a, b history.ErrorGroup) int { return b.Last.Compare(a.Last) }), true)
 	failures := len(m) - len(m.filter(history.Filter{Status: engine.Complete}, history.ErrorGroup{}))
 	for _, g := range groups {
 		tasks := m.filter(history.Filter{Group: g.ID}, g)
-		equal(f, "count", g.Count, int64(len(tasks)))
-		equal(f, "the last task is of that time", m.filter(history.Filter{ID: g.LastTaskID, Group: g.ID, From: g.Last}, g).ids(), []string{g.LastTaskID})
-		equal(f, "group", g, history.ErrorGroup{
+		must.Equal(f, "count", g.Count, int64(len(tasks)))
+		must.Equal(f, "the last task is of that time", m.filter(history.Filter{ID: g.LastTaskID, Group: g.ID, From: g.Last}, g).ids(), []string{g.LastTaskID})
+		must.Equal(f, "group", g, history.ErrorGroup{
 			ID: g.ID, Process: g.Process, Logic: "check", Name: "RangeError", Message: tasks[0].Task.Error.Message, Place: g.Place,
 			Count: g.Count, First: tasks[len(tasks)-1].Task.StartedAt, Last: tasks[0].Task.StartedAt, LastTaskID: g.LastTaskID,
 		})
 		failures -= len(tasks)
 	}
-	equal(f, "failures in no group", failures, 0)
+	must.Equal(f, "failures in no group", failures, 0)
 
 	some, err := f.Errors(f.Context(), "p1", 2)
-	must(f, err)
-	equal(f, "the groups of a process", some, slices.DeleteFunc(slices.Clone(groups), func(g history.ErrorGroup) bool { return g.Process != "p1" })[:2])
+	must.Succeed(f, err)
+	must.Equal(f, "the groups of a process", some, slices.DeleteFunc(slices.Clone(groups), func(g history.ErrorGroup) bool { return g.Process != "p1" })[:2])
 	return groups
 }
 
 func (m model) checkActivity(f fixture, from time.Time, step time.Duration, count int) {
 	activity, err := f.Activity(f.Context(), from, step, count)
-	must(f, err)
-	equal(f, "processes", len(activity), 3)
+	must.Succeed(f, err)
+	must.Equal(f, "processes", len(activity), 3)
 	for process, buckets := range activity {
-		equal(f, "buckets", len(buckets), count)
+		must.Equal(f, "buckets", len(buckets), count)
 		for i, got := range buckets {
 			want := history.Bucket{Start: from.Add(time.Duration(i) * step)}
 			tasks := m.filter(history.Filter{Process: process, From: want.Start, To: want.Start.Add(step)}, history.ErrorGroup{})
@@ -110,14 +111,14 @@ func (m model) checkActivity(f fixture, from time.Time, step time.Duration, coun
 			if math.Abs(got.MeanMs-want.MeanMs) < 1e-6 {
 				want.MeanMs = got.MeanMs
 			}
-			equal(f, fmt.Sprint(process, " by ", step), got, want)
+			must.Equal(f, fmt.Sprint(process, " by ", step), got, want)
 		}
 	}
 }
 
 // check compares the rollups with the model, and gives the error groups.
 func (m model) check(f fixture, from time.Time) []history.ErrorGroup {
-	equal(f, "all tasks", f.ids(history.Filter{Limit: 500}), m.ids())
+	must.Equal(f, "all tasks", f.ids(history.Filter{Limit: 500}), m.ids())
 	m.checkActivity(f, from, time.Minute, 200)
 	m.checkActivity(f, from, 30*time.Minute, 5)
 	m.checkActivity(f, from, time.Hour, 4)
@@ -156,7 +157,7 @@ func TestEveryFilterAndRollup(t *testing.T) {
 			}
 		}
 		for _, filter := range filters {
-			equal(t, fmt.Sprintf("%+v", filter), f.ids(filter), m.filter(filter, group).ids())
+			must.Equal(t, fmt.Sprintf("%+v", filter), f.ids(filter), m.filter(filter, group).ids())
 		}
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 func TestRecordsComeBack(t *testing.T) {
@@ -26,13 +27,13 @@ func TestRecordsComeBack(t *testing.T) {
 		f.write(records...)
 		for _, want := range records {
 			got, err := f.Task(t.Context(), want.Task.TaskID)
-			must(t, err)
-			equal(t, "record", got, want)
+			must.Succeed(t, err)
+			must.Equal(t, "record", got, want)
 		}
 
 		tasks, _, err := f.Tasks(t.Context(), history.Filter{ID: failed.Task.TaskID})
-		must(t, err)
-		equal(t, "summary", tasks, []history.Summary{{
+		must.Succeed(t, err)
+		must.Equal(t, "summary", tasks, []history.Summary{{
 			TaskID: failed.Task.TaskID, ExecutionID: failed.Execution.ID, Process: "orders", Revision: 3,
 			Status: engine.CompleteWithError, Trigger: failed.Execution.Trigger, Started: failed.Task.StartedAt.Truncate(time.Microsecond),
 			DurationMs: 1.25, Logic: "check", Error: "RangeError: out of stock",
@@ -46,8 +47,8 @@ func TestExecution(t *testing.T) {
 		earlier.Execution = later.Execution
 		f.write(later, complete(), earlier)
 		got, err := f.Execution(t.Context(), later.Execution.ID)
-		must(t, err)
-		equal(t, "records", got, []execution.Record{earlier, later})
+		must.Succeed(t, err)
+		must.Equal(t, "records", got, []execution.Record{earlier, later})
 	})
 }
 
@@ -59,17 +60,17 @@ func TestWhatIsNotThere(t *testing.T) {
 			_, records := f.Execution(t.Context(), id)
 			_, sources := f.Sources(t.Context(), id, id)
 			for _, err := range []error{task, records, sources} {
-				equal(t, "not found", errors.Is(err, history.ErrNotFound), true)
+				must.Equal(t, "not found", errors.Is(err, history.ErrNotFound), true)
 			}
 		}
 		const odd = "\x00\xff'"
 		for _, filter := range []history.Filter{{Process: odd}, {Status: odd}, {Group: odd}, {ID: odd}, {Cursor: "1_" + odd}} {
-			equal(t, "tasks", f.ids(filter), nil)
+			must.Equal(t, "tasks", f.ids(filter), nil)
 		}
 		_, _, err := f.Tasks(t.Context(), history.Filter{Cursor: odd})
-		equal(t, "error", err, history.ErrCursor)
+		must.Equal(t, "error", err, history.ErrCursor)
 		_, err = f.Activity(t.Context(), time.Now(), time.Second, 1)
-		equal(t, "a step of a second is refused", err != nil, true)
+		must.Equal(t, "a step of a second is refused", err != nil, true)
 	})
 }
 
@@ -85,17 +86,17 @@ func TestSecretsAreNotStored(t *testing.T) {
 		record.Execution.Request.Header, record.Task.HTTPHeader = header.Clone(), header.Clone()
 		record.Execution.Request.Query = "author=%41&api_key=hunter2&page_token=2&Access-Token=hunter2"
 		f.write(record)
-		equal(t, "the caller's request", record.Execution.Request.Header, header)
-		equal(t, "the caller's task", record.Task.HTTPHeader, header)
+		must.Equal(t, "the caller's request", record.Execution.Request.Header, header)
+		must.Equal(t, "the caller's task", record.Task.HTTPHeader, header)
 
 		got, err := f.Task(t.Context(), record.Task.TaskID)
-		must(t, err)
-		equal(t, "request", got.Execution.Request.Header, kept)
-		equal(t, "query", got.Execution.Request.Query, "author=%41&page_token=2")
-		equal(t, "response", got.Task.HTTPHeader, kept)
+		must.Succeed(t, err)
+		must.Equal(t, "request", got.Execution.Request.Header, kept)
+		must.Equal(t, "query", got.Execution.Request.Query, "author=%41&page_token=2")
+		must.Equal(t, "response", got.Task.HTTPHeader, kept)
 		var stored []byte
-		must(t, f.db.Read.QueryRow("SELECT record FROM history_tasks").Scan(&stored))
-		equal(t, "the secret is stored", bytes.Contains(stored, []byte("hunter2")), false)
+		must.Succeed(t, f.db.Read.QueryRow("SELECT record FROM history_tasks").Scan(&stored))
+		must.Equal(t, "the secret is stored", bytes.Contains(stored, []byte("hunter2")), false)
 	})
 }
 
@@ -115,14 +116,14 @@ func TestOddText(t *testing.T) {
 				f.write(r)
 
 				got, err := f.Task(t.Context(), r.Task.TaskID)
-				must(t, err)
-				equal(t, "payload", string(got.Execution.Request.Body), c.given)
-				equal(t, "JSON", []json.RawMessage{got.Task.Result, got.Task.Error.Fields["cause"]}, []json.RawMessage{r.Task.Result, r.Task.Result})
-				equal(t, "text", []string{got.Task.Error.Message, got.Task.Logs[0].Message}, []string{c.want, c.want})
+				must.Succeed(t, err)
+				must.Equal(t, "payload", string(got.Execution.Request.Body), c.given)
+				must.Equal(t, "JSON", []json.RawMessage{got.Task.Result, got.Task.Error.Fields["cause"]}, []json.RawMessage{r.Task.Result, r.Task.Result})
+				must.Equal(t, "text", []string{got.Task.Error.Message, got.Task.Logs[0].Message}, []string{c.want, c.want})
 				groups, err := f.Errors(t.Context(), c.given, 0)
-				must(t, err)
-				equal(t, "groups", len(groups), 1)
-				equal(t, "list", f.ids(history.Filter{Process: c.given, Group: groups[0].ID}), []string{r.Task.TaskID})
+				must.Succeed(t, err)
+				must.Equal(t, "groups", len(groups), 1)
+				must.Equal(t, "list", f.ids(history.Filter{Process: c.given, Group: groups[0].ID}), []string{r.Task.TaskID})
 			})
 		})
 	}
@@ -138,13 +139,13 @@ func TestABadRecordBlocksNoOther(t *testing.T) {
 		for _, r := range []execution.Record{twice, notJSON, {}, twice, notANumber, complete()} {
 			w.Add(r)
 		}
-		must(t, w.Close())
-		equal(t, "tasks and warnings", []int{f.count(), warnings}, []int{4, 1})
+		must.Succeed(t, w.Close())
+		must.Equal(t, "tasks and warnings", []int{f.count(), warnings}, []int{4, 1})
 
 		got, err := f.Task(t.Context(), notJSON.Task.TaskID)
-		must(t, err)
-		equal(t, "error", got.Task.Error.Message, "out of stock")
-		equal(t, "request", got.Execution, notJSON.Execution)
-		equal(t, "the log says why", strings.Contains(got.Task.Logs[0].Message, "could not keep all"), true)
+		must.Succeed(t, err)
+		must.Equal(t, "error", got.Task.Error.Message, "out of stock")
+		must.Equal(t, "request", got.Execution, notJSON.Execution)
+		must.Equal(t, "the log says why", strings.Contains(got.Task.Logs[0].Message, "could not keep all"), true)
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
@@ -25,7 +26,7 @@ func TestAddSaveAndClose(t *testing.T) {
 	onBoth(t, func(t *testing.T, f fixture) {
 		w := f.writer(history.Options{})
 		w.Add(complete())
-		eventually(t, "a lone record is written", func() bool { return f.count() == 1 })
+		must.Eventually(t, "a lone record is written", func() bool { return f.count() == 1 })
 
 		var all sync.WaitGroup
 		for range 50 {
@@ -42,10 +43,10 @@ func TestAddSaveAndClose(t *testing.T) {
 		for range 50 {
 			all.Go(func() { w.Add(complete()) })
 		}
-		must(t, w.Close())
+		must.Succeed(t, w.Close())
 		all.Wait()
-		must(t, w.Save(t.Context(), complete()))
-		equal(t, "tasks, also those that came during and after Close", f.count(), 102)
+		must.Succeed(t, w.Save(t.Context(), complete()))
+		must.Equal(t, "tasks, also those that came during and after Close", f.count(), 102)
 	})
 }
 
@@ -54,13 +55,13 @@ func TestAddWaitsRatherThanHoldMore(t *testing.T) {
 		w := f.writer(history.Options{})
 		for added := 1; added <= 40; added++ {
 			w.Add(megabyte())
-			must(t, w.Err())
+			must.Succeed(t, w.Err())
 			if held := added - f.count(); held > 17 {
 				t.Fatalf("%d MiB are held", held)
 			}
 		}
-		must(t, w.Close())
-		equal(t, "tasks", f.count(), 40)
+		must.Succeed(t, w.Close())
+		must.Equal(t, "tasks", f.count(), 40)
 	})
 }
 
@@ -69,7 +70,7 @@ func fullDisk(t *testing.T) (fixture, func()) {
 	f := open(t, t.TempDir())
 	limit := func(pages int) {
 		_, err := f.db.Write.Exec(fmt.Sprint("PRAGMA max_page_count = ", pages))
-		must(t, err)
+		must.Succeed(t, err)
 	}
 	limit(1)
 	return f, func() { limit(1 << 30) }
@@ -97,8 +98,8 @@ func TestAFailureLosesNothing(t *testing.T) {
 			w.Add(megabyte())
 			impatient, cancel := context.WithTimeout(t.Context(), time.Second)
 			defer cancel()
-			equal(t, "Save", w.Save(impatient, complete()), context.DeadlineExceeded)
-			must(t, w.Err())
+			must.Equal(t, "Save", w.Save(impatient, complete()), context.DeadlineExceeded)
+			must.Succeed(t, w.Err())
 
 			for range 20 {
 				w.Add(megabyte())
@@ -107,10 +108,10 @@ func TestAFailureLosesNothing(t *testing.T) {
 				t.Fatalf("with a full buffer, Err is %v", err)
 			}
 			mend()
-			must(t, w.Save(t.Context(), complete()))
-			must(t, w.Err())
-			equal(t, "tasks", f.count(), 23)
-			equal(t, "warnings", warnings.Load(), 1)
+			must.Succeed(t, w.Save(t.Context(), complete()))
+			must.Succeed(t, w.Err())
+			must.Equal(t, "tasks", f.count(), 23)
+			must.Equal(t, "warnings", warnings.Load(), 1)
 		})
 	}
 }

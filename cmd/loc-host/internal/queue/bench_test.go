@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 // BenchmarkStart reports the time from the call of Enqueue to the start of the task, on a quiet queue.
@@ -37,6 +38,6 @@ func BenchmarkThroughput(b *testing.B) {
 			h.enqueue(q, nil, "a")
 		}
 	})
-	eventually(b, "an empty queue", func() bool { return h.count("queue_executions") == 0 })
+	must.Eventually(b, "an empty queue", func() bool { return h.count("queue_executions") == 0 })
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "executions/s")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
@@ -30,9 +31,9 @@ type host struct {
 }
 
 func newHost(tb testing.TB, location string) *host {
-	db := must(state.Open(tb.Context(), location))
+	db := must.Get(state.Open(tb.Context(), location))
 	writer := history.NewWriter(db, history.Options{Warn: func(err error) { tb.Error(err) }})
-	tb.Cleanup(func() { check(writer.Close()); check(db.Close()) })
+	tb.Cleanup(func() { must.Do(writer.Close()); must.Do(db.Close()) })
 	return &host{tb: tb, Options: queue.Options{
 		State: db, Run: complete, Save: writer.Save, Process: retries(0), Warn: func(err error) { tb.Errorf("warned: %v", err) },
 	}}
@@ -45,7 +46,7 @@ func onBoth(t *testing.T, test func(*testing.T, *host)) {
 }
 
 func (h *host) start() *queue.Queue {
-	q := must(queue.Start(h.tb.Context(), h.Options))
+	q := must.Get(queue.Start(h.tb.Context(), h.Options))
 	h.tb.Cleanup(func() { stop(q) })
 	return q
 }
@@ -53,28 +54,28 @@ func (h *host) start() *queue.Queue {
 func stop(q *queue.Queue) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	check(q.Stop(ctx))
+	must.Do(q.Stop(ctx))
 }
 
 func (h *host) enqueue(q *queue.Queue, body []byte, processes ...string) *execution.Execution {
 	e := request(body, processes...)
-	check(q.Enqueue(h.tb.Context(), e))
+	must.Do(q.Enqueue(h.tb.Context(), e))
 	return e
 }
 
 // outcome waits for an execution to end, and gives the statuses of each process's records.
 func (h *host) outcome(q *queue.Queue, id string) map[string][]engine.Status {
 	h.tb.Helper()
-	eventually(h.tb, "the execution's end", func() bool { return must(q.Pending(h.tb.Context(), id)) == nil })
+	must.Eventually(h.tb, "the execution's end", func() bool { return must.Get(q.Pending(h.tb.Context(), id)) == nil })
 	statuses := map[string][]engine.Status{}
-	for _, r := range must(history.NewStore(h.State).Execution(h.tb.Context(), id)) {
+	for _, r := range must.Get(history.NewStore(h.State).Execution(h.tb.Context(), id)) {
 		statuses[r.Process] = append(statuses[r.Process], r.Task.Status)
 	}
 	return statuses
 }
 
 func (h *host) count(table string) (n int) {
-	check(h.State.Read.QueryRow("SELECT count(*) FROM " + table).Scan(&n))
+	must.Do(h.State.Read.QueryRow("SELECT count(*) FROM " + table).Scan(&n))
 	return n
 }
 
@@ -119,28 +120,8 @@ func (g *gate) run(ctx context.Context, e *execution.Execution, process, id stri
 
 func (g *gate) await(tb testing.TB, n int) {
 	tb.Helper()
-	eventually(tb, "the tasks' start", func() bool { return len(g.entered) >= n })
+	must.Eventually(tb, "the tasks' start", func() bool { return len(g.entered) >= n })
 }
 
 // patience is less than River takes to rescue a job.
 const patience = 30 * time.Second
-
-func eventually(tb testing.TB, what string, done func() bool) {
-	tb.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			tb.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}

@@ -16,6 +16,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 const victimVariable = "QUEUE_TEST_VICTIM"
@@ -24,9 +25,9 @@ const victimVariable = "QUEUE_TEST_VICTIM"
 // end: a "saved" one hangs once its record is saved, and the others while they run.
 func victim(dir string) {
 	ctx := context.Background()
-	db := must(state.Open(ctx, dir))
+	db := must.Get(state.Open(ctx, dir))
 	writer := history.NewWriter(db, history.Options{})
-	q := must(queue.Start(ctx, queue.Options{
+	q := must.Get(queue.Start(ctx, queue.Options{
 		State: db, Process: retries(0),
 		Run: func(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
 			fmt.Println("ran", e.ID, process)
@@ -36,7 +37,7 @@ func victim(dir string) {
 			return complete(ctx, e, process, id)
 		},
 		Save: func(ctx context.Context, r execution.Record) error {
-			check(writer.Save(ctx, r))
+			must.Do(writer.Save(ctx, r))
 			fmt.Println("saved", r.Execution.ID, r.Process)
 			if r.Process == "saved" {
 				select {}
@@ -48,7 +49,7 @@ func victim(dir string) {
 		go func() {
 			for {
 				e := request(nil, "quick", "saved", "hung", "retried")
-				check(q.Enqueue(ctx, e))
+				must.Do(q.Enqueue(ctx, e))
 				fmt.Println("accepted", e.ID)
 			}
 		}()
@@ -60,8 +61,8 @@ func victim(dir string) {
 func killVictim(t *testing.T, dir string) (did map[string]bool, accepted []string) {
 	child := exec.CommandContext(t.Context(), os.Args[0])
 	child.Env, child.Stderr = append(os.Environ(), victimVariable+"="+dir), os.Stderr
-	lines := bufio.NewScanner(must(child.StdoutPipe()))
-	check(child.Start())
+	lines := bufio.NewScanner(must.Get(child.StdoutPipe()))
+	must.Do(child.Start())
 	did = map[string]bool{}
 	for saves := 0; lines.Scan(); {
 		did[lines.Text()] = true
@@ -95,7 +96,7 @@ func TestKilledUnderLoad(t *testing.T) {
 	q := h.start()
 	for left := h.count("queue_tasks"); left > 0; {
 		before := left
-		eventually(t, "progress", func() bool { left = h.count("queue_tasks"); return left < before })
+		must.Eventually(t, "progress", func() bool { left = h.count("queue_tasks"); return left < before })
 	}
 
 	done, failed, redone := []engine.Status{engine.Complete}, []engine.Status{engine.SystemError}, []engine.Status{engine.SystemError, engine.Complete}

@@ -15,6 +15,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
@@ -37,7 +38,7 @@ func TestTasksRunInParallelAndLeaveNothing(t *testing.T) {
 		if got := <-g.entered; !reflect.DeepEqual(got, e) {
 			t.Errorf("ran %+v, want %+v", got, e)
 		}
-		if must(q.Pending(t.Context(), e.ID)) == nil {
+		if must.Get(q.Pending(t.Context(), e.ID)) == nil {
 			t.Error("not pending while it runs")
 		}
 		g.open()
@@ -58,7 +59,7 @@ func TestHundredsWaitAtOnce(t *testing.T) {
 		}
 		g.await(t, 300)
 		g.open()
-		eventually(t, "an empty queue", func() bool { return h.count("queue_executions") == 0 })
+		must.Eventually(t, "an empty queue", func() bool { return h.count("queue_executions") == 0 })
 	})
 }
 
@@ -72,9 +73,9 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 	g.await(t, 4)
 	stopped := make(chan error)
 	go func() { stopped <- q.Stop(t.Context()) }()
-	eventually(t, "three jobs to be handed back", func() bool { return h.count("river_job WHERE state = 'available'") == 3 })
+	must.Eventually(t, "three jobs to be handed back", func() bool { return h.count("river_job WHERE state = 'available'") == 3 })
 	g.open()
-	check(<-stopped)
+	must.Do(<-stopped)
 	if len(g.entered) != 4 {
 		t.Errorf("%d ran at once, want three large ones and the small one", len(g.entered))
 	}
@@ -128,7 +129,7 @@ func TestStopThatRunsOutOfTime(t *testing.T) {
 	h, g := newHost(t, t.TempDir()), newGate()
 	impatient := h.Options
 	impatient.Run, impatient.Save = g.run, func(context.Context, execution.Record) error { return syscall.ENOSPC }
-	q := must(queue.Start(t.Context(), impatient))
+	q := must.Get(queue.Start(t.Context(), impatient))
 	e := h.enqueue(q, nil, "a")
 	g.await(t, 1)
 	ctx, cancel := context.WithCancel(t.Context())
@@ -148,21 +149,21 @@ func TestCredentialsAreErased(t *testing.T) {
 	q := h.start()
 	h.outcome(q, h.enqueue(q, make([]byte, 1<<20), "a").ID)
 	stop(q)
-	must(h.State.Write.Exec("PRAGMA wal_checkpoint(TRUNCATE)"))
-	if bytes.Contains(must(os.ReadFile(filepath.Join(h.State.Dir, "state.db"))), []byte(secret)) {
+	must.Get(h.State.Write.Exec("PRAGMA wal_checkpoint(TRUNCATE)"))
+	if bytes.Contains(must.Get(os.ReadFile(filepath.Join(h.State.Dir, "state.db"))), []byte(secret)) {
 		t.Error("the database file has the Authorization header")
 	}
 }
 
 func TestFull(t *testing.T) {
 	onBoth(t, func(t *testing.T, h *host) {
-		must(h.State.Write.Exec(`INSERT INTO queue_executions (id, trigger_id, size, head) VALUES ('large', '', 1073741824, '')`))
+		must.Get(h.State.Write.Exec(`INSERT INTO queue_executions (id, trigger_id, size, head) VALUES ('large', '', 1073741824, '')`))
 		q := h.start()
 		if err := q.Enqueue(t.Context(), request(nil, "a")); !errors.Is(err, queue.ErrFull) {
 			t.Errorf("Enqueue: %v", err)
 		}
-		must(h.State.Write.Exec(`DELETE FROM queue_executions`))
-		eventually(t, "room", func() bool { return q.Enqueue(t.Context(), request(nil, "a")) == nil })
+		must.Get(h.State.Write.Exec(`DELETE FROM queue_executions`))
+		must.Eventually(t, "room", func() bool { return q.Enqueue(t.Context(), request(nil, "a")) == nil })
 	})
 }
 
@@ -171,8 +172,8 @@ func TestWhatOtherNodesEnqueueCountsToo(t *testing.T) {
 	h := newHost(t, testdb.PostgreSQL(t).URL())
 	q := h.start()
 	h.enqueue(q, nil, "a")
-	must(h.State.Write.Exec(`INSERT INTO queue_executions (id, trigger_id, size, head) VALUES ('large', '', 1073741824, '')`))
-	eventually(t, "a refusal", func() bool { return errors.Is(q.Enqueue(t.Context(), request(nil, "a")), queue.ErrFull) })
+	must.Get(h.State.Write.Exec(`INSERT INTO queue_executions (id, trigger_id, size, head) VALUES ('large', '', 1073741824, '')`))
+	must.Eventually(t, "a refusal", func() bool { return errors.Is(q.Enqueue(t.Context(), request(nil, "a")), queue.ErrFull) })
 }
 
 func TestOneQueueForASQLiteState(t *testing.T) {
@@ -201,7 +202,7 @@ func TestAnotherNodeLeavesRunningTasksAlone(t *testing.T) {
 func TestNewerSchemaIsRefused(t *testing.T) {
 	onBoth(t, func(t *testing.T, h *host) {
 		stop(h.start())
-		must(h.State.Write.Exec(`INSERT INTO river_migration (line, version) VALUES ('main', 999)`))
+		must.Get(h.State.Write.Exec(`INSERT INTO river_migration (line, version) VALUES ('main', 999)`))
 		if _, err := queue.Start(t.Context(), h.Options); err == nil || !strings.Contains(err.Error(), "a newer loc-host") {
 			t.Errorf("Start: %v", err)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
@@ -34,31 +35,31 @@ func schedule(timing queue.Timing) []queue.Schedule {
 }
 
 func (h *host) turn() (ms int64) {
-	check(h.State.Read.QueryRow("SELECT turn FROM queue_schedules").Scan(&ms))
+	must.Do(h.State.Read.QueryRow("SELECT turn FROM queue_schedules").Scan(&ms))
 	return ms
 }
 
 // runs waits until nothing is queued, and counts the records.
 func (h *host) runs() int {
 	h.tb.Helper()
-	eventually(h.tb, "an empty queue", func() bool { return h.count("queue_executions") == 0 })
+	must.Eventually(h.tb, "an empty queue", func() bool { return h.count("queue_executions") == 0 })
 	tasks, _, err := history.NewStore(h.State).Tasks(h.tb.Context(), history.Filter{Limit: 100})
-	check(err)
+	must.Do(err)
 	return len(tasks)
 }
 
 func (h *host) goBack(d time.Duration) {
-	must(h.State.Write.Exec("UPDATE queue_schedules SET turn = turn - $1", d.Milliseconds()))
+	must.Get(h.State.Write.Exec("UPDATE queue_schedules SET turn = turn - $1", d.Milliseconds()))
 }
 
 func TestTurnsAreSkippedWhileTheLastRunIsGoing(t *testing.T) {
 	onBoth(t, func(t *testing.T, h *host) {
 		g := newGate()
 		h.Run = g.run
-		h.start().SetSchedules(schedule(must(queue.Every(100 * time.Millisecond))))
+		h.start().SetSchedules(schedule(must.Get(queue.Every(100 * time.Millisecond))))
 		g.await(t, 1)
 		first := h.turn()
-		eventually(t, "three more turns", func() bool { return h.turn() >= first+300 })
+		must.Eventually(t, "three more turns", func() bool { return h.turn() >= first+300 })
 		if n := h.count("queue_executions"); n != 1 {
 			t.Errorf("%d executions at once", n)
 		}
@@ -92,8 +93,8 @@ func TestAMissedTurnWaitsForTheLastRun(t *testing.T) {
 	h.Run = g.run
 	schedules := schedule(in(-time.Hour))
 	q := h.start()
-	check(q.Enqueue(t.Context(), execution.New(schedules[0].Trigger, []string{"a"}, nil)))
-	must(h.State.Write.Exec("INSERT INTO queue_schedules (trigger_id, turn) VALUES ('s', 0)"))
+	must.Do(q.Enqueue(t.Context(), execution.New(schedules[0].Trigger, []string{"a"}, nil)))
+	must.Get(h.State.Write.Exec("INSERT INTO queue_schedules (trigger_id, turn) VALUES ('s', 0)"))
 	q.SetSchedules(schedules)
 	if n := h.count("queue_executions"); n != 1 {
 		t.Errorf("%d executions at once", n)

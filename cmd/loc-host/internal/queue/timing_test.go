@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
 func TestCron(t *testing.T) {
@@ -26,9 +27,9 @@ func TestCron(t *testing.T) {
 		{"end of a leap year", "0 12 * * *", "Europe/Berlin", "2040-12-30T12:00+01:00 2040-12-31T12:00+01:00 2041-01-01T12:00+01:00"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			timing, times := must(queue.ParseCron(c.spec, c.zone)), strings.Fields(c.times)
+			timing, times := must.Get(queue.ParseCron(c.spec, c.zone)), strings.Fields(c.times)
 			for i, want := range times[1:] {
-				if got := timing.Next(must(time.Parse(layout, times[i]))); !got.Equal(must(time.Parse(layout, want))) {
+				if got := timing.Next(must.Get(time.Parse(layout, times[i]))); !got.Equal(must.Get(time.Parse(layout, want))) {
 					t.Errorf("after %s: got %v, want %s", times[i], got, want)
 				}
 			}
@@ -55,7 +56,7 @@ func TestBadCron(t *testing.T) {
 }
 
 func TestEvery(t *testing.T) {
-	timing := must(queue.Every(7 * time.Second))
+	timing := must.Get(queue.Every(7 * time.Second))
 	for after, want := range map[int64]int64{699: 700, 700: 707, 701: 707} {
 		if got := timing.Next(time.Unix(after, 0)).Unix(); got != want {
 			t.Errorf("after %d: got %d, want %d", after, got, want)

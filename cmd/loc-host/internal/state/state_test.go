@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
@@ -50,28 +51,21 @@ func onBoth(t *testing.T, test func(t *testing.T, location string)) {
 func open(t *testing.T, location string) *state.DB {
 	t.Helper()
 	db, err := state.Open(t.Context(), location)
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { db.Close() })
 	return db
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestProcessesOpenANewStateAtOnce(t *testing.T) {
 	onBoth(t, func(t *testing.T, location string) {
 		gate, release, err := os.Pipe()
-		must(t, err)
+		must.Succeed(t, err)
 		defer gate.Close()
 		children := make([]*exec.Cmd, 6)
 		for i := range children {
 			child := exec.CommandContext(t.Context(), os.Args[0])
 			child.Env, child.Stdin, child.Stderr = append(os.Environ(), childVariable+"="+location), gate, t.Output()
-			must(t, child.Start())
+			must.Succeed(t, child.Start())
 			children[i] = child
 		}
 		release.Close()
@@ -81,7 +75,7 @@ func TestProcessesOpenANewStateAtOnce(t *testing.T) {
 			}
 		}
 		var rows, writes int
-		must(t, open(t, location).Read.QueryRow("SELECT COUNT(*), MAX(bytes) FROM history_size").Scan(&rows, &writes))
+		must.Succeed(t, open(t, location).Read.QueryRow("SELECT COUNT(*), MAX(bytes) FROM history_size").Scan(&rows, &writes))
 		if rows != 1 || writes != len(children) {
 			t.Errorf("migrated %d times, and has %d of %d writes", rows, writes, len(children))
 		}
@@ -91,12 +85,12 @@ func TestProcessesOpenANewStateAtOnce(t *testing.T) {
 func TestOpenAndReadWhileAnotherWrites(t *testing.T) {
 	onBoth(t, func(t *testing.T, location string) {
 		tx, err := open(t, location).Write.Begin()
-		must(t, err)
-		defer func() { must(t, tx.Rollback()) }()
+		must.Succeed(t, err)
+		defer func() { must.Succeed(t, tx.Rollback()) }()
 		_, err = tx.Exec("UPDATE history_size SET bytes = 7")
-		must(t, err)
+		must.Succeed(t, err)
 		var size int
-		must(t, open(t, location).Read.QueryRow("SELECT bytes FROM history_size").Scan(&size))
+		must.Succeed(t, open(t, location).Read.QueryRow("SELECT bytes FROM history_size").Scan(&size))
 		if size != 0 {
 			t.Errorf("read %d, which is not committed", size)
 		}
@@ -106,11 +100,11 @@ func TestOpenAndReadWhileAnotherWrites(t *testing.T) {
 func TestANodeThatHangsInATransactionLetsOthersGoOn(t *testing.T) {
 	location := testdb.PostgreSQL(t).URL()
 	hanging, err := open(t, location).Write.Begin()
-	must(t, err)
+	must.Succeed(t, err)
 	_, err = hanging.Exec("UPDATE history_size SET bytes = 7")
-	must(t, err)
+	must.Succeed(t, err)
 	var size int
-	must(t, open(t, location).Write.QueryRow("UPDATE history_size SET bytes = bytes + 1 RETURNING bytes").Scan(&size))
+	must.Succeed(t, open(t, location).Write.QueryRow("UPDATE history_size SET bytes = bytes + 1 RETURNING bytes").Scan(&size))
 	if err := hanging.Commit(); size != 1 || err == nil {
 		t.Errorf("the size is %d, and the late commit gave %v", size, err)
 	}
@@ -124,7 +118,7 @@ func TestOnlyTheOwnerHasAccess(t *testing.T) {
 	open(t, dir)
 	for _, name := range []string{".", "state.db", "state.db-wal", "state.db-shm", "state.lock"} {
 		info, err := os.Stat(filepath.Join(dir, name))
-		must(t, err)
+		must.Succeed(t, err)
 		if info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s has mode %v", name, info.Mode())
 		}
@@ -135,14 +129,14 @@ func TestNewerStateIsRefusedUntouched(t *testing.T) {
 	onBoth(t, func(t *testing.T, location string) {
 		db := open(t, location)
 		_, err := db.Write.Exec("DROP TABLE history_size; DELETE FROM loc_host_version WHERE version_id > 0; INSERT INTO loc_host_version (version_id, is_applied) VALUES (999, TRUE)")
-		must(t, err)
+		must.Succeed(t, err)
 		var before []byte
 		file := filepath.Join(location, "state.db")
 		if !db.Postgres {
 			_, err = db.Write.Exec("PRAGMA journal_mode = DELETE")
-			must(t, errors.Join(err, db.Close()))
+			must.Succeed(t, errors.Join(err, db.Close()))
 			before, err = os.ReadFile(file)
-			must(t, err)
+			must.Succeed(t, err)
 		}
 
 		if _, err := state.Open(t.Context(), location); err == nil || !strings.Contains(err.Error(), "a newer loc-host has written it (format 999") {
@@ -150,7 +144,7 @@ func TestNewerStateIsRefusedUntouched(t *testing.T) {
 		}
 		if db.Postgres {
 			var untouched bool
-			must(t, db.Read.QueryRow("SELECT to_regclass('history_size') IS NULL AND COUNT(*) = 2 FROM loc_host_version").Scan(&untouched))
+			must.Succeed(t, db.Read.QueryRow("SELECT to_regclass('history_size') IS NULL AND COUNT(*) = 2 FROM loc_host_version").Scan(&untouched))
 			if !untouched {
 				t.Error("the tables have changed")
 			}
@@ -174,14 +168,14 @@ func TestOpenExisting(t *testing.T) {
 	}
 	open(t, dir)
 	db, err := openExisting(t.Context(), dir)
-	must(t, err)
-	must(t, db.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, db.Close())
 }
 
 func TestBadLocations(t *testing.T) {
 	dir := t.TempDir()
 	file := filepath.Join(dir, "state.db")
-	must(t, os.WriteFile(file, bytes.Repeat([]byte("some notes\n"), 100), 0o600))
+	must.Succeed(t, os.WriteFile(file, bytes.Repeat([]byte("some notes\n"), 100), 0o600))
 	server := testdb.PostgreSQL(t)
 	server.Name, server.Password = "absent", "hunter2"
 	for location, want := range map[string]string{

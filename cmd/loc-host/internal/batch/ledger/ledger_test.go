@@ -12,26 +12,16 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/inputs"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
 
 // record finishes the inputs that have no outcome yet, in the given order, and gives the outputs.
 // Every third input fails.
 func record(dir string, order []int) string {
-	folder := must(ledger.Open(dir, true))
+	folder := must.Get(ledger.Open(dir, true))
 	defer folder.Close()
-	book := must(folder.Ledger(inputs.Frame{Extension: ".json", Head: "[", Between: ",", Tail: "]"}))
+	book := must.Get(folder.Ledger(inputs.Frame{Extension: ".json", Head: "[", Between: ",", Tail: "]"}))
 	defer book.Close()
 	for _, n := range order {
 		line := ledger.Line{Index: int64(n), Result: json.RawMessage(fmt.Sprint(n))}
@@ -39,12 +29,12 @@ func record(dir string, order []int) string {
 			line = ledger.HostLine(line.Index, nil, "Error", fmt.Sprint("number ", n))
 		}
 		if !book.IsDone(line.Index) {
-			check(book.Start(line.Index, false))
-			check(book.Finish(line, fmt.Append(nil, n)))
+			must.Do(book.Start(line.Index, false))
+			must.Do(book.Finish(line, fmt.Append(nil, n)))
 		}
 	}
-	summary := must(book.Complete(ledger.Threshold{}))
-	return string(summary.JSON()) + string(must(os.ReadFile(ledger.ResultsFile(dir)))) + string(must(os.ReadFile(filepath.Join(dir, "failed.json"))))
+	summary := must.Get(book.Complete(ledger.Threshold{}))
+	return string(summary.JSON()) + string(must.Get(os.ReadFile(ledger.ResultsFile(dir)))) + string(must.Get(os.ReadFile(filepath.Join(dir, "failed.json"))))
 }
 
 func TestOutputsDependOnNeitherOrderNorDamage(t *testing.T) {
@@ -58,10 +48,10 @@ func TestOutputsDependOnNeitherOrderNorDamage(t *testing.T) {
 		order := rapid.Permutation(inOrder)
 		record(dir, order.Draw(r, "first order"))
 
-		journal := must(os.ReadFile(ledger.JournalFile(dir)))
+		journal := must.Get(os.ReadFile(ledger.JournalFile(dir)))
 		journal = journal[:rapid.IntRange(0, len(journal)).Draw(r, "cut")]
 		journal = append(journal, rapid.SliceOf(rapid.Byte()).Draw(r, "rubbish")...)
-		check(os.WriteFile(ledger.JournalFile(dir), journal, 0o600))
+		must.Do(os.WriteFile(ledger.JournalFile(dir), journal, 0o600))
 
 		if got := record(dir, order.Draw(r, "second order")); got != want {
 			r.Fatalf("the outputs are:\n%s", got)
@@ -79,7 +69,7 @@ func TestTheThresholdIsExact(t *testing.T) {
 		{1, 3, "33.333333333333333333", false}, {0, 0, "0", true}, {1, 1e12, "0", false},
 	} {
 		var threshold ledger.Threshold
-		check(threshold.Set(test.percent))
+		must.Do(threshold.Set(test.percent))
 		if got := (ledger.Summary{Failed: test.failed, Total: test.total}).Judge(threshold); got.Passed != test.passed {
 			t.Errorf("%+v gave %+v", test, got)
 		}
@@ -89,7 +79,7 @@ func TestTheThresholdIsExact(t *testing.T) {
 func TestAFolderOfANewerFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	record(dir, []int{1})
-	check(os.WriteFile(filepath.Join(dir, ".progress", "state.json"), []byte(`{"version": 2}`), 0o600))
+	must.Do(os.WriteFile(filepath.Join(dir, ".progress", "state.json"), []byte(`{"version": 2}`), 0o600))
 	if _, err := ledger.Open(dir, true); err == nil || !strings.Contains(err.Error(), "another version") {
 		t.Errorf("got %v", err)
 	}
