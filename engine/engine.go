@@ -5,6 +5,15 @@
 // After the first throw it calls every remaining handleError with the original error.
 //
 // A logic's failure is data in the record. A Go error means that nothing ran.
+//
+// That is all that most programs need. The rest is for those that do as the command does:
+//
+//   - to find mistakes and follow edits: [HasLogics], [Host.Check], [Source.OnRead];
+//   - to show a failure: [Task.SwitchedAt], [Error.Origin], [Process.SourceLine], [Process.Sources];
+//   - to tell versions apart: [Process.Digest], [Process.WithRevision];
+//   - to survive a runaway or a crash: [LimitRegexps], [Task.Stuck], [Task.Reached], [Process.Save], [Host.Restore];
+//   - to run on other machines: [Process.Settings], [Host.Configure];
+//   - to test logic: [Input.Agents], [Input.Error].
 package engine
 
 import (

@@ -3,17 +3,15 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"net/http"
 	"sync"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/vm"
+	"github.com/loc-host/loc-host/internal/ids"
 )
 
 // A recorder writes the record of a running task. It is the task as agents and the runtime see it.
@@ -37,10 +35,10 @@ type recorder struct {
 func newRecorder(process *Process, input Input) *recorder {
 	r := &recorder{process: process, input: input, taskID: input.TaskID, executionID: input.ExecutionID, started: time.Now()}
 	if r.taskID == "" {
-		r.taskID = NewID()
+		r.taskID = ids.New()
 	}
 	if r.executionID == "" {
-		r.executionID = NewID()
+		r.executionID = ids.New()
 	}
 	r.entered = r.started
 	r.task = &Task{
@@ -51,13 +49,6 @@ func newRecorder(process *Process, input Input) *recorder {
 		r.task.Logics[i] = LogicRecord{Name: logic.identity.Name, Ran: []Function{}}
 	}
 	return r
-}
-
-// NewID gives an id as tasks and executions have it. It starts with the time, so that ids made
-// together are stored together.
-func NewID() string {
-	id := uuid.Must(uuid.NewV7())
-	return base64.RawURLEncoding.EncodeToString(id[:])
 }
 
 // write changes the record, unless the task has ended.

@@ -1,7 +1,18 @@
 // Package ids makes the ids that logic and the history see.
 package ids
 
-import "github.com/google/uuid"
+import (
+	"encoding/base64"
+
+	"github.com/google/uuid"
+)
+
+// New gives an id as tasks and executions have it. It starts with the time, so that ids made
+// together are stored together.
+func New() string {
+	id := uuid.Must(uuid.NewV7())
+	return base64.RawURLEncoding.EncodeToString(id[:])
+}
 
 // Derived gives the UUID of a name, which is the same on every machine. What is stored refers to
 // these, so they must never change.

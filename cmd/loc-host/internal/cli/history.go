@@ -15,6 +15,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/ids"
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
@@ -105,7 +106,7 @@ func (h *historyCommand) run(command *cobra.Command, args []string) error {
 // looksLikeID tells the id of a task or an execution from a folder.
 func looksLikeID(arg string) bool {
 	_, err := os.Stat(arg)
-	return err != nil && len(arg) == len(engine.NewID()) && !strings.ContainsAny(arg, `./\`)
+	return err != nil && len(arg) == len(ids.New()) && !strings.ContainsAny(arg, `./\`)
 }
 
 // output writes data, which is text for a person whatever --log-format says.

@@ -20,6 +20,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/ids"
 	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
@@ -103,7 +104,7 @@ func (s *site) setProblem(problem string) {
 }
 
 func post(body string, processes ...string) *execution.Execution {
-	return execution.New(execution.Trigger{Type: execution.Route, ID: engine.NewID(), Name: "POST /orders"}, processes, &execution.Request{
+	return execution.New(execution.Trigger{Type: execution.Route, ID: ids.New(), Name: "POST /orders"}, processes, &execution.Request{
 		Method: "POST", Path: "/orders", Header: http.Header{"Content-Type": {"application/json"}}, Body: []byte(body),
 	})
 }
@@ -130,8 +131,8 @@ func (s *site) save(record execution.Record) execution.Record {
 func (s *site) repeat(record execution.Record, count int, ago func(i int) time.Duration) {
 	for i := range count {
 		e, task := *record.Execution, *record.Task
-		e.ID, e.Created = engine.NewID(), e.Created.Add(-ago(i))
-		task.TaskID, task.ExecutionID, task.StartedAt = engine.NewID(), e.ID, e.Created
+		e.ID, e.Created = ids.New(), e.Created.Add(-ago(i))
+		task.TaskID, task.ExecutionID, task.StartedAt = ids.New(), e.ID, e.Created
 		s.writer.Add(execution.Record{Execution: &e, Process: record.Process, Code: record.Code, Task: &task})
 	}
 }

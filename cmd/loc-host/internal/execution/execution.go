@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/ids"
 )
 
 // An Execution is one task for each of some processes, on the same payload.
@@ -33,7 +34,7 @@ type Terms struct {
 
 // New starts an execution now.
 func New(trigger Trigger, processes []string, request *Request) *Execution {
-	return &Execution{ID: engine.NewID(), Created: time.Now().UTC(), Trigger: trigger, Processes: processes, Request: request}
+	return &Execution{ID: ids.New(), Created: time.Now().UTC(), Trigger: trigger, Processes: processes, Request: request}
 }
 
 // A Trigger is what starts executions.
@@ -113,7 +114,7 @@ func (e *Execution) Failure(process, message string) Record {
 	err := &engine.Error{Name: "SystemError", Message: message}
 	err.Stack = err.Error()
 	task := &engine.Task{
-		Status: engine.SystemError, TaskID: engine.NewID(), ExecutionID: e.ID, StartedAt: time.Now().UTC(),
+		Status: engine.SystemError, TaskID: ids.New(), ExecutionID: e.ID, StartedAt: time.Now().UTC(),
 		Result: []byte("null"), Error: err, Logics: []engine.LogicRecord{}, Logs: []engine.LogEntry{},
 	}
 	task.Process.Name = process

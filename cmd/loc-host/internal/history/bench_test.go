@@ -13,6 +13,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/ids"
 	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
@@ -42,7 +43,7 @@ func BenchmarkRecord(b *testing.B) {
 			w := open(b, b.TempDir()).writer(history.Options{MaxSize: maxSize})
 			r := typical(payload)
 			next := func() execution.Record {
-				r.Execution.ID, r.Task.TaskID, r.Task.StartedAt = engine.NewID(), engine.NewID(), time.Now()
+				r.Execution.ID, r.Task.TaskID, r.Task.StartedAt = ids.New(), ids.New(), time.Now()
 				return r
 			}
 			for range maxSize / (payload + 1500) {

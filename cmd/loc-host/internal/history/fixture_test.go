@@ -11,6 +11,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/ids"
 	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
@@ -73,12 +74,12 @@ func (f fixture) ids(filter history.Filter) (ids []string) {
 func (f fixture) count() int { return len(f.ids(history.Filter{Limit: 5000})) }
 
 func newRecord(process string, status engine.Status, started time.Time) execution.Record {
-	e := execution.New(execution.Trigger{Type: execution.Route, ID: engine.NewID(), Name: "POST /orders"}, []string{process}, &execution.Request{
+	e := execution.New(execution.Trigger{Type: execution.Route, ID: ids.New(), Name: "POST /orders"}, []string{process}, &execution.Request{
 		Method: "POST", Scheme: "http", Host: "localhost:8080", Path: "/orders", Query: "dry=1", Version: "HTTP/1.1",
 		Header: http.Header{"Content-Type": {"application/json"}}, Body: []byte(`{"sku": "A-1"}`),
 	})
 	task := &engine.Task{
-		Status: status, TaskID: engine.NewID(), ExecutionID: e.ID, StartedAt: started.UTC(), DurationMs: 1.25,
+		Status: status, TaskID: ids.New(), ExecutionID: e.ID, StartedAt: started.UTC(), DurationMs: 1.25,
 		Process: agent.Identity{Name: process, PermanentIdentity: e.Trigger.ID, Revision: 3}, Result: []byte(`{"ok": "<yes>"}`),
 		Logics: []engine.LogicRecord{{Name: "check", Ran: []engine.Function{engine.FunctionRun}, DurationMs: 1}},
 		Logs:   []engine.LogEntry{{Time: started.UTC(), Level: agent.LevelInfo, Logic: "check", Message: "checked"}},

@@ -13,6 +13,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/ids"
 	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
@@ -55,7 +56,7 @@ func TestExecution(t *testing.T) {
 func TestWhatIsNotThere(t *testing.T) {
 	onBoth(t, func(t *testing.T, f fixture) {
 		f.write(complete())
-		for _, id := range []string{"", engine.NewID(), "\x00\xff'"} {
+		for _, id := range []string{"", ids.New(), "\x00\xff'"} {
 			_, task := f.Task(t.Context(), id)
 			_, records := f.Execution(t.Context(), id)
 			_, sources := f.Sources(t.Context(), id, id)

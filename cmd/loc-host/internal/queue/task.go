@@ -11,6 +11,7 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/ids"
 )
 
 const cutShort = ", so the task may have done some or all of its work"
@@ -70,7 +71,7 @@ func (t *task) advance(ctx context.Context) error {
 func (t *task) run(ctx context.Context) (execution.Record, error) {
 	t.started++
 	before := t.lastTaskID
-	t.lastTaskID = engine.NewID()
+	t.lastTaskID = ids.New()
 	if err := t.update(t.queue.open, `started = saved + 1, last_task_id = $3, crash = ''`, &before); err != nil {
 		return execution.Record{}, err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
-	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/ids"
 )
 
 const (
@@ -31,7 +31,7 @@ func (l *loadedSite) muxFor(r *http.Request) *http.ServeMux {
 
 // ServeHTTP answers a request on the routes of the present site.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w.Header()[executionHeader] = []string{engine.NewID()}
+	w.Header()[executionHeader] = []string{ids.New()}
 	s.site.Load().muxFor(r).ServeHTTP(w, r)
 }
 
