@@ -53,24 +53,17 @@ func newFailures(given []Failure, agents []agent.Agent) (failures []*failure, _ 
 
 func (f Failure) check(agents map[string]agent.Agent) error {
 	if agents[f.Agent] == nil {
-		return fmt.Errorf("there is no agent %q to fail%s", f.Agent, advice(f.Agent, slices.Sorted(maps.Keys(agents))))
+		return fmt.Errorf("there is no agent %q to fail%s", f.Agent, suggest.Instead(f.Agent, slices.Sorted(maps.Keys(agents))))
 	}
 	if kind := kindOf(f.Agent); f.Operation != "" && !kind.has(f.Operation) {
-		return fmt.Errorf("%s has no operation %q to fail%s", f.Agent, f.Operation, advice(f.Operation, strings.Fields(kind.operations)))
+		return fmt.Errorf("%s has no operation %q to fail%s", f.Agent, f.Operation, suggest.Instead(f.Operation, strings.Fields(kind.operations)))
 	}
 	if board, ok := agents[f.Agent].(*switchboard); ok && board.otherwise == nil && f.Connection != "" && f.Operation != acquire {
 		if known := slices.Concat(board.mocked, board.real.Connections); !slices.Contains(known, f.Connection) {
-			return fmt.Errorf("%s has no connection %q to fail%s", f.Agent, f.Connection, advice(f.Connection, known))
+			return fmt.Errorf("%s has no connection %q to fail%s", f.Agent, f.Connection, suggest.Instead(f.Connection, known))
 		}
 	}
 	return nil
-}
-
-func advice(word string, known []string) string {
-	if nearest, near := suggest.Nearest(word, known); near {
-		return fmt.Sprintf(": did you mean %q?", nearest)
-	}
-	return " (there are " + suggest.List(known) + ")"
 }
 
 func (f *failure) strikes(call *Call, subject string) bool {

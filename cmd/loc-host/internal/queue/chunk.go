@@ -76,14 +76,14 @@ type Chunk struct {
 	signed          time.Time // no later than the last sign of life
 }
 
-// ErrLost means that a chunk is no longer this node's.
-var ErrLost = errors.New("this worker was silent for too long, so its inputs have been given to another")
+// errLost means that a chunk is no longer this node's.
+var errLost = errors.New("this worker was silent for too long, so its inputs have been given to another")
 
 // Inputs gives what the chunk was added with.
 func (c *Chunk) Inputs(ctx context.Context) ([]byte, error) {
 	inputs, err := c.batches.bytes(ctx, "reading inputs", `SELECT inputs FROM batch_chunks WHERE batch = $1 AND number = $2`, c.batch, c.number)
 	if err == nil && inputs == nil {
-		err = ErrLost
+		err = errLost
 	}
 	return inputs, err
 }
@@ -104,7 +104,7 @@ func (c *Chunk) Report(ctx context.Context, report []byte) error {
 	}
 	held, err := c.report(ctx, hold, report)
 	if err == nil && !held {
-		return ErrLost
+		return errLost
 	}
 	return err
 }
