@@ -2,12 +2,19 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
+	"crypto/sha256"
 	"encoding/gob"
+	"encoding/hex"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
+	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/bundle"
+	"github.com/loc-host/loc-host/engine/internal/vm"
+	"github.com/loc-host/loc-host/internal/ids"
 )
 
 // A build is all that a process takes from its files and settings.
@@ -51,4 +58,45 @@ func (h *Host) Configure(code *Process, settings Source) (*Process, error) {
 		return nil, fmt.Errorf("the settings of %s are for other logics than those of %s", settings.Name, code.identity.Name)
 	}
 	return h.newProcess(build{settings, code.build.Bundle})
+}
+
+func (h *Host) newProcess(b build) (*Process, error) {
+	source, files := b.Source, filesOf(b.Source.Logics)
+	program, err := vm.Compile(b.Bundle, files)
+	if err != nil {
+		return nil, err
+	}
+	process := &Process{
+		host:     h,
+		build:    b,
+		program:  program,
+		identity: newIdentity(source.Name, source.PermanentIdentity, source.Revision, ""),
+	}
+	if source.Reuse {
+		process.reused = &idleRuntimes{}
+		if h.watchdog != nil {
+			h.watchdog.watchReused(process.reused)
+		}
+	}
+	for _, logic := range source.Logics {
+		process.logics = append(process.logics, compiledLogic{
+			identity:  newIdentity(cmp.Or(logic.Name, stem(logic.File)), logic.PermanentIdentity, logic.Revision, source.Name+"/"),
+			file:      slices.Index(files, path.Clean(logic.File)),
+			variables: logic.Variables,
+		})
+	}
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%s %s", b.Bundle.Code, b.Bundle.SourceMap)
+	for _, logic := range process.logics {
+		fmt.Fprintf(digest, " %d %q", logic.file, logic.identity.Name)
+	}
+	process.digest = hex.EncodeToString(digest.Sum(nil)[:16])
+	return process, nil
+}
+
+func newIdentity(name, permanent string, revision int, scope string) agent.Identity {
+	if permanent == "" {
+		permanent = ids.Derived(scope + name)
+	}
+	return agent.Identity{Name: name, PermanentIdentity: permanent, Revision: cmp.Or(revision, 1)}
 }

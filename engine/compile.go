@@ -3,8 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"go/token"
@@ -14,10 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/bundle"
-	"github.com/loc-host/loc-host/engine/internal/vm"
-	"github.com/loc-host/loc-host/internal/ids"
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
@@ -80,13 +75,18 @@ func (h *Host) compile(ctx context.Context, source Source, s *survey) (_ *Proces
 	if err != nil {
 		return nil, err
 	}
+	return h.newProcess(build{h.settle(source), bundled})
+}
+
+// settle gives a source with all that the host adds to it, and without what only compiling needs.
+func (h *Host) settle(source Source) Source {
 	source.FS, source.Timeout = nil, cmp.Or(source.Timeout, h.options.Timeout)
 	source.Logics = slices.Clone(source.Logics)
 	for i, logic := range source.Logics {
 		source.Logics[i].Variables = merged(h.options.Variables, source.Variables, logic.Variables)
 	}
 	source.Variables, source.OnRead = nil, nil
-	return h.newProcess(build{source, bundled})
+	return source
 }
 
 func checkFolder(f folder) error {
@@ -108,45 +108,4 @@ func filesOf(logics []Logic) (files []string) {
 		}
 	}
 	return files
-}
-
-func (h *Host) newProcess(b build) (*Process, error) {
-	source, files := b.Source, filesOf(b.Source.Logics)
-	program, err := vm.Compile(b.Bundle, files)
-	if err != nil {
-		return nil, err
-	}
-	process := &Process{
-		host:     h,
-		build:    b,
-		program:  program,
-		identity: newIdentity(source.Name, source.PermanentIdentity, source.Revision, ""),
-	}
-	if source.Reuse {
-		process.reused = &idleRuntimes{}
-		if h.watchdog != nil {
-			h.watchdog.watchReused(process.reused)
-		}
-	}
-	for _, logic := range source.Logics {
-		process.logics = append(process.logics, compiledLogic{
-			identity:  newIdentity(cmp.Or(logic.Name, stem(logic.File)), logic.PermanentIdentity, logic.Revision, source.Name+"/"),
-			file:      slices.Index(files, path.Clean(logic.File)),
-			variables: logic.Variables,
-		})
-	}
-	digest := sha256.New()
-	fmt.Fprintf(digest, "%s %s", b.Bundle.Code, b.Bundle.SourceMap)
-	for _, logic := range process.logics {
-		fmt.Fprintf(digest, " %d %q", logic.file, logic.identity.Name)
-	}
-	process.digest = hex.EncodeToString(digest.Sum(nil)[:16])
-	return process, nil
-}
-
-func newIdentity(name, permanent string, revision int, scope string) agent.Identity {
-	if permanent == "" {
-		permanent = ids.Derived(scope + name)
-	}
-	return agent.Identity{Name: name, PermanentIdentity: permanent, Revision: cmp.Or(revision, 1)}
 }

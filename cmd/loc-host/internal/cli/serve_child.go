@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,7 +18,6 @@ import (
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/server"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/watch"
 )
 
 var errReplace = errors.New("a task cannot be interrupted, so the host is being replaced")
@@ -44,30 +42,9 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 	}
 	sites := s.flags.loader.Sites(dir, filepath.Join(scratch, "site"))
 	defer sites.Close()
-	site, err := sites.First(ctx, child.Restarted)
+	host, err := s.start(ctx, child, sites, listeners[0].Addr(), printer, func() { stop(errReplace) })
 	if err != nil {
 		return err
-	}
-	db, err := s.flags.openState(ctx, child)
-	if err != nil {
-		return err
-	}
-	running, ranAtCrash, err := server.OpenRunning(filepath.Join(scratch, "running"))
-	if err != nil {
-		return err
-	}
-	host, err := server.Start(context.WithoutCancel(ctx), server.Options{
-		State: db, Retention: s.retention, Running: running,
-		Node: child.Node, Crash: server.Crash{Cause: child.Crash, Running: ranAtCrash},
-		Variables: s.flags.loader.Variables, OnLog: printer.Log, Failed: printer.Failed,
-		Warn: func(err error) { printer.Note(err.Error()) }, Stuck: func() { stop(errReplace) },
-		MaxPayload: s.flags.loader.MaxPayload, MaxMemory: s.flags.loader.Memory, Loopback: isLoopback(listeners[0].Addr()), Hosts: s.hosts,
-	}, site)
-	if err != nil {
-		return err
-	}
-	if err := sites.Save(site); err != nil {
-		return errors.Join(err, host.Stop(func() {}))
 	}
 
 	debug.FreeOSMemory() // compiling leaves garbage, which an idle server would keep for minutes
@@ -88,6 +65,36 @@ func (s *serveCommand) work(command *cobra.Command, dir string, child supervisor
 
 	<-ctx.Done()
 	return stopServing(host, drain, printer, context.Cause(ctx))
+}
+
+// start puts the first site in service, for requests that will come to an address.
+func (s *serveCommand) start(ctx context.Context, child supervisor.Child, sites *loader.Sites, address net.Addr, printer *report.Printer, stuck func()) (*server.Server, error) {
+	site, err := sites.First(ctx, child.Restarted)
+	if err != nil {
+		return nil, err
+	}
+	db, err := s.flags.openState(ctx, child)
+	if err != nil {
+		return nil, err
+	}
+	running, ranAtCrash, err := server.OpenRunning(filepath.Join(scratchFolder(), "running"))
+	if err != nil {
+		return nil, err
+	}
+	host, err := server.Start(context.WithoutCancel(ctx), server.Options{
+		State: db, Retention: s.retention, Running: running,
+		Node: child.Node, Crash: server.Crash{Cause: child.Crash, Running: ranAtCrash},
+		Variables: s.flags.loader.Variables, OnLog: printer.Log, Failed: printer.Failed,
+		Warn: func(err error) { printer.Note(err.Error()) }, Stuck: stuck,
+		MaxPayload: s.flags.loader.MaxPayload, MaxMemory: s.flags.loader.Memory, Loopback: isLoopback(address), Hosts: s.hosts,
+	}, site)
+	if err != nil {
+		return nil, err
+	}
+	if err := sites.Save(site); err != nil {
+		return nil, errors.Join(err, host.Stop(func() {}))
+	}
+	return host, nil
 }
 
 func announce(printer *report.Printer, listeners []net.Listener) {
@@ -138,46 +145,4 @@ func stopServing(host *server.Server, drain func(), printer *report.Printer, cau
 		return nil
 	}
 	return exitSystemError
-}
-
-// A reloader puts changed code in service, and remembers why if it cannot.
-type reloader struct {
-	sites   *loader.Sites
-	host    *server.Server
-	printer *report.Printer
-	failure atomic.Value // a string
-}
-
-func (r *reloader) follow(ctx context.Context, watcher *watch.Watcher) {
-	for {
-		select {
-		case <-watcher.Changes():
-			r.reload(ctx)
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-func (r *reloader) reload(ctx context.Context) {
-	site, err := r.sites.Load(ctx)
-	if err == nil {
-		err = r.host.Reload(ctx, site)
-	}
-	if err != nil {
-		r.failure.Store(err.Error())
-		r.printer.Error(err)
-		r.printer.Note("the last version that built goes on serving")
-		return
-	}
-	if err := r.sites.Save(site); err != nil {
-		r.printer.Error(err)
-	}
-	r.failure.Store("")
-	r.printer.Info("reloaded")
-}
-
-func (r *reloader) problem() string {
-	text, _ := r.failure.Load().(string)
-	return text
 }

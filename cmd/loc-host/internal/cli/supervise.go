@@ -16,6 +16,8 @@ import (
 // scratchVariable tells the child of a folder that lasts as long as the command.
 const scratchVariable = "LOC_HOST_SCRATCH"
 
+func scratchFolder() string { return os.Getenv(scratchVariable) }
+
 // A supervision is what a command adds to supervising its child.
 type supervision struct {
 	supervisor.Options
@@ -64,7 +66,7 @@ func supervise(command *cobra.Command, flags *commonFlags, prepare func(scratch 
 
 // supervised gives a child its scratch folder, and a context that ends when it is to stop.
 func supervised(child supervisor.Child) (ctx context.Context, scratch string) {
-	scratch = os.Getenv(scratchVariable)
+	scratch = scratchFolder()
 	return child.Listen(func() { _ = os.RemoveAll(scratch) }), scratch
 }
 
