@@ -64,7 +64,7 @@ func (p platform) build() (name string, archive []byte, err error) {
 		program, extension, pack = "loc-host.exe", ".zip", packZip
 	}
 	folder := filepath.Join(stage, "loc-host")
-	if _, err := p.goTool("build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(folder, program), command); err != nil {
+	if _, err := p.goTool("build", "-trimpath", "-buildvcs=true", "-ldflags=-s -w", "-o", filepath.Join(folder, program), command); err != nil {
 		return "", nil, err
 	}
 	build, err := buildinfo.ReadFile(filepath.Join(folder, program))

@@ -20,7 +20,7 @@ func TestAnArchiveRunsOutsideTheCheckout(t *testing.T) {
 		./loc-host --version; ./loc-host run examples/hello --data '{"name": "Ada"}'; find licences -type f`)
 	user.Dir = out
 	got, err := user.CombinedOutput()
-	for _, want := range []string{": OK", runtime.Version(), "Hello, Ada!", "go/LICENSE", "dop251/goja/LICENSE", filepath.Join("intl", "data", "LICENSE")} {
+	for _, want := range []string{": OK", "loc-host version v", runtime.Version(), "Hello, Ada!", "go/LICENSE", "dop251/goja/LICENSE", filepath.Join("intl", "data", "LICENSE")} {
 		if err != nil || !strings.Contains(string(got), want) {
 			t.Fatalf("want %q; %v\n%s", want, err, got)
 		}
