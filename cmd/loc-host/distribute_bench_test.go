@@ -20,12 +20,14 @@ import (
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
-// BenchmarkWorkers times one input whose logic waits 20 ms, on workers that run 4 at once. Each outcome is saved by itself.
+// BenchmarkWorkers times one input whose logic waits 20 ms, on one worker and on four. Each outcome is saved by itself.
 func BenchmarkWorkers(b *testing.B) {
 	dir := b.TempDir()
 	must.Succeed(b, os.WriteFile(filepath.Join(dir, "1.js"), []byte(`export const run = () => new Promise((done) => setTimeout(done, 20));`), 0o600))
-	for _, workers := range []int{1, 4} {
-		b.Run(fmt.Sprint("workers=", workers), func(b *testing.B) { distribute(b, dir, workers, "--parallel", "4") })
+	for _, parallel := range []string{"4", "8"} {
+		for _, workers := range []int{1, 4} {
+			b.Run(fmt.Sprintf("parallel=%s/workers=%d", parallel, workers), func(b *testing.B) { distribute(b, dir, workers, "--parallel", parallel) })
+		}
 	}
 }
 

@@ -3,9 +3,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -217,5 +220,16 @@ func TestAHostWithAStuckTaskIsReplaced(t *testing.T) {
 	s.want(s.call("GET /count", ""), 200, `"data":1`) // in a new process
 	if task := s.awaitHistory(1, "--process", "stuck")[0]; task.Status != engine.Timeout {
 		t.Errorf("the task is %s", task.Status)
+	}
+}
+
+func TestTheScratchFolderIsLockedAgainstCleaners(t *testing.T) {
+	s := newSite(t, map[string]string{"a/1.js": answering("")}).serve("")
+	folders, _ := filepath.Glob(filepath.Join(s.dir, ".tmp", "loc-host-*"))
+	folder, err := os.Open(folders[0])
+	must.Succeed(t, err)
+	defer folder.Close()
+	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) {
+		t.Errorf("locking it gave %v", err)
 	}
 }

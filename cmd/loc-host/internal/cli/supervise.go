@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
@@ -32,6 +33,10 @@ func supervise(command *cobra.Command, flags *commonFlags, prepare func(scratch 
 		return err
 	}
 	defer os.RemoveAll(scratch)
+	// systemd-tmpfiles removes old files, except from a folder that is locked. Windows cannot lock one.
+	lock := flock.New(scratch, flock.SetFlag(os.O_RDONLY))
+	_, _ = lock.TryRLock()
+	defer lock.Close()
 	plan, err := prepare(scratch)
 	if err != nil {
 		return err
