@@ -202,8 +202,9 @@ func TestEveryWayToImportTheSDKGivesTheSame(t *testing.T) {
 		"_named.ts": `import { type GenericContext, LogLevel, SessionStorageAgent as session, }` + from + `export default session;`,
 		"_whole.js": `import { ResultAgent }` + from + `import * /* all */ as sdk` + from + `export default Object(sdk).SessionStorageAgent;`,
 		"_again.js": `// import { ResultAgent }` + from + "\nexport { SessionStorageAgent as default }" + from,
-		"1.js": `import named from "./_named"; import whole from "./_whole.js"; import again from "./_again.js";
+		"_later.js": `import { ResultAgent }` + from + `export default (await import("@fst" + "network/logic")).SessionStorageAgent;`,
+		"1.js": `import named from "./_named"; import whole from "./_whole.js"; import again from "./_again.js"; import later from "./_later.js";
 			import { ResultAgent, SessionStorageAgent } from "@fstnetwork/logic";
-			export function run() { ResultAgent.finalize([named, whole, again].map((agent) => agent === SessionStorageAgent && "get" in agent)) }`,
-	}.run(t), `[true,true,true]`)
+			export function run() { ResultAgent.finalize([named, whole, again, later].map((agent) => agent === SessionStorageAgent && "get" in agent)) }`,
+	}.run(t), `[true,true,true,true]`)
 }

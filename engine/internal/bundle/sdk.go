@@ -22,7 +22,7 @@ const sdkNames = `@fstnetwork/(?:loc-logic-sdk|logic)`
 func (b *Bundler) sdkPlugin() api.Plugin {
 	return api.Plugin{Name: "sdk", Setup: func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: "^" + sdkNames + "$"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
-			if files := sdkFilesFor(b.importer(args)); files != nil {
+			if files := sdkFilesFor(b.importer(args)); files != nil && args.Kind == api.ResolveJSImportStatement {
 				return resolved(sdkPart + strings.Join(files, ","))
 			}
 			return resolved(sdkModule)

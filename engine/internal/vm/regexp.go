@@ -53,10 +53,14 @@ func (r *Runtime) pattern(call goja.FunctionCall) goja.Value {
 		written, pattern = mended, r.FromString(mended)
 	}
 	// Given a regular expression and no flags, the constructor shares what was compiled for it.
-	if written == mended && constructor.SameAs(r.GlobalObject().Get("RegExp")) {
-		if literal := r.program.regexps.literal(mended, letters); literal != nil {
+	if written != mended {
+		return pattern
+	}
+	if literal := r.program.regexps.literal(mended, letters); literal != nil {
+		made := values.Must(r.RunProgram(literal)).(*goja.Object)
+		if constructor.SameAs(values.OrUndefined(made.Get("constructor"))) { // and not a function of logic's
 			r.regexpFlags = goja.Undefined()
-			return values.Must(r.RunProgram(literal))
+			return made
 		}
 	}
 	return pattern

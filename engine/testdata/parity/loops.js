@@ -30,6 +30,7 @@ export const run = cases({
     const queue = Queue.from(numbers());
     return [queue.shift(), queue.unshift(1), made];
   },
+  "a queue with a constructor of its own": () => Object.assign(numbers(), { constructor: 5 }).shift(),
   "shifting a frozen array": () => Object.freeze(numbers()).shift(),
   "unshifting an array that cannot grow": () => Object.preventExtensions(numbers()).unshift(1),
 });

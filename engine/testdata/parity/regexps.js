@@ -22,6 +22,15 @@ export const run = cases({
   "a wrong pattern": matches("g", "("),
   "wrong flags": matches("gg", "a"),
   "another RegExp": () => ((RegExp) => RegExp("a", "g"))((...all) => all),
+  "a replaced RegExp": () => {
+    const original = RegExp;
+    globalThis.RegExp = (...all) => all;
+    try {
+      return RegExp("a", "g");
+    } finally {
+      globalThis.RegExp = original;
+    }
+  },
   "loops in long strings": () => {
     const [one, other, halves] = ["é1", "ü22", "\ud83d333"].map((part) => part.repeat(300));
     const patterns = [/\d+/g, /\d+/g, /.\d+/g];

@@ -32,11 +32,16 @@ func bySplice(method string, quick func(*realm, builtIn, goja.FunctionCall) goja
 		}
 		r.wrap(prototype, method, func(original builtIn, call goja.FunctionCall) goja.Value {
 			const long = 64
-			if arrayLength(call.This) < long || call.This.(*goja.Object).Prototype() != prototype ||
-				!r.Call(r.Global("Object").Get("isExtensible"), nil, call.This).ToBoolean() {
+			if arrayLength(call.This) < long || !r.isOrdinary(call.This.(*goja.Object), prototype) {
 				return original(call)
 			}
 			return quick(r, splice, call)
 		})
 	}}
+}
+
+// isOrdinary tells whether an array can grow, and has no constructor of its own for splice to call.
+func (r *realm) isOrdinary(array, prototype *goja.Object) bool {
+	return array.Prototype() == prototype && r.Global("Array").SameAs(values.OrUndefined(array.Get("constructor"))) &&
+		r.Call(r.Global("Object").Get("isExtensible"), nil, array).ToBoolean()
 }
