@@ -176,3 +176,9 @@ func TestEndlessResult(t *testing.T) {
 		f.quiet()
 	})
 }
+
+func TestBytesThatTheServerCallsTextStayBytes(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.passes(`same(await one(db, "SELECT ?", [new Uint8Array([0, 255])]), new Uint8Array([0, 255]));`)
+	}, mysql, sqlite)
+}

@@ -45,6 +45,9 @@ var soakLogics = map[string]struct {
 	"later":   {41, ``},
 }
 
+// soakStatuses has the answers that do not depend on the database, or on who is blamed for memory.
+var soakStatuses = map[string]int{"echo": 200, "slow": 200, "store": 200, "later": 202, "throw": 500, "recurse": 500}
+
 // TestSoak serves mixed work while the database restarts. Nothing may grow, and no task may go unrecorded.
 // Run it alone: go test ./cmd/loc-host -run Soak -soak 15m -timeout 0 -v
 func TestSoak(t *testing.T) {
@@ -62,7 +65,11 @@ func TestSoak(t *testing.T) {
 	for client := range uint64(16) {
 		clients.Go(func() {
 			for random := rand.New(rand.NewPCG(1, client)); time.Now().Before(end); time.Sleep(10 * time.Millisecond) {
-				got := s.call("POST /"+paths[random.IntN(len(paths))], `{"n": [1, 2, 3]}`)
+				path := paths[random.IntN(len(paths))]
+				got := s.call("POST /"+path, `{"n": [1, 2, 3]}`)
+				if want := soakStatuses[path]; want != 0 {
+					s.want(got, want, "")
+				}
 				mu.Lock()
 				statuses[got.status]++
 				mu.Unlock()
@@ -79,8 +86,12 @@ func TestSoak(t *testing.T) {
 		}
 	}
 	clients.Wait()
+	statuses[s.want(s.call("POST /write", ""), 200, "").status]++
 	s.eventually("the queue", func() bool { return len(s.history()) >= statuses[200]+statuses[202]+statuses[500]+statuses[504] })
-	s.signal(syscall.SIGTERM)
+	must.Equal(t, "the exit code", s.signal(syscall.SIGTERM), 0)
+	must.Equal(t, "the number of hosts", len(slices.Compact(samples["process_start_time_seconds"])), 1)
+	delete(samples, "process_start_time_seconds")
+	must.Equal(t, "the number of measures", len(samples), 5)
 
 	recorded := len(s.history())
 	t.Logf("answers by status: %v; tasks in the history: %d", statuses, recorded)
@@ -89,8 +100,12 @@ func TestSoak(t *testing.T) {
 	}
 	for name, values := range samples {
 		third := len(values) / 3
-		early, late := median(values[:third]), median(values[2*third:])
-		t.Logf("%s: median %.0f in the first third and %.0f in the last; highest %.0f", name, early, late, slices.Max(values))
+		level := median
+		if name == "go_memstats_heap_objects" { // it counts garbage too, so only its floor shows what is kept
+			level = slices.Min
+		}
+		early, late := level(values[:third]), level(values[2*third:])
+		t.Logf("%s: %.0f in the first third and %.0f in the last; highest %.0f", name, early, late, slices.Max(values))
 		if late > early*1.25+5 {
 			t.Errorf("%s has grown", name)
 		}
@@ -117,7 +132,7 @@ func soakSite(t *testing.T, db testdb.Database) (s *site, paths []string) {
 
 func (s *site) sample(db testdb.Database, samples map[string][]float64) {
 	metrics := s.call("GET "+s.console+"/metrics", "").body
-	for _, name := range []string{"go_goroutines", "process_open_fds", "process_resident_memory_bytes", "go_memstats_heap_objects"} {
+	for _, name := range []string{"go_goroutines", "process_open_fds", "process_resident_memory_bytes", "go_memstats_heap_objects", "process_start_time_seconds"} {
 		if match := regexp.MustCompile(`(?m)^` + name + ` (\S+)`).FindStringSubmatch(metrics); match != nil {
 			value, _ := strconv.ParseFloat(match[1], 64)
 			samples[name] = append(samples[name], value)

@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"strconv"
 	"time"
+	"unicode/utf8"
 )
 
 // A Type is the name of a column's type, and how its values become JavaScript's.
@@ -37,9 +38,10 @@ func decodePlain(value any) any {
 	return value
 }
 
-// decodeText is for types that a driver may give as bytes although they are not binary.
+// decodeText is for types that a driver may give as bytes although they are not binary. What
+// is no text after all, as from MySQL's SELECT ? with bytes, stays bytes.
 func decodeText(value any) any {
-	if bytes, ok := value.([]byte); ok {
+	if bytes, ok := value.([]byte); ok && utf8.Valid(bytes) {
 		return string(bytes)
 	}
 	return decodePlain(value)

@@ -21,7 +21,7 @@ import (
 func (b *batchCommand) work(command *cobra.Command, args []string, child supervisor.Child) error {
 	ctx, scratch := supervised(child)
 	printer := b.flags.printer(command.ErrOrStderr())
-	display := &report.BatchPrinter{Printer: printer, Terminal: isTerminal(printer.Out) && os.Getenv(noBarVariable) == "", Quiet: child.Restarted}
+	display := &report.BatchPrinter{Printer: printer, Terminal: fitsBar(printer.Out) && os.Getenv(noBarVariable) == "", Quiet: child.Restarted}
 	defer context.AfterFunc(ctx, func() {
 		display.Note("stopping when the inputs that are running have finished; a second signal stops at once")
 	})()

@@ -98,3 +98,13 @@ func isTerminal(out io.Writer) bool {
 	file, ok := out.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
+
+// fitsBar is false of a terminal on which a progress bar would wrap, and leave a line behind each time.
+// One that does not know its width gives 0.
+func fitsBar(out io.Writer) bool {
+	if !isTerminal(out) {
+		return false
+	}
+	width, _, _ := term.GetSize(int(out.(*os.File).Fd()))
+	return width == 0 || width >= 80
+}

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// linger is how long a record waits for others to share its batch.
-	linger = 250 * time.Millisecond
+	// linger is how long a record waits for others to share its batch. A crash loses those that are waiting.
+	linger = 50 * time.Millisecond
 	// retryPause follows a batch that failed.
 	retryPause = 500 * time.Millisecond
 	// stepPause lets other writers have the database between two steps of pruning.

@@ -25,7 +25,7 @@ type BatchPrinter struct {
 
 	mu      sync.Mutex
 	bar     *progressbar.ProgressBar
-	already int64 // the bar is for the rest, so that its rate is true
+	already ledger.Progress // the bar is for the rest, so that its rate is true
 	drawn   bool
 }
 
@@ -59,7 +59,7 @@ func (b *BatchPrinter) Begin(total int64, already ledger.Progress, note string) 
 	if already.Done > 0 && !b.Quiet {
 		b.Note(fmt.Sprintf("resuming: %s of %s inputs are done, and the rest follow", humanize.Comma(already.Done), humanize.Comma(total)))
 	}
-	if b.already = already.Done; b.Terminal && !b.Printer.JSON && total > already.Done {
+	if b.already = already; b.Terminal && !b.Printer.JSON && total > already.Done {
 		b.bar = progressbar.NewOptions64(total-already.Done, progressbar.OptionSetWriter(b.Printer.Out),
 			progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionSetItsString("inputs"),
 			progressbar.OptionSetWidth(16), progressbar.OptionUseANSICodes(true))
@@ -71,8 +71,8 @@ func (b *BatchPrinter) Progress(now ledger.Progress) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.bar != nil {
-		b.bar.Describe(humanize.Comma(now.Failed) + " failed")
-		_ = b.bar.Set64(now.Done - b.already)
+		b.bar.Describe(humanize.Comma(now.Failed-b.already.Failed) + " failed")
+		_ = b.bar.Set64(now.Done - b.already.Done)
 		b.drawn = true
 	}
 }
