@@ -14,6 +14,7 @@ import (
 
 	"github.com/loc-host/loc-host/agents/statedb"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/netfault"
 )
 
 // A Schema describes the tables of one agent.
@@ -76,7 +77,7 @@ func Failure(doing string, err error) error {
 		failure.Code = coded.SQLState()
 	}
 	if errors.Is(err, errInDoubt) {
-		failure.Fields = agent.Fields{{Key: "inDoubt", Value: true}}
+		failure.Fields = netfault.InDoubt()
 	}
 	return failure
 }

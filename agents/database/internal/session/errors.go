@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/netfault"
 )
 
 const codeLost = "CONNECTION_LOST"
@@ -41,7 +42,7 @@ func Failure(connection string, err error) *agent.Error {
 
 // inDoubt marks the error of a write that may have happened.
 func inDoubt(err *agent.Error) error {
-	err.Fields = agent.Fields{{Key: "inDoubt", Value: true}}
+	err.Fields = netfault.InDoubt()
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/pause"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
 )
 
@@ -72,7 +73,7 @@ func (d *distributor) run(ctx context.Context) error {
 	}
 	err = d.publish(ctx)
 	for err == nil && (d.source != nil || len(d.pending) > 0) {
-		if err = d.turn(ctx); err == nil && !sleep(ctx, lookAgain) {
+		if err = d.turn(ctx); err == nil && !pause.For(ctx, lookAgain) {
 			err = context.Cause(ctx)
 		}
 	}
@@ -137,7 +138,7 @@ func (d *distributor) leave(ctx context.Context, resumable bool) error {
 // withdraw takes back what has not started, and collects outcomes until it has waited enough.
 func (d *distributor) withdraw(ctx context.Context, enough func(queue.Left) bool) (queue.Left, error) {
 	const patience = 2 * time.Second
-	for since, said := time.Now(), ""; ; sleep(ctx, lookAgain) {
+	for since, said := time.Now(), ""; ; pause.For(ctx, lookAgain) {
 		left, err := d.offer.Withdraw(ctx)
 		if err == nil {
 			err = d.collect(ctx)

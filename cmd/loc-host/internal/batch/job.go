@@ -10,6 +10,7 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/inputs"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/pause"
 	"github.com/loc-host/loc-host/engine"
 )
 
@@ -72,9 +73,9 @@ func (r runner) run(ctx context.Context, j job, goOn func() bool) (end ending, o
 	input.Body, input.Header, input.Item = j.Body, jsonHeader, &engine.Item{Index: j.index, Key: j.Key}
 
 	end = runTask(ctx, r.process, j.index, input)
-	pause := backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 10 * time.Second}
+	pauses := backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 10 * time.Second}
 	for tries := 0; tries < r.retries && mayRetry(end.line) && !end.stuck; tries++ {
-		if !wait(ctx, pause.NextBackOff(), goOn) {
+		if !wait(ctx, pauses.NextBackOff(), goOn) {
 			return end, false
 		}
 		reached := end.reached
@@ -85,25 +86,16 @@ func (r runner) run(ctx context.Context, j job, goOn func() bool) (end ending, o
 }
 
 // wait asks goOn at its start, at its end and every second between.
-func wait(ctx context.Context, pause time.Duration, goOn func() bool) bool {
-	for ; goOn(); pause -= time.Second {
-		if pause <= 0 {
+func wait(ctx context.Context, left time.Duration, goOn func() bool) bool {
+	for ; goOn(); left -= time.Second {
+		if left <= 0 {
 			return true
 		}
-		if !sleep(ctx, min(pause, time.Second)) {
+		if !pause.For(ctx, min(left, time.Second)) {
 			break
 		}
 	}
 	return false
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 // mayRetry leaves out an input that was refused, and one whose write may have happened.

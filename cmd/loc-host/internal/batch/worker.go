@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/pause"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/queue"
 	"github.com/loc-host/loc-host/engine"
 )
@@ -48,7 +49,7 @@ func (w *Worker) Run(ctx context.Context) (err error) {
 	var all sync.WaitGroup
 	defer all.Wait()
 	all.Go(func() {
-		for w.Queue.Sweep(ctx) == nil && sleep(ctx, time.Hour) {
+		for w.Queue.Sweep(ctx) == nil && pause.For(ctx, time.Hour) {
 		}
 	})
 	w.Ready()
@@ -79,7 +80,7 @@ func (w *Worker) reportCrash(ctx context.Context) error {
 func (w *Worker) follow(ctx context.Context, all *sync.WaitGroup) {
 	const lookEvery = 100 * time.Millisecond
 	joined := map[string]context.CancelFunc{}
-	for going := true; going; going = sleep(ctx, lookEvery) {
+	for going := true; going; going = pause.For(ctx, lookEvery) {
 		offered, err := w.Queue.Offered(ctx)
 		if err != nil {
 			return // as ctx has ended

@@ -90,9 +90,7 @@ func (h *historyCommand) run(command *cobra.Command, args []string) error {
 	if h.limit < 1 {
 		return usageError(command, errors.New("--limit must be at least 1"))
 	}
-	if len(args) == 1 && looksLikeID(args[0]) {
-		args = []string{".", args[0]}
-	}
+	args = withFolder(args)
 	db, _, err := openState(command.Context(), h.flags, append(args, ".")[0])
 	if err != nil {
 		return err
@@ -101,6 +99,14 @@ func (h *historyCommand) run(command *cobra.Command, args []string) error {
 		return h.show(command, history.NewStore(db), args[1])
 	}
 	return h.list(command, history.NewStore(db))
+}
+
+// withFolder puts the working directory before an id that stands alone.
+func withFolder(args []string) []string {
+	if len(args) == 1 && looksLikeID(args[0]) {
+		return []string{".", args[0]}
+	}
+	return args
 }
 
 // looksLikeID tells the id of a task or an execution from a folder.

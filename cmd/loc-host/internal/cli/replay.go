@@ -41,9 +41,7 @@ The history keeps no credentials, so pass any that the logic reads with --header
 }
 
 func (r *replayCommand) run(command *cobra.Command, args []string) error {
-	if len(args) == 1 && looksLikeID(args[0]) {
-		args = []string{".", args[0]}
-	}
+	args = withFolder(args)
 	if len(args) < 2 {
 		return usageError(command, errors.New("replay needs the ID of a task, which `loc-host history` lists"))
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"time"
+
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/pause"
 )
 
 // A Seat is this node's place among a batch's workers. Its calls must not overlap.
@@ -22,7 +24,7 @@ func (s Seat) Ask(ctx context.Context) (settings []byte, err error) {
 		if settings, err = s.sign(ctx, "asking", 0); settings != nil || err != nil {
 			return settings, err
 		}
-		if !sleep(ctx, 50*time.Millisecond) {
+		if !pause.For(ctx, 50*time.Millisecond) {
 			return nil, context.Cause(ctx)
 		}
 	}
@@ -38,7 +40,7 @@ func (s Seat) Refuse(ctx context.Context) { s.stay(ctx, "unfit", 0) }
 func (s Seat) Finish(ctx context.Context) { s.stay(ctx, "leaving", 0) }
 
 func (s Seat) stay(ctx context.Context, phase string, slots int) {
-	for going := true; going; going = sleep(ctx, time.Second) {
+	for going := true; going; going = pause.For(ctx, time.Second) {
 		_, _ = s.sign(ctx, phase, slots) // it fails when ctx ends
 	}
 }
@@ -56,13 +58,4 @@ func (s Seat) Vacate(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	_, _ = s.offer.batches.pool.ExecContext(ctx, `DELETE FROM batch_workers WHERE batch = $1 AND seat = $2`, s.offer.id, s.id)
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -1,0 +1,17 @@
+// Package pause waits between the tries or rounds of a loop.
+package pause
+
+import (
+	"context"
+	"time"
+)
+
+// For waits for that long, and tells whether it did so before the context ended.
+func For(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
