@@ -116,3 +116,6 @@ func (r *realm) stringReceiver(call goja.FunctionCall) goja.Value {
 	}
 	return call.This.ToString()
 }
+
+// localePatches give the built-ins' toLocale… methods and localeCompare the data that Intl has.
+var localePatches = []patch{localeCasePatch, localeComparePatch, localeDatePatch, localeStringPatch}

@@ -15,23 +15,9 @@ type patch struct {
 // Patches is a set of patches.
 type Patches uint64
 
-var patches = []patch{
-	captureStackPatch,
-	disposePatch,
-	fromAsyncPatch,
-	lastMatchPatch,
-	localeCasePatch,
-	localeComparePatch,
-	localeDatePatch,
-	localeStringPatch,
-	parsePatch,
-	shiftPatch,
-	stringifyPatch,
-	unshiftPatch,
+var patches = slices.Concat(languagePatches, localePatches, builtInPatches)
 
-	delegationGuard, messageGuard,
-	concatGuard, fillGuard, flatGuard, fromGuard, joinGuard, padEndGuard, padStartGuard, repeatGuard,
-}
+var languagePatches = []patch{captureStackPatch, disposePatch, fromAsyncPatch, lastMatchPatch}
 
 // PatchesFor gives the patches that a script may need.
 func PatchesFor(script string) Patches {
