@@ -27,7 +27,7 @@ func (e *exchange) failure(connection string, err error) error {
 		cause = "the server closed the connection early (" + cause + ")"
 	}
 	failed := &agent.Error{Name: "TypeError", Code: codeOf(err)}
-	if e.connected.Load() {
+	if e.inDoubt {
 		cause += "; the server may have acted on the request"
 		failed.Fields = netfault.InDoubt()
 	}
@@ -39,14 +39,20 @@ func codeOf(err error) string {
 	if _, tooBig := errors.AsType[tooLarge](err); tooBig {
 		return "TOO_LARGE"
 	}
-	if slices.ContainsFunc(hangUps, func(words string) bool { return strings.Contains(err.Error(), words) }) {
+	if errors.Is(err, errBrokenOff) || slices.ContainsFunc(hangUps, func(words string) bool { return strings.Contains(err.Error(), words) }) {
 		return netfault.Reset
 	}
 	return netfault.Code(err)
 }
 
 // hangUps are net/http's words for a server that broke off, where it exports no error. Most are of HTTP/2.
-var hangUps = []string{"stream error: stream ID", "http2: server sent GOAWAY", "http2: client connection lost", "http: server closed idle connection"}
+var hangUps = []string{
+	"stream error: stream ID",
+	"http2: server sent GOAWAY",
+	"http2: Transport received GOAWAY",
+	"http2: client connection lost",
+	"http: server closed idle connection",
+}
 
 // isPassing tells whether another try may go better. More tries at a server that does not answer would
 // use up the task's time, and logic could not catch the failure.

@@ -3,13 +3,11 @@ package http
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptrace"
 	"net/url"
-	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -18,9 +16,8 @@ import (
 )
 
 const (
-	maxRedirects = 20 // as in the Fetch standard
-	maxTries     = 3
-	firstPause   = 100 * time.Millisecond
+	maxTries   = 3
+	firstPause = 100 * time.Millisecond
 )
 
 // An exchange is one fetch, with its redirects and further tries.
@@ -33,93 +30,116 @@ type exchange struct {
 	body         []byte
 	redirect     string
 
-	// connected is set once the request may have reached a server.
-	connected atomic.Bool
+	// inDoubt is set once a write may have reached a server.
+	inDoubt bool
 }
 
-func (e *exchange) isRead() bool { return e.method == http.MethodGet || e.method == http.MethodHead }
+// A hop is one request of an exchange: the first, or one that a redirect asked for.
+type hop struct {
+	method string
+	url    *url.URL
+	// header has only logic's own headers.
+	header http.Header
+	body   []byte
+	// redirects counts the hops before this one.
+	redirects int
+	// outside tells that this hop or an earlier one has left the service.
+	outside bool
+}
 
+func (h hop) isRead() bool { return h.method == http.MethodGet || h.method == http.MethodHead }
+
+// A reply is a response whose body has been read and closed.
+type reply struct {
+	*http.Response
+	content []byte
+}
+
+// run follows redirects itself, since http.Client's rules for them are not the Fetch standard's.
 func (e *exchange) run(ctx context.Context) (agent.Fields, error) {
 	target, err := e.service.resolve(e.path)
 	if err != nil {
 		return nil, err
 	}
-	if !e.isRead() {
-		trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { e.connected.Store(true) }}
-		return e.send(httptrace.WithClientTrace(ctx, trace), target)
+	current := hop{method: e.method, url: target, header: e.header, body: e.body}
+	for {
+		got, err := e.sendWithRetries(ctx, current)
+		if err != nil {
+			return nil, err
+		}
+		if !e.isRedirect(got.Response) {
+			return answerOf(current, got, e.service.query), nil
+		}
+		current, err = e.follow(current, got.Response)
+		if err != nil {
+			return nil, err
+		}
 	}
+}
+
+// sendWithRetries repeats a read after a passing failure, and a write only if no server has acted on it.
+func (e *exchange) sendWithRetries(ctx context.Context, h hop) (reply, error) {
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval = firstPause
-	return backoff.Retry(ctx, func() (agent.Fields, error) {
-		answer, err := e.send(ctx, target)
-		if err != nil && !isPassing(err) {
+	return backoff.Retry(ctx, func() (reply, error) {
+		got, retry, err := e.try(ctx, h)
+		if err != nil && !retry {
 			err = backoff.Permanent(err)
 		}
-		return answer, err
+		return got, err
 	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxTries))
 }
 
-func (e *exchange) send(ctx context.Context, target *url.URL) (agent.Fields, error) {
-	request, err := http.NewRequestWithContext(ctx, e.method, target.String(), bytes.NewReader(e.body))
+func (e *exchange) try(ctx context.Context, h hop) (got reply, retry bool, err error) {
+	request, err := http.NewRequestWithContext(ctx, h.method, h.url.String(), bytes.NewReader(h.body))
 	if err != nil {
-		return nil, err
+		return reply{}, false, err
 	}
-	request.Header = e.header
-	preventReplay(request)
-	response, err := (&http.Client{Transport: e.service, CheckRedirect: e.checkRedirect}).Do(request)
+	request.Header = h.header.Clone()
+	if user := h.url.User; user != nil && request.Header["Authorization"] == nil {
+		password, _ := user.Password() // from a redirect's Location
+		request.SetBasicAuth(user.Username(), password)
+	}
+	if !h.outside {
+		e.service.complete(request)
+	}
+	setAcceptEncoding(request.Header)
+	if h.isRead() {
+		got, err = e.send(request)
+		return got, err != nil && isPassing(err), err
+	}
+
+	request, guard := guardAgainstReplay(request)
+	defer guard.release()
+	got, err = e.send(request)
+	if err != nil && guard.wasTurnedAway(err) {
+		return got, true, guard.explain(err)
+	}
+	if guard.connected.Load() {
+		e.inDoubt = true
+	}
+	return got, false, guard.explain(err)
+}
+
+func (e *exchange) send(request *http.Request) (reply, error) {
+	response, err := e.service.Transport.RoundTrip(request)
+	if record, ok := errors.AsType[tls.RecordHeaderError](err); ok && string(record.RecordHeader[:]) == "HTTP/" {
+		return reply{}, http.ErrSchemeMismatch
+	}
 	if err != nil {
-		return nil, err
+		return reply{}, err
+	}
+	if response.Body == nil {
+		response.Body = http.NoBody // as http.Client allows a Transport
 	}
 	defer response.Body.Close()
-	body, err := readBody(response, e.maxAnswer)
+	if e.isRedirect(response) {
+		drain(response)
+		return reply{Response: response}, nil
+	}
+	content, err := readBody(request.Method, response, e.maxAnswer)
 	if err != nil {
-		return nil, fmt.Errorf("reading the answer: %w", err)
+		return reply{}, fmt.Errorf("reading the answer: %w", err)
 	}
-	return answerOf(response, body, e.service.query), nil
-}
-
-// preventReplay covers the two cases besides GET and HEAD in which http.Transport would send a request
-// again that the server may have seen. It looks for these headers by their canonical names only.
-func preventReplay(request *http.Request) {
-	for canonical, name := range map[string]string{"Idempotency-Key": "idempotency-key", "X-Idempotency-Key": "x-idempotency-key"} {
-		if values, ok := request.Header[canonical]; ok {
-			delete(request.Header, canonical)
-			request.Header[name] = values
-		}
-	}
-	if request.Method == http.MethodOptions {
-		request.Body, request.GetBody = io.NopCloser(request.Body), nil
-	}
-}
-
-func (e *exchange) checkRedirect(next *http.Request, via []*http.Request) error {
-	switch {
-	case e.redirect == "manual":
-		return http.ErrUseLastResponse
-	case e.redirect == "error":
-		return errors.New(`the answer is a redirect, and redirect is "error"`)
-	case len(via) > maxRedirects:
-		return fmt.Errorf("it was redirected more than %d times", maxRedirects)
-	}
-	// net/url would send a space in the query as it is, which servers refuse.
-	if standard, err := parseURL(next.URL.String()); err == nil {
-		next.URL = standard
-	}
-	e.withhold(next, via)
-	return nil
-}
-
-// withhold takes from a redirect what its server must not learn.
-func (e *exchange) withhold(next *http.Request, via []*http.Request) {
-	if e.header["Referer"] == nil {
-		next.Header.Del("Referer") // it would tell another site the connection's URL
-	}
-	// http.Client keeps these for another port, scheme or subdomain.
-	for _, hop := range append(via, next) {
-		if originOf(hop.URL) != e.service.origin {
-			next.Header.Del("Authorization")
-			next.Header.Del("Proxy-Authorization")
-			next.Header.Del("Cookie")
-		}
-	}
+	return reply{response, content}, nil
 }

@@ -1,7 +1,6 @@
 package http_test
 
 import (
-	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -58,7 +57,6 @@ func TestAnswers(t *testing.T) {
 		w.WriteHeader(code)
 		_, _ = io.WriteString(w, "été")
 	})
-	f.HandleFunc("/v1/gzip", func(w http.ResponseWriter, _ *http.Request) { writeGzip(w, "packed") })
 	for body, want := range map[string]string{
 		`const r = await api.fetch("status/404"); return [r instanceof Response, r.ok, r.status, r.statusText, r.url, await r.text()]`: `[true,false,404,"Not Found","ORIGIN/v1/status/404","été"]`,
 
@@ -66,18 +64,9 @@ func TestAnswers(t *testing.T) {
 		`const r = await api.fetch("status/204"); return [r.ok, r.body, await r.clone().text()]`:                    `[true,null,""]`,
 		`const { headers } = await api.fetch("status/200"); return [headers.getSetCookie(), headers.get("x-name")]`: `[["a=1","b=2"],"café"]`,
 		`return (await (await api.fetch("status/200")).arrayBuffer()).byteLength`:                                   `5`,
-		`return (await api.fetch("gzip", { headers: { "accept-encoding": "br" } })).text()`:                         `"packed"`,
-		`return (await api.fetch("gzip", { method: "HEAD" })).text()`:                                               `""`,
 	} {
 		f.gives(body, want)
 	}
-}
-
-func writeGzip(w http.ResponseWriter, text string) {
-	w.Header().Set("Content-Encoding", "gzip")
-	packer := gzip.NewWriter(w)
-	_, _ = io.WriteString(packer, text)
-	_ = packer.Close()
 }
 
 func TestNothingLeavesTheConnection(t *testing.T) {

@@ -22,6 +22,12 @@ type Connection struct {
 	Transport http.RoundTripper
 }
 
+// Check gives the error that acquiring the connection would, for a wrong URL or header. It sends nothing.
+func (c Connection) Check() error {
+	_, err := newService(c)
+	return err
+}
+
 // New makes the HttpAgent.
 func New(connections agent.Connections[Connection]) agent.Agent {
 	acquire := func(task agent.Task, _ context.Context, call *agent.Call) (any, error) {

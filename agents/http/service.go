@@ -30,14 +30,25 @@ func newService(c Connection) (*service, error) {
 	}
 	password, _ := base.User.Password()
 	c.User, c.Password = cmp.Or(c.User, base.User.Username()), cmp.Or(c.Password, password)
-	for name, values := range c.Header {
-		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(strings.Join(values, "")) {
-			return nil, fmt.Errorf("its header %q has a line break, or another character that HTTP does not allow", name)
-		}
+	if err := checkHeader(c.Header); err != nil {
+		return nil, err
 	}
 	c.Transport = cmp.Or(c.Transport, http.DefaultTransport)
 	path := base.EscapedPath()
 	return &service{c, originOf(base), strings.TrimSuffix(path, "/"), originOf(base) + path, pairsOf(base.RawQuery)}, nil
+}
+
+func checkHeader(header http.Header) error {
+	for name, values := range header {
+		if !httpguts.ValidHeaderFieldName(name) {
+			// The name is not quoted: it may be a whole line, with a token in it.
+			return errors.New("the name of one of its headers has a space, a colon or another character that HTTP does not allow")
+		}
+		if !httpguts.ValidHeaderFieldValue(strings.Join(values, "")) {
+			return fmt.Errorf("its header %q has a line break, or another character that HTTP does not allow", name)
+		}
+	}
+	return nil
 }
 
 // parseURL reads a URL as a browser does, which escapes what must be escaped and resolves dots.
@@ -93,28 +104,10 @@ func mayClimb(unescaped string) bool {
 	return slices.ContainsFunc(segments, func(s string) bool { return s == ".." || strings.HasPrefix(s, "..;") })
 }
 
-// RoundTrip adds the connection's headers, credentials and query, unless a redirect has left the service.
-// They are added this late so that http.Client neither copies them to a redirect nor quotes them.
-func (s *service) RoundTrip(request *http.Request) (*http.Response, error) {
-	sent := request
-	if s.staysWithin(request) {
-		sent = request.Clone(request.Context())
-		s.complete(sent)
-	}
-	response, err := s.Transport.RoundTrip(sent)
-	if err == nil {
-		response.Request = request
-	}
-	return response, err
-}
-
-func (s *service) staysWithin(request *http.Request) bool {
-	return s.contains(request.URL) && (request.Response == nil || s.staysWithin(request.Response.Request))
-}
-
 // typeOfString is the type that the Fetch API gives a string, if logic named none.
 const typeOfString = "text/plain;charset=UTF-8"
 
+// complete adds the connection's headers, credentials and query to a request that is within the service.
 func (s *service) complete(request *http.Request) {
 	for name, values := range s.Header {
 		switch name = http.CanonicalHeaderKey(name); {
