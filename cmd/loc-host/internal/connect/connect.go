@@ -123,15 +123,32 @@ func (p *Pools) open(name string) (o opened, err error) {
 	if err != nil {
 		return o, err
 	}
-	if o.scheme, err = schemeOf(settings.URL); err != nil {
-		return o, err
-	}
-	if err := o.scheme.check(settings); err != nil {
-		return o, err
-	}
-	if o.connection, o.close, err = o.scheme.open(settings); err != nil {
+	o, err = openConnection(settings)
+	if err != nil {
 		return opened{}, err
 	}
 	p.opened[name] = o
 	return o, nil
+}
+
+func openConnection(s Settings) (opened, error) {
+	scheme, err := schemeOf(s.URL)
+	if err != nil {
+		return opened{}, err
+	}
+	if err := scheme.check(s); err != nil {
+		return opened{}, err
+	}
+	connection, closeConnection, err := scheme.open(s)
+	return opened{connection, closeConnection, scheme}, err
+}
+
+// Check gives the error that acquiring a connection would give for its settings. It reaches no server.
+// The error has no password, and wraps [io/fs.ErrNotExist] if an option names a file that is missing.
+func Check(s Settings) error {
+	o, err := openConnection(s)
+	if err != nil {
+		return err
+	}
+	return o.close()
 }

@@ -71,8 +71,11 @@ func s3Endpoint(a address) (*url.URL, error) {
 	}
 	given := strings.TrimSuffix(a.options.Get("endpoint"), "/")
 	u, err := url.Parse(given)
-	if err != nil || u.Host == "" || given != "http://"+u.Host && given != "https://"+u.Host {
+	if err != nil || u.Host == "" || given != "http://"+u.Host && given != "https://"+u.Host || !isPort(cmp.Or(u.Port(), "443")) {
 		return nil, errors.New("the option endpoint must be a scheme and a host, as in https://s3.internal:9000")
+	}
+	if u.Scheme == "http" && a.options.Has("ca") {
+		return nil, errors.New("the option ca needs an endpoint that starts with https://")
 	}
 	return u, nil
 }
@@ -82,6 +85,8 @@ func s3Credentials(a address) (*credentials.Credentials, error) {
 	switch anonymous := a.options.Has("anonymous"); {
 	case anonymous && (a.options.Get("anonymous") != "true" || a.user != "" || a.password != ""):
 		return nil, errors.New("the option anonymous must be true, and goes with no user or password")
+	case anonymous && a.options.Get("sessionToken") != "":
+		return nil, errors.New("the option anonymous goes with no sessionToken")
 	case !anonymous && (a.user == "" || a.password == ""):
 		return nil, errors.New("give the access key as user and the secret key as password, or add anonymous=true for a public bucket")
 	}

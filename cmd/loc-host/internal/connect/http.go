@@ -2,8 +2,13 @@ package connect
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"maps"
 	"net"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,13 +28,46 @@ const (
 
 func openHTTP(s Settings) (any, func() error, error) {
 	transport := newTransport(cmp.Or(s.Pool, defaultHTTPPool), connectTimeout, httpIdleTime)
-	transport.ForceAttemptHTTP2, transport.HTTP2 = true, &http.HTTP2Config{SendPingTimeout: httpQuietTime}
+	transport.ForceAttemptHTTP2 = true
+	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: httpQuietTime}
 	header := http.Header{"User-Agent": {"loc-host"}, "Accept": {"*/*"}}
 	for name, value := range s.Headers {
 		header.Set(name, strings.TrimSpace(value))
 	}
 	connection := httpagent.Connection{URL: s.URL, Header: header, User: s.User, Password: s.Password, Transport: transport}
+	if err := cmp.Or(connection.Check(), checkHTTP(s)); err != nil {
+		return nil, nil, err
+	}
 	return connection, func() error { transport.CloseIdleConnections(); return nil }, nil
+}
+
+// checkHTTP refuses the settings that would be ignored, or be sent as something else.
+func checkHTTP(s Settings) error {
+	if strings.Contains(s.URL, "#") {
+		return errors.New("what follows a # in the URL would not be sent: write it as %23")
+	}
+	if strings.Contains(s.User, ":") {
+		return errors.New("the user cannot have a colon, which ends it in Basic authentication")
+	}
+	seen := map[string]bool{}
+	for _, given := range slices.Sorted(maps.Keys(s.Headers)) {
+		name := strings.ToLower(given)
+		switch {
+		case seen[name]:
+			return fmt.Errorf("the header %q is given twice", name)
+		case name == "content-length", name == "transfer-encoding":
+			return fmt.Errorf("the header %q depends on each request's body, and cannot be set", name)
+		case name == "authorization" && hasHTTPLogin(s):
+			return errors.New(`give the header "authorization" or a user and password, not both`)
+		}
+		seen[name] = true
+	}
+	return nil
+}
+
+func hasHTTPLogin(s Settings) bool {
+	parsed, err := url.Parse(s.URL)
+	return s.User != "" || s.Password != "" || err == nil && parsed.User != nil
 }
 
 func newTransport(pool int, connecting, idle time.Duration) *http.Transport {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"unicode"
 
 	"github.com/loc-host/loc-host/agents/mail/smtp"
 )
@@ -15,19 +16,30 @@ func openSMTP(s Settings) (any, func() error, error) {
 	}
 	security, port, badSecurity := smtpSecurity(s, a)
 	server, badServer := a.server(port)
-	config, badTLS := s.tlsConfig(a)
-	if err := cmp.Or(badSecurity, badServer, badTLS); err != nil {
+	if err := cmp.Or(badSecurity, badServer, checkSMTP(a)); err != nil {
 		return nil, nil, err
-	} else if a.name != "" {
-		return nil, nil, errors.New("a mail server's URL has no path")
-	} else if (a.user == "") != (a.password == "") {
-		return nil, nil, errors.New("give both a user and a password, or neither")
+	}
+	config, err := s.tlsConfig(a)
+	if err != nil {
+		return nil, nil, err
 	}
 	sender := smtp.New(smtp.Config{
 		Address: server, User: a.user, Password: a.password, Security: security, TLS: config,
 		Hello: a.options.Get("hello"), Pool: s.Pool, Timeout: connectTimeout,
 	})
 	return sender, sender.Close, nil
+}
+
+func checkSMTP(a address) error {
+	switch {
+	case a.name != "":
+		return errors.New("a mail server's URL has no path")
+	case (a.user == "") != (a.password == ""):
+		return errors.New("give both a user and a password, or neither")
+	case strings.ContainsFunc(a.options.Get("hello"), unicode.IsSpace):
+		return errors.New("the option hello must be a host's name, with no spaces")
+	}
+	return nil
 }
 
 func smtpSecurity(s Settings, a address) (security smtp.Security, defaultPort string, err error) {

@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/loc-host/loc-host/internal/suggest"
 	"github.com/loc-host/loc-host/internal/textfile"
@@ -28,10 +30,22 @@ func parseKnown(s Settings, options ...string) (address, error) {
 	}
 	for _, given := range slices.Sorted(maps.Keys(a.options)) {
 		if !slices.Contains(options, given) {
-			return a, fmt.Errorf("the URL has the unknown option %q%s", given, suggest.Instead(given, options))
+			return a, unknownOption(s, given, options)
+		}
+		if len(a.options[given]) > 1 && given != "hostKey" {
+			return a, fmt.Errorf("the URL has the option %s more than once", given)
 		}
 	}
 	return a, nil
+}
+
+// unknownOption does not quote a name that comes after a secret, as it may be the secret's end.
+func unknownOption(s Settings, name string, options []string) error {
+	before, _, _ := strings.Cut(s.URL, "&"+name+"=")
+	if strings.Contains(before, "password=") || strings.Contains(before, "sessionToken=") {
+		return fmt.Errorf("the URL has an unknown option (there are %s): in a secret, write & as %%26", suggest.List(options))
+	}
+	return fmt.Errorf("the URL has the unknown option %q%s", name, suggest.Instead(name, options))
 }
 
 // server gives the one host and its port. The error does not quote them: without its @, that is the password.
@@ -40,7 +54,16 @@ func (a address) server(defaultPort string) (string, error) {
 	if err != nil || u.Hostname() == "" || u.Host != a.hosts {
 		return "", errors.New("the URL needs a host after the //, as host or host:port")
 	}
-	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultPort)), nil
+	port := cmp.Or(u.Port(), defaultPort)
+	if !isPort(port) {
+		return "", errors.New("the URL's port must be at most 65535")
+	}
+	return net.JoinHostPort(u.Hostname(), port), nil
+}
+
+func isPort(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 16)
+	return err == nil
 }
 
 // path gives a path of the settings as the system takes it.
