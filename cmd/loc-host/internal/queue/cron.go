@@ -32,11 +32,15 @@ func parseSpec(spec string) (*cron.SpecSchedule, error) {
 	case strings.Contains(spec, "TZ="):
 		return nil, fmt.Errorf("%q names a time zone: give it as `timezone`", spec)
 	}
+	plain, err := simplifySpec(spec)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a cron spec: %w", spec, err)
+	}
 	// 29 February can be eight years away.
 	parser := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom).WithMaxSearchYears(9)
-	schedule, err := parser.Parse(spec)
+	schedule, err := parser.Parse(plain)
 	if err != nil {
-		return nil, fmt.Errorf("%q is not a cron spec (minute hour day month weekday, or a form such as @daily): %w", spec, err)
+		return nil, fmt.Errorf("%q is not a cron spec: %w", spec, err)
 	}
 	wall := schedule.(*cron.SpecSchedule)
 	wall.Location = time.UTC
