@@ -82,6 +82,7 @@ func (b *batchCommand) inputSource(process *loader.Process, scratch string, chil
 		if _, err := os.Stat(spooledInput(scratch)); err == nil {
 			file.Path = spooledInput(scratch)
 		}
+		file.Options.MaxPayload = b.flags.loader.MaxPayload
 		ledger.RecallLayout(b.input, &file.Options)
 		if b.input == "-" {
 			file.Name = "standard input"

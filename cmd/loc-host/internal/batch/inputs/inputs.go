@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,7 +58,22 @@ type Options struct {
 	Skip *int
 	// Key names the field whose value is an input's key.
 	Key string
+	// MaxPayload raises the limit for the length of a line, if it is above that.
+	MaxPayload int64
 }
+
+// longestRecord is the limit for a line, or an element of an array. It bounds the memory that reading takes.
+func (o Options) longestRecord() int {
+	if o.Format == Spooled { // each of its rows has been in memory already
+		return math.MaxInt32
+	}
+	return int(min(max(o.MaxPayload, leastRecordLimit), math.MaxInt32))
+}
+
+const (
+	leastRecordLimit = 32 << 20
+	recordLimits     = "the limit is 32 MiB, or --max-payload if that is more"
+)
 
 // A Frame is what makes some of a file's raw records a file of the same kind again.
 type Frame struct {
@@ -103,7 +119,7 @@ func (r *Reader) start(file io.Reader, options Options) error {
 	if options.Format == JSON {
 		return r.startArray(text, options)
 	}
-	lines := newLineReader(text, options.Encoding)
+	lines := newLineReader(text, options.Encoding, options.longestRecord())
 	if options.Skip != nil {
 		r.Frame.Head += string(lines.take(*options.Skip))
 	}

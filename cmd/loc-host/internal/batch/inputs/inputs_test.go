@@ -59,8 +59,8 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"clean":                  clean,
 		"a byte order mark":      "\ufeff" + clean,
 		"UTF-16":                 wide,
-		"CRLF":                   strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":                     strings.ReplaceAll(clean, "\n", "\r"),
+		"CRLF":                   "id,name\r\n007,\"Zoë\nA, B\"\r\n8,\r\n",
+		"CR":                     "id,name\r007,\"Zoë\nA, B\"\r8,\r",
 		"no last line end":       strings.TrimSpace(clean),
 		"semicolons":             "id;name\n007;\"Zoë\nA, B\"\n8;\n",
 		"tabs":                   "id\tname\n007\t\"Zoë\nA, B\"\n8\t\n",
@@ -100,6 +100,8 @@ func TestWhatIsRead(t *testing.T) {
 		{"a,b\tc\n1,2\t3\n", inputs.Options{Format: inputs.TSV}, `{"a,b":"1,2","c":"3"}`},
 		{"\ufeffa \"b\"\r\n\r\n c", inputs.Options{Format: inputs.Lines}, `"a \"b\"" " c"`},
 		{"\ufeff [ 1e2 ,\r\n{ } ] ", inputs.Options{Format: inputs.JSON}, `1e2 { }`},
+
+		{"a;b\n" + strings.Repeat(";", 100_000) + "\n1;2\n", asCSV, `line 2 has more than 100000 fields {"a":"1","b":"2"}`},
 
 		{"a,a\n1,2\n", asCSV, `line 1: two columns are named "a": rename one, or if this line is not the header, count the lines above that with --skip`},
 		{"a,b;c\n1,2;3\n", asCSV, `both ',' and ';' could separate the fields: say which with --delimiter`},
@@ -170,18 +172,26 @@ func TestNoInputComesFromBytesThatHaveChanged(t *testing.T) {
 
 func TestTablesAgreeWithEncodingCSV(t *testing.T) {
 	dir := t.TempDir()
-	cell := rapid.StringOf(rapid.SampledFrom([]rune("a1é😀 ,;\t\"\n\\")))
+	cell := rapid.StringOf(rapid.SampledFrom([]rune("a1é😀 ,;\t\"\r\n\\")))
 	testenv.Check(t, func(r *rapid.T) {
 		var text bytes.Buffer
 		writer := csv.NewWriter(&text)
-		writer.Comma, writer.UseCRLF = rapid.SampledFrom([]rune(",;\t")).Draw(r, "delimiter"), rapid.Bool().Draw(r, "CRLF")
+		writer.Comma = rapid.SampledFrom([]rune(",;\t")).Draw(r, "delimiter")
+		lineEnd := rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(r, "line end")
 		rows := [][]string{{"a", "b", "c"}}
 		for _, cells := range rapid.SliceOf(rapid.SliceOfN(cell, 2, 2)).Draw(r, "rows") {
 			rows = append(rows, []string{cells[0], fmt.Sprint(len(rows)), cells[1]})
 		}
-		_ = writer.WriteAll(rows)
+		for _, row := range rows { // UseCRLF would also change the line ends in fields
+			_ = writer.WriteAll([][]string{row})
+			text.Truncate(text.Len() - 1)
+			text.WriteString(lineEnd)
+		}
 
 		bodies, _, err := read(dir, text.String(), asCSV)
+		if err != nil && strings.Contains(err.Error(), "could separate the fields") { // a few rows may fit two ways
+			bodies, _, err = read(dir, text.String(), inputs.Options{Format: inputs.CSV, Delimiter: byte(writer.Comma)})
+		}
 		if err != nil || len(bodies) != len(rows)-1 {
 			r.Fatalf("%q gave %q, %v", &text, bodies, err)
 		}

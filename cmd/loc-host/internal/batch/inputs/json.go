@@ -11,6 +11,9 @@ import (
 
 func nextText(lines *lineReader) (Input, error) {
 	next, err := lines.nextFilled()
+	if next.isTooLong() {
+		return Input{Raw: next.raw, Malformed: tooLong(next.number)}, nil
+	}
 	return Input{Body: appendString(nil, next.text()), Raw: next.raw}, err
 }
 
@@ -34,6 +37,9 @@ func nextJSONLine(lines *lineReader, key string) (Input, error) {
 	next, err := lines.nextFilled()
 	if err != nil {
 		return Input{}, err
+	}
+	if next.isTooLong() {
+		return Input{Raw: next.raw, Malformed: tooLong(next.number)}, nil
 	}
 	if !json.Valid(next.text()) {
 		why := json.Unmarshal(next.text(), new(any))
@@ -61,19 +67,29 @@ type arrayReader struct {
 
 func (r *Reader) startArray(text io.Reader, options Options) error {
 	a := &arrayReader{lines: &lineCounter{Reader: text}, options: options}
-	a.decoder = json.NewDecoder(a.lines)
+	a.decoder = json.NewDecoder(a)
 	r.next = a.next
 	r.Frame.Head, r.Frame.Between, r.Frame.Tail = r.Frame.Head+"[\n", ",\n", "\n]\n"
 
 	switch first, err := a.decoder.Token(); {
 	case errors.Is(err, io.EOF):
-		r.next = func() (Input, error) { return Input{}, io.EOF }
+		return errors.New("the file is empty: with no inputs, it would still hold []")
 	case err != nil:
 		return a.syntaxError(err)
 	case first != json.Delim('['):
 		return errors.New("the file is not a JSON array: for one value on each line, say --format jsonl")
 	}
 	return nil
+}
+
+var errLongElement = errors.New("an element is too long to read: " + recordLimits)
+
+// Read feeds the decoder, which holds a whole element in memory, and stops it at one that is too long.
+func (a *arrayReader) Read(data []byte) (int, error) {
+	if a.lines.size-a.decoder.InputOffset() > int64(a.options.longestRecord()) {
+		return 0, errLongElement
+	}
+	return a.lines.Read(data)
 }
 
 func (a *arrayReader) next() (Input, error) {
@@ -106,6 +122,9 @@ func (a *arrayReader) syntaxError(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the file ends before its array does")
 	}
+	if errors.Is(err, errLongElement) {
+		return fmt.Errorf("line %d: %w", a.line(), err)
+	}
 	if !errors.As(err, new(*json.SyntaxError)) {
 		return err
 	}
@@ -127,10 +146,12 @@ func (a *arrayReader) line() int {
 type lineCounter struct {
 	io.Reader
 	count int
+	size  int64
 }
 
 func (c *lineCounter) Read(data []byte) (int, error) {
 	read, err := c.Reader.Read(data)
 	c.count += bytes.Count(data[:read], []byte("\n"))
+	c.size += int64(read)
 	return read, err
 }

@@ -2,7 +2,9 @@ package inputs
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 )
@@ -25,15 +27,21 @@ type sample struct {
 
 func takeSample(lines *lineReader, from int, d dialect) sample {
 	const size = 100
+	// A few very long rows must do, as all of the sample is in memory.
+	const mostBytes = 8 << 20
+	held := 0
 	s := sample{dialect: d}
 	counts := map[int]int{}
-	for filled := 0; filled < size; {
+	for filled := 0; filled < size && (filled < 3 || held < mostBytes); {
 		next, ok := d.peekRow(lines, from)
 		if !ok {
 			break
 		}
 		s.rows, from = append(s.rows, next), from+next.lines
-		if !next.isBlank() {
+		for _, field := range next.fields {
+			held += len(field)
+		}
+		if !next.isBlank() && !next.tooLarge {
 			filled++
 			counts[len(next.fields)]++
 		}
@@ -45,6 +53,8 @@ func takeSample(lines *lineReader, from int, d dialect) sample {
 	}
 	return s
 }
+
+var errNoHeader = errors.New("the file has no header: with no inputs, it would still name its columns")
 
 func findLayout(lines *lineReader, options Options) (found layout, err error) {
 	delimiter := options.Delimiter
@@ -63,8 +73,14 @@ func findLayout(lines *lineReader, options Options) (found layout, err error) {
 
 	s := bestSample(lines, found.headerEnd, delimiter)
 	at := slices.IndexFunc(s.rows, func(r row) bool { return !r.isBlank() })
-	if at < 0 {
-		return found, nil
+	if at < 0 { // the sample has gone as far as the file can be read
+		if errors.Is(lines.err, io.EOF) {
+			return found, errNoHeader
+		}
+		return found, lines.err
+	}
+	if s.rows[at].tooLarge {
+		return found, errors.New("the header cannot be read: " + s.rows[at].broken)
 	}
 	if first := at; options.Skip == nil {
 		if at, err = s.findHeader(first); err != nil {
@@ -73,7 +89,7 @@ func findLayout(lines *lineReader, options Options) (found layout, err error) {
 			found.note = fmt.Sprintf("line %d is taken for the header, and what is above it for a title", s.rows[at].line)
 		}
 	}
-	if found.header = s.rows[at]; found.header.broken {
+	if found.header = s.rows[at]; found.header.broken != "" {
 		return found, fmt.Errorf("line %d, the header, has a quote that is not closed at the end of its field: check --delimiter", found.header.line)
 	}
 	for _, r := range s.rows[:at+1] {

@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 )
 
@@ -17,13 +18,20 @@ type dialect struct {
 // A row is one record of a table.
 type row struct {
 	fields [][]byte
-	line   int  // the number of its first
-	lines  int  // how many it takes
-	broken bool // a quote is not closed where it should be; the row is then only its first line
+	line   int // the number of its first
+	lines  int // how many it takes
+	// broken says why the row has no fields. It is then only its first line.
+	broken string
+	// tooLarge tells a row that is broken by its size, which says nothing of the table's layout.
+	tooLarge bool
 }
 
-// longestQuoted bounds the search for a closing quote.
-const longestQuoted = 16 << 20
+const (
+	// longestQuoted bounds the search for a closing quote on further lines.
+	longestQuoted = 16 << 20
+	// mostFields bounds the memory for a line that is nothing but delimiters.
+	mostFields = 100_000
+)
 
 // peekRow reads the row that starts a number of lines ahead.
 func (d dialect) peekRow(lines *lineReader, ahead int) (r row, ok bool) {
@@ -31,50 +39,68 @@ func (d dialect) peekRow(lines *lineReader, ahead int) (r row, ok bool) {
 	if !ok {
 		return r, false
 	}
-	r = row{line: first.number, lines: 1, fields: make([][]byte, 0, bytes.Count(first.raw, []byte{d.delimiter})+1)}
+	r = row{line: first.number, lines: 1}
+	if first.isTooLong() {
+		return r.refused(tooLong(r.line), true), true
+	}
+	r.fields = make([][]byte, 0, min(bytes.Count(first.raw, []byte{d.delimiter})+1, mostFields))
 	for rest, more := first.text(), true; more; {
+		if len(r.fields) == mostFields {
+			return r.refused(fmt.Sprintf("line %d has more than %d fields", r.line, mostFields), true), true
+		}
 		var field []byte
 		if d.padded {
 			rest = bytes.TrimLeft(rest, " ")
 		}
 		if len(rest) == 0 || rest[0] != '"' {
 			field, rest, more = bytes.Cut(rest, []byte{d.delimiter})
-		} else {
-			plain, before := rest, r.lines
-			field, rest, ok = unquote(rest[1:], func() (line, bool) { r.lines++; return lines.peek(ahead + r.lines - 1) })
-			rest = bytes.TrimLeft(rest, " ")
-			if rest, more = bytes.CutPrefix(rest, []byte{d.delimiter}); !ok || !more && len(rest) > 0 {
-				if d.delimiter != '\t' {
-					return row{line: first.number, lines: 1, broken: true}, true
-				}
-				field, rest, more = bytes.Cut(plain, []byte{d.delimiter}) // plain TSV has no quoting
-				r.lines = before
-			}
+			r.fields = append(r.fields, field)
+			continue
+		}
+
+		field, after, further, closed := unquote(rest[1:], lines, ahead+r.lines-1)
+		after, more = bytes.CutPrefix(bytes.TrimLeft(after, " "), []byte{d.delimiter})
+		switch {
+		case closed && (more || len(after) == 0):
+			rest = after
+			r.lines += further
+		case d.delimiter == '\t': // plain TSV has no quoting
+			field, rest, more = bytes.Cut(rest, []byte{d.delimiter})
+		default:
+			return r.refused(fmt.Sprintf("line %d has a quote that is not closed at the end of its field", r.line), false), true
 		}
 		r.fields = append(r.fields, field)
 	}
 	return r, true
 }
 
-// unquote reads up to a closing quote, over as many lines as that takes.
-func unquote(text []byte, nextLine func() (line, bool)) (field, rest []byte, closed bool) {
-	for len(field) < longestQuoted {
+func (r row) refused(why string, tooLarge bool) row {
+	return row{line: r.line, lines: 1, broken: why, tooLarge: tooLarge}
+}
+
+// unquote reads up to a closing quote, from text on the line that is a number of lines ahead. It keeps
+// line ends as they are, and tells how many further lines it took.
+func unquote(text []byte, lines *lineReader, ahead int) (field, rest []byte, further int, closed bool) {
+	for {
 		before, after, found := bytes.Cut(text, []byte{'"'})
 		field = append(field, before...)
 		switch {
 		case found && bytes.HasPrefix(after, []byte{'"'}):
-			field, text = append(field, '"'), after[1:]
+			field = append(field, '"')
+			text = after[1:]
 		case found:
-			return field, after, true
+			return field, after, further, true
 		default:
-			next, ok := nextLine()
-			if !ok {
-				return nil, nil, false
+			current, _ := lines.peek(ahead + further)
+			further++
+			next, ok := lines.peek(ahead + further)
+			if !ok || next.isTooLong() || len(field) >= longestQuoted {
+				return nil, nil, 0, false
 			}
-			field, text = append(field, '\n'), next.text()
+			field = append(field, current.end()...)
+			text = next.text()
 		}
 	}
-	return nil, nil, false
 }
 
 // width counts the fields up to the last that is not empty.
@@ -86,7 +112,7 @@ func (r row) width() int {
 	return width
 }
 
-func (r row) isBlank() bool { return !r.broken && r.width() == 0 }
+func (r row) isBlank() bool { return r.broken == "" && r.width() == 0 }
 
 // filled counts the fields that are not empty.
 func (r row) filled() int {

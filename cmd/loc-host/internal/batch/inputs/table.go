@@ -26,9 +26,6 @@ func (r *Reader) startTable(lines *lineReader, options Options) error {
 	t := &table{lines: lines, dialect: layout.dialect}
 	r.next, r.Note = t.next, layout.note
 	r.Frame.Head += string(lines.take(layout.headerEnd))
-	if layout.header.fields == nil {
-		return nil // the file has no rows
-	}
 	r.Frame.Delimiter, r.Frame.Skip = layout.delimiter, layout.header.line-1
 
 	var names []string
@@ -63,8 +60,8 @@ func (t *table) next() (Input, error) {
 func (t *table) input(r row, raw []byte) Input {
 	input := Input{Raw: raw}
 	switch {
-	case r.broken:
-		input.Malformed = fmt.Sprintf("line %d has a quote that is not closed at the end of its field", r.line)
+	case r.broken != "":
+		input.Malformed = r.broken
 	case len(r.fields) < len(t.keys) || r.width() > len(t.keys):
 		input.Malformed = fmt.Sprintf("line %d has %s, but the header has %d", r.line, english.Plural(len(r.fields), "field", ""), len(t.keys))
 	default:

@@ -55,13 +55,21 @@ type line struct {
 }
 
 func (l line) text() []byte  { return bytes.TrimRight(l.raw, "\r\n") }
+func (l line) end() []byte   { return l.raw[len(l.text()):] }
 func (l line) isBlank() bool { return isEmpty(l.raw) }
 
 // isEmpty overlooks white space, and the Ctrl-Z with which old programs end a file.
 func isEmpty(text []byte) bool { return len(bytes.Trim(bytes.TrimSpace(text), "\x1a")) == 0 }
 
-// longestLine is far above any payload, and keeps a file with no line ends from taking all memory.
-const longestLine = 256 << 20
+// leftOut stands for a line that is too long to hold, and goes to the failed inputs in its place. The
+// line's start would not do: fed back in, it could pass for a whole record. This fails again.
+const leftOut = "(loc-host left out a line that was too long: results.jsonl has its number)"
+
+func (l line) isTooLong() bool { return bytes.HasPrefix(l.raw, []byte(leftOut)) }
+
+func tooLong(number int) string {
+	return fmt.Sprintf("line %d is too long to read: %s", number, recordLimits)
+}
 
 // A lineReader can look ahead.
 type lineReader struct {
@@ -72,25 +80,42 @@ type lineReader struct {
 	err      error // why there is nothing beyond ahead
 }
 
-func newLineReader(text io.Reader, encoding string) *lineReader {
+func newLineReader(text io.Reader, encoding string, longest int) *lineReader {
 	scanner := bufio.NewScanner(text)
-	scanner.Buffer(make([]byte, 64<<10), longestLine)
-	scanner.Split(lineSplitter())
+	scanner.Buffer(make([]byte, 64<<10), longest+len("\r\n")+1)
+	scanner.Split((&lineSplitter{longest: longest}).split)
 	return &lineReader{scanner: scanner, encoding: encoding}
 }
 
-// lineSplitter remembers how much of a line it has searched, as a long one comes in many small reads.
-func lineSplitter() bufio.SplitFunc {
-	searched := 0
-	return func(data []byte, atEOF bool) (int, []byte, error) {
-		end := lineEnd(data[searched:], atEOF)
-		if end == 0 && (!atEOF || len(data) == 0) {
-			searched = max(len(data)-1, 0) // the last byte may be a CR
-			return 0, nil, nil
+// A lineSplitter gives each line with its end, or leftOut for one that is too long.
+type lineSplitter struct {
+	longest int
+	// searched is how much of the line has no line end, as a long one comes in many small reads.
+	searched int
+	// dropping tells that the line's start has been thrown away.
+	dropping bool
+}
+
+func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	end := lineEnd(data[s.searched:], atEOF)
+	if end == 0 && (!atEOF || len(data) == 0) {
+		s.searched = max(len(data)-1, 0) // the last byte may be a CR
+		if s.dropping || s.searched > s.longest {
+			advance = s.searched
+			s.searched = 0
+			s.dropping = true
 		}
-		end, searched = searched+end, 0
-		return end, data[:end], nil
+		return advance, nil, nil
 	}
+
+	end += s.searched
+	token = data[:end]
+	if s.dropping || len(bytes.TrimRight(token, "\r\n")) > s.longest {
+		token = []byte(leftOut + "\n")
+	}
+	s.searched = 0
+	s.dropping = false
+	return end, token, nil
 }
 
 // lineEnd gives the length of the first line, or 0 if more must be read.
