@@ -25,7 +25,7 @@ test("an error that is passed through the session skips only its line", async ()
   expect(task.result).toEqual({ values: [{ id: 1 }, { id: 3 }], skipped: [expect.stringMatching(/^line 2: /)] });
 });
 
-test("an error that is returned names its logic and line", async () => {
+test("an error that is returned names its logic and task, and no more", async () => {
   const task = await runProcess("./return-the-error", { body: {} });
-  expect(task.result).toMatchObject({ logicName: "1-read", stack: expect.stringContaining("1-read.ts:8"), task: task.taskId });
+  expect(task.result).toEqual({ error: "the request could not be completed", logicName: "1-read", task: task.taskId });
 });

@@ -1,4 +1,5 @@
 import { ResultAgent, SessionStorageAgent } from "@fstnetwork/loc-logic-sdk";
+import { BadRequest } from "./_errors.js";
 
 export async function run() {
   ResultAgent.finalize({ greeting: await SessionStorageAgent.get("greeting") });
@@ -10,5 +11,6 @@ export async function run() {
  * @param {import("@fstnetwork/loc-logic-sdk").RailwayError} error
  */
 export function handleError(_ctx, error) {
-  ResultAgent.finalize({ error: error.message }).httpStatusCode(400);
+  if (error instanceof BadRequest) ResultAgent.finalize({ error: error.message }).httpStatusCode(400);
+  else ResultAgent.finalize({ error: "the request could not be completed" }).httpStatusCode(500);
 }

@@ -10,7 +10,12 @@ test("greets the world if there is no body", async () => {
   expect(task.session).toEqual({ greeting: "Hello, world!" });
 });
 
-test("answers an error with 400", async () => {
+test("answers a body that is no JSON with 400", async () => {
+  const task = await runProcess(".", { body: "{" });
+  expect(task).toMatchObject({ result: { error: "the body must be JSON" }, httpStatusCode: 400 });
+});
+
+test("answers any other error with 500", async () => {
   const task = await runLogic("./aggregator.js", { error: new Error("boom") });
-  expect(task).toMatchObject({ result: { error: "boom" }, httpStatusCode: 400 });
+  expect(task).toMatchObject({ result: { error: "the request could not be completed" }, httpStatusCode: 500 });
 });

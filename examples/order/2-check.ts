@@ -1,9 +1,9 @@
-import { currentOrder } from "./shop";
+import { currentOrder, Refusal } from "./shop";
 
 export async function run(): Promise<void> {
   const order = await currentOrder();
-  if (!order.id || !order.lines?.length) throw new TypeError("an order needs an id and lines");
+  if (!order.id || !order.lines?.length) throw new Refusal("an order needs an id and lines");
   for (const { sku, quantity } of order.lines) {
-    if (!Number.isInteger(quantity) || quantity < 1) throw new RangeError(`${quantity} is no quantity for ${sku}`);
+    if (!Number.isInteger(quantity) || quantity < 1) throw new Refusal(`${quantity} is no quantity for ${sku}`);
   }
 }

@@ -1,6 +1,6 @@
 import { LoggingAgent, LogicVariable, SessionStorageAgent } from "@fstnetwork/loc-logic-sdk";
 import type { DatabaseClient } from "@fstnetwork/loc-logic-sdk";
-import { currentOrder, openShop } from "./shop";
+import { currentOrder, openShop, Refusal } from "./shop";
 
 export async function run(): Promise<void> {
   const order = await currentOrder();
@@ -21,7 +21,7 @@ export async function run(): Promise<void> {
 async function take(db: DatabaseClient, sku: string, quantity: number): Promise<number> {
   const { rows } = await db.query("SELECT cents, stock FROM products WHERE sku = ?", [sku]);
   const stock = Number(rows[0]?.stock ?? 0);
-  if (stock < quantity) throw new RangeError(`only ${stock} of ${sku} in stock`);
+  if (stock < quantity) throw new Refusal(`only ${stock} of ${sku} in stock`);
   await db.execute("UPDATE products SET stock = stock - ? WHERE sku = ?", [quantity, sku]);
   LoggingAgent.info(`took ${quantity} of ${sku}`);
   return quantity * Number(rows[0].cents);

@@ -21,12 +21,13 @@ test("takes no stock if one line cannot be had", async () => {
 test("takes no stock if the order cannot be stored", async () => {
   const fail = { database: { match: "INSERT INTO orders", message: "the disk is full" } };
   const task = await runProcess(".", { body: order, database, fail });
-  expect(task.result.refused).toBe("the disk is full");
+  expect(task.httpStatusCode).toBe(500);
+  expect(task.result).toEqual({ error: "the order could not be booked", by: "3-book" });
   expect(await stock(task)).toEqual(untouched);
 });
 
 test.each([0, 1.5, "3"])("refuses the quantity %j before it asks the database", async (quantity) => {
   const task = await runProcess(".", { body: { id: "A-3", lines: [{ sku: "TEA", quantity }] } });
-  expect(task.error).toMatchObject({ name: "RangeError", logicName: "2-check" });
+  expect(task.error).toMatchObject({ name: "Refusal", logicName: "2-check" });
   expect(task.calls.database).toEqual([]);
 });

@@ -7,6 +7,11 @@ export interface Order {
   lines: { sku: string; quantity: number }[];
 }
 
+/** The order is at fault, so the caller may read the message. */
+export class Refusal extends Error {
+  override name = "Refusal";
+}
+
 export async function currentOrder(): Promise<Order> {
   return (await SessionStorageAgent.get("order")) as Order;
 }

@@ -8,7 +8,11 @@ declare module "@fstnetwork/loc-logic-sdk" {
 
 export async function run(ctx: GenericContext): Promise<void> {
   const { request } = (await ctx.payload()).http;
-  const { email } = JSON.parse(new TextDecoder().decode(request.data));
+  const email = readEmail(request.data);
+  if (typeof email !== "string") {
+    ResultAgent.finalize({ error: "send {\"email\": …}" }).httpStatusCode(400);
+    return;
+  }
   const token = await TokenAgent.sign(email);
 
   const db = await DatabaseAgent.acquire("app");
@@ -16,8 +20,16 @@ export async function run(ctx: GenericContext): Promise<void> {
   ResultAgent.finalize({ email, token }).httpStatusCode(201);
 }
 
+function readEmail(data: Uint8Array): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(data)).email;
+  } catch {
+    return undefined;
+  }
+}
+
 export function handleError(_ctx: GenericContext, error: RailwayError): void {
   const SQLITE_CONSTRAINT_PRIMARYKEY = "1555";
   if (error.code === SQLITE_CONSTRAINT_PRIMARYKEY) ResultAgent.finalize({ error: "already a member" }).httpStatusCode(409);
-  else if (error.agent === undefined) ResultAgent.finalize({ error: "send {\"email\": …}" }).httpStatusCode(400);
+  else ResultAgent.finalize({ error: "the request could not be completed" }).httpStatusCode(500);
 }

@@ -1,14 +1,24 @@
 import { LoggingAgent, SessionStorageAgent } from "@fstnetwork/loc-logic-sdk";
+import { BadRequest } from "./_errors.js";
 
 export { handleError } from "./_errors.js";
 
 /** @param {import("@fstnetwork/loc-logic-sdk").GenericContext} ctx */
 export async function run(ctx) {
   const { request } = (await ctx.payload()).http;
-  const { name = "world" } = JSON.parse(new TextDecoder().decode(request.data) || "{}");
-  if (typeof name !== "string" || name.trim() === "") throw new TypeError("name must be some text");
+  const { name = "world" } = parseBody(request.data) ?? {};
+  if (typeof name !== "string" || name.trim() === "") throw new BadRequest("name must be some text");
 
   LoggingAgent.info(`read the name ${name}`);
   // The session carries values to the logics that follow.
   await SessionStorageAgent.putString("name", name.trim());
+}
+
+/** @param {Uint8Array} data */
+function parseBody(data) {
+  try {
+    return JSON.parse(new TextDecoder().decode(data) || "{}");
+  } catch {
+    throw new BadRequest("the body must be JSON");
+  }
 }

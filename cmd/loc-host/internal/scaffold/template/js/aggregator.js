@@ -1,25 +1,22 @@
-import { LoggingAgent, ResultAgent, SessionStorageAgent } from "@fstnetwork/loc-logic-sdk";
+import { ResultAgent, SessionStorageAgent } from "@fstnetwork/loc-logic-sdk";
+import { BadRequest, handleError as logOnce } from "./_errors.js";
 
 export async function run() {
   ResultAgent.finalize(await SessionStorageAgent.get("answer"));
 }
 
 /**
- * @param {import("@fstnetwork/loc-logic-sdk").AggregatorContext} _ctx
+ * @param {import("@fstnetwork/loc-logic-sdk").AggregatorContext} ctx
  * @param {import("@fstnetwork/loc-logic-sdk").RailwayError} error
  */
-export async function handleError(_ctx, error) {
-  if (error.agent) {
-    // A database or a service has failed. That is not the caller's fault, and its words are not for the caller.
-    ResultAgent.finalize({ errorMessage: "the request could not be completed", logicName: error.logicName }).httpStatusCode(500);
+export async function handleError(ctx, error) {
+  await logOnce(ctx, error);
+
+  const { logicName, message } = error;
+  if (error instanceof BadRequest) {
+    ResultAgent.finalize({ errorMessage: message, logicName }).httpStatusCode(400);
     return;
   }
-  const handled = await SessionStorageAgent.get("errorResult");
-  if (handled) {
-    ResultAgent.finalize(handled).httpStatusCode(400);
-    return;
-  }
-  // No handler has recorded it, so it is the aggregator's own.
-  LoggingAgent.error(error.message);
-  ResultAgent.finalize({ errorMessage: error.message, logicName: error.logicName }).httpStatusCode(500);
+  // A service is down, or a logic has a bug. The caller may try again, and the message stays in the log.
+  ResultAgent.finalize({ errorMessage: "the request could not be completed", logicName }).httpStatusCode(500);
 }

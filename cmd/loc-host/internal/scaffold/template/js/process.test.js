@@ -13,7 +13,8 @@ test("a wrong name is refused, and logged once", async () => {
   expect(task.logs).toHaveLength(1);
 });
 
-test("the aggregator answers 500 for an error that no handler recorded", async () => {
+test("any other error is answered with 500, and without its message", async () => {
   const task = await runLogic("./aggregator.js", { error: new Error("boom") });
   expect(task.httpStatusCode).toBe(500);
+  expect(JSON.stringify(task.result)).not.toContain("boom");
 });

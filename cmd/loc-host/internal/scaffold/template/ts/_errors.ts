@@ -1,11 +1,16 @@
 // A file whose name starts with _ is no logic.
 import { LoggingAgent, SessionStorageAgent } from "@fstnetwork/loc-logic-sdk";
-import type { GenericContext, RailwayError } from "@fstnetwork/loc-logic-sdk";
+import type { AggregatorContext, GenericContext, RailwayError } from "@fstnetwork/loc-logic-sdk";
 
-/** After a throw, the handleError of that logic and of every later one is called. The first records the error. */
-export async function handleError(_ctx: GenericContext, error: RailwayError): Promise<void> {
-  if (await SessionStorageAgent.get("errorResult")) return;
+/** Throw this when the request is at fault. The caller gets its message, with status 400. */
+export class BadRequest extends Error {
+  override name = "BadRequest";
+}
+
+/** After a throw, the handleError of that logic and of every later one is called. The first logs the error. */
+export async function handleError(_ctx: GenericContext | AggregatorContext, error: RailwayError): Promise<void> {
+  if (await SessionStorageAgent.get("errorLogged")) return;
 
   LoggingAgent.error(error.message);
-  await SessionStorageAgent.putJson("errorResult", { errorMessage: error.message, logicName: error.logicName });
+  await SessionStorageAgent.putJson("errorLogged", true);
 }

@@ -1,22 +1,19 @@
-import { LoggingAgent, ResultAgent, SessionStorageAgent } from "@fstnetwork/loc-logic-sdk";
+import { ResultAgent, SessionStorageAgent } from "@fstnetwork/loc-logic-sdk";
 import type { AggregatorContext, RailwayError } from "@fstnetwork/loc-logic-sdk";
+import { BadRequest, handleError as logOnce } from "./_errors.ts";
 
 export async function run(): Promise<void> {
   ResultAgent.finalize(await SessionStorageAgent.get("answer"));
 }
 
-export async function handleError(_ctx: AggregatorContext, error: RailwayError): Promise<void> {
-  if (error.agent) {
-    // A database or a service has failed. That is not the caller's fault, and its words are not for the caller.
-    ResultAgent.finalize({ errorMessage: "the request could not be completed", logicName: error.logicName }).httpStatusCode(500);
+export async function handleError(ctx: AggregatorContext, error: RailwayError): Promise<void> {
+  await logOnce(ctx, error);
+
+  const { logicName, message } = error;
+  if (error instanceof BadRequest) {
+    ResultAgent.finalize({ errorMessage: message, logicName }).httpStatusCode(400);
     return;
   }
-  const handled = await SessionStorageAgent.get("errorResult");
-  if (handled) {
-    ResultAgent.finalize(handled).httpStatusCode(400);
-    return;
-  }
-  // No handler has recorded it, so it is the aggregator's own.
-  LoggingAgent.error(error.message);
-  ResultAgent.finalize({ errorMessage: error.message, logicName: error.logicName }).httpStatusCode(500);
+  // A service is down, or a logic has a bug. The caller may try again, and the message stays in the log.
+  ResultAgent.finalize({ errorMessage: "the request could not be completed", logicName }).httpStatusCode(500);
 }

@@ -1,0 +1,2 @@
+/** The request is at fault, so the caller may read the message. */
+export class BadRequest extends Error {}
