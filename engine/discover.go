@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
@@ -23,8 +25,36 @@ func HasLogics(source Source) bool {
 	files, _ := candidates(f)
 	return f.matches(configFile, `genericLogics|aggregatorLogic`) || slices.ContainsFunc(files, func(file string) bool {
 		return f.matches(file, `(?i)export\s+(async\s+)?(function|const|let|var)\s+run\b|export\s*\{[^}]*\brun\b|`+otherForms) ||
-			isNamedAsLogic(file) && f.matches(file, `@fstnetwork/|function\s+run\b`)
+			isNamedAsLogic(file) && f.matches(file, `@fstnetwork/|function\s+run\b`) ||
+			misspellsRun(f, file)
 	})
+}
+
+var (
+	// declarationStart is the words of a line up to its first ( or =.
+	declarationStart = regexp.MustCompile(`(?m)^[ \t]*(\w[\w \t]*)[(=]`)
+	exportedName     = regexp.MustCompile(`^export\s+(?:async\s+)?(?:function|const|let|var)\s+(\w+)\s*$`)
+)
+
+// misspellsRun tells a file with a slip in `export async function run`, or in a shorter form of that.
+func misspellsRun(f folder, file string) bool {
+	for _, match := range declarationStart.FindAllStringSubmatch(f.text(file), -1) {
+		if exported := exportedName.FindStringSubmatch(match[1]); exported != nil {
+			// A helper may export any name, so a near one counts only in a file that is named as a logic.
+			name := exported[1]
+			if isNamedAsLogic(file) && (levenshtein.ComputeDistance(name, "run") == 1 || name == "rnu" || name == "urn") {
+				return true
+			}
+			continue
+		}
+		letters := strings.Join(strings.Fields(match[1]), "")
+		for _, form := range []string{"exportasyncfunctionrun", "exportfunctionrun", "exportconstrun"} {
+			if levenshtein.ComputeDistance(letters, form) <= 2 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isNamedAsLogic tells an aggregator, and a file with a number for its place, as in 2-check.js.

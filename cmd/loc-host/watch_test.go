@@ -107,6 +107,18 @@ func TestRunWatchFollowsAllThatARunReads(t *testing.T) {
 	w.await(`"three b y"`)
 }
 
+func TestRunWatchFollowsTheEnvFile(t *testing.T) {
+	t.Parallel()
+	w := watch(t, map[string]string{
+		"shop/loc.yaml": "variables: { V: '${W}' }", "shop/1.js": finalizing("", "LogicVariable.get('V')"), "secrets/prod": "W=one",
+	}, "", "run", "shop", "--env-file", "secrets/prod")
+	w.await(`"one"`)
+	must.Succeed(w, os.Remove(filepath.Join(w.dir, "secrets/prod")))
+	w.await("there is no file secrets/prod")
+	w.saveByRenaming("secrets/prod", "W=two")
+	w.await(`"two"`)
+}
+
 func TestRunWatchStopsARunThatHangs(t *testing.T) {
 	t.Parallel()
 	w := watch(t, map[string]string{"p/1.js": `export function run() { console.log("spinning"); for (;;); }`}, "kept", "run", "p", "--data", "-")

@@ -30,9 +30,9 @@ func (n Node) Place() problem.Problem { return n.file.place(n.token()) }
 
 // Rewrite gives a scalar with other text, at the same place. Anything else stays as it is.
 func (n Node) Rewrite(rewrite func(string) string) Node {
-	if n.is(ast.StringType) {
+	if n.is(ast.StringType, ast.LiteralType) {
 		changed := n.token().Clone()
-		changed.Value = rewrite(changed.Value)
+		changed.Value = rewrite(n.Text())
 		n.node = ast.String(changed)
 	}
 	return n
@@ -61,6 +61,12 @@ func (n Node) isEmpty() bool { return n.node == nil || n.is(ast.NullType, ast.Co
 
 // IsMapping tells whether the value has keys.
 func (n Node) IsMapping() bool { return n.is(ast.MappingType) }
+
+// IsNull tells whether the value is written as null or ~, without quotes.
+func (n Node) IsNull() bool { return n.is(ast.NullType) && !isImplicitNull(n.node) }
+
+// IsBool tells whether the value is written as true or false, without quotes.
+func (n Node) IsBool() bool { return n.is(ast.BoolType) }
 
 // IsList tells whether the value is a list.
 func (n Node) IsList() bool { return n.is(ast.SequenceType) }
@@ -122,6 +128,10 @@ func (n Node) Mapping(keys Keys) (ok bool) {
 	for _, e := range n.entries(0) {
 		if read, ok := keys[e.key.Value]; ok {
 			read(e.value)
+			continue
+		}
+		if n.file.mayBeTail(e.key) {
+			n.file.fail(e.key, "unknown key after a comma in "+cmp.Or(n.path, "the file"), "Put a value that has a comma in quotes.")
 			continue
 		}
 		valid := slices.Sorted(maps.Keys(keys))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
@@ -25,15 +26,32 @@ func Read(name string, data []byte, read func(Node)) error {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	f := &file{name: name, lines: strings.Split(text, "\n"), anchors: map[string]ast.Node{}}
 
-	parsed, err := parser.ParseBytes([]byte(text), 0)
-	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		f.fail(syntax.GetToken(), syntax.GetMessage(), f.syntaxFix(syntax.GetToken()))
-	} else if err != nil {
-		f.fail(nil, err.Error(), "")
-	} else {
-		read(f.top(parsed))
+	top := f.parse(text)
+	if f.problems == nil {
+		read(top)
 	}
 	return f.problems.Err()
+}
+
+// quotedValue is where the parser's messages show a part of a value, which may be a password.
+var quotedValue = regexp.MustCompile(`(header option|escape character|tag character):? .*`)
+
+func (f *file) parse(text string) Node {
+	tokens := lexer.Tokenize(text)
+	f.checkTokens(tokens)
+	if f.problems != nil {
+		return Node{}
+	}
+	parsed, err := parser.Parse(tokens, 0)
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		message := quotedValue.ReplaceAllString(syntax.GetMessage(), "$1")
+		f.fail(syntax.GetToken(), message, f.syntaxFix(syntax.GetToken()))
+		return Node{}
+	} else if err != nil {
+		f.fail(nil, err.Error(), "")
+		return Node{}
+	}
+	return f.top(parsed)
 }
 
 type file struct {
@@ -52,9 +70,8 @@ func (f *file) top(parsed *ast.File) Node {
 			f.fail(document.Start, "the file has more than one document", "Remove the line with ---.")
 		default:
 			top = document.Body
-			for _, anchor := range ast.Filter(ast.AnchorType, top) {
-				f.anchors[anchor.(*ast.AnchorNode).Name.String()] = anchor.(*ast.AnchorNode).Value
-			}
+			f.checkKeys(top)
+			f.collectAnchors(top)
 		}
 	}
 	return f.node(top, "")
@@ -83,13 +100,15 @@ func (f *file) syntaxFix(at *token.Token) string {
 		return `Between { } or [ ], a value that has braces needs quotes, as in "/orders/{id}" or "${NAME}".`
 	case regexp.MustCompile(`: +(\*[ /]|@)`).MatchString(line):
 		return `A value that starts with * or @ needs quotes, as in "*/5 * * * *".`
+	case regexp.MustCompile(`: +([|>%&!\x60]|".*\\)`).MatchString(line):
+		return quoteFix
 	}
 	return ""
 }
 
 // fail leaves the source line out, because settings may hold passwords.
 func (f *file) fail(at *token.Token, message, fix string) {
-	f.problems = append(f.problems, f.place(at).With(message, fix))
+	f.problems = append(f.problems, f.place(at).With(problem.Redact(message), fix))
 }
 
 // node looks through anchors, aliases and tags.

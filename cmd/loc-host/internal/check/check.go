@@ -65,6 +65,9 @@ func (c *checker) workspace(ctx context.Context, dir string) {
 		w = &workspace.Workspace{Dir: dir} // the logics can be checked without their settings
 	}
 	unread, _ := errors.AsType[problem.List](err)
+	if err == nil {
+		c.add(w.CheckConnections())
+	}
 	served, err := w.Served(dir)
 	c.add(err)
 	c.triggers(w, served, unread)

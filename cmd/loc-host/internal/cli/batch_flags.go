@@ -31,6 +31,8 @@ type batchFlags struct {
 // mostParallel is far more than helps, and keeps a slip from starting millions of workers.
 const mostParallel = 10_000
 
+var errSourceURL = errors.New("--source takes the name of a connection: give its URL with --connect NAME=URL")
+
 func checkParallel(parallel int) error {
 	if parallel < 1 || parallel > mostParallel {
 		return fmt.Errorf("--parallel must be from 1 to %d", mostParallel)
@@ -90,7 +92,7 @@ func (f *batchFlags) check(command *cobra.Command) error {
 	case f.retries < 0 || f.skip < 0:
 		return errors.New("--retries and --skip cannot be negative")
 	case strings.Contains(f.source, ":"):
-		return errors.New("--source takes the name of a connection: give its URL with --connect NAME=URL")
+		return errSourceURL
 	case f.source != "" && (f.query == "" || f.reading.Key == ""):
 		return errors.New("--source needs --query, and as --key a column whose values are unique")
 	case f.source != "" && slices.ContainsFunc([]string{"format", "delimiter", "skip", "encoding"}, given):

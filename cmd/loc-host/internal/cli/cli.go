@@ -27,7 +27,10 @@ func Main(args []string) int {
 		root.SetErr(os.Stdout) // which leads to the supervisor's standard error
 	}
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	command, err := root.ExecuteContextC(ctx)
+	if err != nil && command == root && !errors.As(err, new(problem.List)) { // it quotes an unknown command
+		err = errors.New(problem.Redact(err.Error()))
+	}
 
 	if code, ok := errors.AsType[despiteSignal](err); ok {
 		return int(code)
@@ -57,7 +60,8 @@ handleError with the original error, and shows where and why it was thrown.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetFlagErrorFunc(usageError)
+	root.SetFlagErrorFunc(flagError)
+	root.PersistentPreRunE = flags.prepare
 	flags.addTo(root)
 	root.AddCommand(newInitCommand(flags), newCheckCommand(flags), newTestCommand(flags), newRunCommand(flags), newBatchCommand(flags))
 	root.AddCommand(newServeCommand(flags), newWorkerCommand(flags), newHistoryCommand(flags), newReplayCommand(flags))
@@ -65,7 +69,7 @@ handleError with the original error, and shows where and why it was thrown.`,
 }
 
 func usageError(command *cobra.Command, err error) error {
-	return problem.List{{Message: err.Error(), Fix: "See `" + command.CommandPath() + " --help`."}}
+	return problem.List{{Message: problem.Redact(err.Error()), Fix: "See `" + command.CommandPath() + " --help`."}}
 }
 
 // version is a tag, or else has the commit and its time, as Go stamps them.

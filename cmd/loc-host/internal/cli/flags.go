@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,8 @@ import (
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/loader"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
 )
@@ -23,6 +26,7 @@ type commonFlags struct {
 	loader   loader.Loader
 	logLevel agent.Level
 	logJSON  bool
+	envFiles []string
 }
 
 func newCommonFlags() *commonFlags {
@@ -37,6 +41,7 @@ func (f *commonFlags) addTo(command *cobra.Command) {
 	// --connect is checked later, because an error from here would quote it, with its password.
 	set.StringArrayVar(&f.loader.Connect, "connect", nil, "add or replace a connection, as `NAME=URL`")
 	set.Func("var", "set a logic variable, as `NAME=VALUE`", f.setVariable)
+	set.StringArrayVar(&f.envFiles, "env-file", nil, "read this `FILE` instead of the workspace's .env")
 	set.Func("timeout", "the `TIME` that a task may take (default: the process's, else 180s)", durationSetter(&f.loader.Timeout))
 	set.Func("memory", "the `SIZE` of memory past which a task is stopped (default 1GiB)", sizeSetter(&f.loader.Memory))
 	set.Func("max-payload", "the largest `SIZE` of a payload (default 16MiB)", sizeSetter(&f.loader.MaxPayload))
@@ -51,6 +56,23 @@ func (f *commonFlags) addTo(command *cobra.Command) {
 	}
 	complete("log-level", "trace", "debug", "info", "warn", "error")
 	complete("log-format", "text", "json")
+}
+
+// prepare runs before every command.
+func (f *commonFlags) prepare(command *cobra.Command, args []string) error {
+	if err := refuseAddresses(command, args); err != nil {
+		return usageError(command, err)
+	}
+	if slices.Contains(f.envFiles, "") {
+		return usageError(command, errors.New("--env-file needs the name of a file"))
+	}
+	if err := workspace.UseEnvFiles(f.envFiles); err != nil {
+		return err
+	}
+	if _, ok := supervisor.Current(); ok {
+		return nil // after a crash, a server goes on with the settings that it had
+	}
+	return workspace.CheckEnvFiles()
 }
 
 func (f *commonFlags) setVariable(text string) error {

@@ -112,6 +112,9 @@ func (f *payloadFlags) read(ctx context.Context, stdin io.Reader, limit int64) (
 	case name == "-":
 		return readAll(ctx, io.LimitReader(stdin, limit))
 	}
+	if isAddress(name) {
+		return nil, errors.New("@ takes a local file, with no URL and no password")
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err

@@ -25,6 +25,8 @@ type Sites struct {
 
 	mu        sync.Mutex
 	workspace *workspace.Workspace
+	// targets are the processes of the last load that succeeded.
+	targets map[string]*workspace.Target
 	// pools are kept from load to load while the connections' settings stay the same. Earlier ones
 	// stay open, for the tasks that may still use them.
 	pools    []*connect.Pools
@@ -49,6 +51,9 @@ func (s *Sites) Load(ctx context.Context) (site server.Site, err error) {
 	if err != nil {
 		return site, err
 	}
+	if err := s.refuseBroken(ctx, targets); err != nil {
+		return site, err
+	}
 	if len(targets) == 0 {
 		return site, problem.List{{Message: "there is no process in " + s.dir, Fix: "Put logic files in it, or in folders below it."}}
 	}
@@ -57,7 +62,27 @@ func (s *Sites) Load(ctx context.Context) (site server.Site, err error) {
 		return site, err
 	}
 	site.Processes, err = s.loader.compileAll(ctx, pools, targets)
+	if err == nil {
+		s.targets = targets
+	}
 	return site, err
+}
+
+// refuseBroken keeps a process from vanishing because a mistake has made its code look like no logic.
+// One whose files are gone has been removed on purpose.
+func (s *Sites) refuseBroken(ctx context.Context, targets map[string]*workspace.Target) error {
+	for _, name := range slices.Sorted(maps.Keys(s.targets)) {
+		earlier := s.targets[name]
+		if targets[name] != nil || earlier.ListsLogics() {
+			continue
+		}
+		_, err := s.loader.Unconnected().Compile(ctx, engine.Source{Dir: earlier.Folder()})
+		problems, _ := errors.AsType[problem.List](InFolder(earlier.Folder(), err))
+		if slices.ContainsFunc(problems, func(p problem.Problem) bool { return p.File != "" }) {
+			return problems
+		}
+	}
+	return nil
 }
 
 // settle gives what the workspace's settings say: a site with no processes yet, and the connections.

@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
 	"slices"
 	"strconv"
@@ -52,4 +54,21 @@ func (w *Workspace) settings(c connection) (connect.Settings, error) {
 		}
 	}
 	return settings, problems.Err()
+}
+
+// CheckConnections gives the mistakes in the connections' settings. It passes over names that are not set
+// and files that are missing, as a check often runs where the secrets are not.
+func (w *Workspace) CheckConnections() error {
+	var all problem.List
+	for _, c := range w.connections {
+		settings, err := w.settings(c)
+		if problems, ok := errors.AsType[problem.List](err); ok {
+			all = append(all, slices.DeleteFunc(problems, IsUnset)...)
+			continue
+		}
+		if err := connect.Check(settings); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			all = append(all, c.url.place.With(err.Error(), ""))
+		}
+	}
+	return all.Sorted().Err()
 }

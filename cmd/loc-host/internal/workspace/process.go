@@ -24,6 +24,9 @@ type Target struct {
 // Folder is the one that the process's files are named from.
 func (t *Target) Folder() string { return t.dir }
 
+// ListsLogics tells whether loc.yaml names the process's logics, so that they are not found in its folder.
+func (t *Target) ListsLogics() bool { return len(t.process.logics) > 0 }
+
 // Path tells the process from all others: it is its folder's, or if it has none, its key after the workspace's.
 func (t *Target) Path() string { return filepath.Join(relative(t.dir), t.process.folderless) }
 
@@ -191,7 +194,7 @@ func (t *Target) Source(overridden map[string]string) (source engine.Source, sha
 	for _, l := range p.logics {
 		file, err := between(t.dir, l.file)
 		if err != nil || !exists(l.file) {
-			problems = append(problems, l.place.With("there is no file "+l.file, ""))
+			problems = append(problems, l.place.With(problem.Redact("there is no file "+l.file), ""))
 		}
 		source.Logics = append(source.Logics, engine.Logic{
 			File: filepath.ToSlash(file), Name: l.name, PermanentIdentity: l.permanent, Revision: l.revision,

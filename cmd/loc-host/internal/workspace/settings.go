@@ -3,6 +3,7 @@ package workspace
 import (
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/connect"
 	"github.com/loc-host/loc-host/internal/yamlfile"
@@ -23,6 +24,9 @@ func (w *Workspace) readSettings(top node) {
 func readMap[T any](n node, read func(node) T) map[string]T {
 	values := map[string]T{}
 	for key, value := range n.Entries() {
+		if strings.Contains(key, "${") {
+			value.Fail("has ${ in its key, where nothing is replaced", "")
+		}
 		values[key] = read(value)
 	}
 	return values
@@ -36,7 +40,7 @@ func readConnection(n node) (c connection) {
 			"password":  func(n node) { c.password = readSecret(n) },
 			"pool":      func(n node) { c.pool = readChecked(n, func() { n.Count(1) }) },
 			"reconnect": func(n node) { c.reconnect = readChecked(n, func() { n.Duration() }) },
-			"headers":   func(n node) { c.headers = readMap(n, readValue) },
+			"headers":   func(n node) { c.headers = readMap(n, readHeader) },
 		})
 	} else {
 		c.url = readValue(n)
@@ -77,7 +81,7 @@ func (w *Workspace) readProcess(n node) (p process) {
 	keys := w.identityKeys(&p.identity)
 	keys["logics"] = func(n node) { p.logics = readList(n, w.readLogic) }
 	keys["aggregator"] = func(n node) { aggregator = []logic{w.readLogic(n)} }
-	keys["timeout"] = func(n node) { p.timeout = w.expanded(n).Duration() }
+	keys["timeout"] = func(n node) { p.timeout = w.readTimeout(n) }
 	keys["reuse"] = func(n node) { p.reuse = w.expanded(n).Bool() }
 	keys["retries"] = func(n node) { p.retries = w.expanded(n).Count(0) }
 	n.Mapping(keys)
@@ -87,6 +91,18 @@ func (w *Workspace) readProcess(n node) (p process) {
 	}
 	p.logics = append(p.logics, aggregator...)
 	return p
+}
+
+// readTimeout refuses zero, which reads as "no limit" and would give the default.
+func (w *Workspace) readTimeout(n node) time.Duration {
+	n = w.expanded(n)
+	timeout := n.Duration()
+	if timeout == 0 && !n.IsMapping() && !n.IsList() {
+		if _, err := time.ParseDuration(n.Text()); err == nil {
+			n.Fail("must be above zero", "Every task has a time limit: write a long one, such as 24h.")
+		}
+	}
+	return timeout
 }
 
 func (w *Workspace) readLogic(n node) (l logic) {
@@ -117,10 +133,10 @@ func (w *Workspace) identityKeys(id *identity) yamlfile.Keys {
 
 // expanded replaces ${NAME} in a setting that cannot wait.
 func (w *Workspace) expanded(n node) node {
-	return n.Rewrite(func(text string) string {
-		text, unset := w.env.expand(text)
-		if unset != "" {
-			n.Fail("needs ${"+unset+"}, which is not set", unsetFix)
+	return n.Rewrite(func(string) string {
+		text, unset := w.env.expand(readValue(n).template)
+		if unset != nil {
+			n.Fail("needs "+unset.subject()+", which "+unset.predicate(), unsetFix)
 		}
 		return text
 	})

@@ -55,7 +55,7 @@ func (w *Workspace) readRoute(n node) Route {
 		"processes":     func(n node) { r.Processes = w.readProcessNames(n) },
 		"encapsulation": func(n node) { r.Bare = !w.expanded(n).Bool() },
 		"mode":          func(n node) { r.Async = w.readChoice(n, strings.ToLower, "sync", "async") == "async" },
-		"token":         func(n node) { r.token = new(readSecret(n)) },
+		"token":         func(n node) { r.token = new(readToken(n)) },
 		"cors":          func(n node) { r.CORS = readList(n, w.readOrigin) },
 	})
 	if !strings.HasPrefix(r.Path, "/") || strings.ContainsAny(r.Path, "?# ") {

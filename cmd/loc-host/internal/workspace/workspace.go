@@ -62,7 +62,8 @@ func Find(dir string) (*Workspace, error) {
 	root, ok := Root(dir)
 	switch {
 	case !ok:
-		return &Workspace{Dir: dir}, nil
+		_, err := readEnvFiles() // nothing refers to them, but a mistake in them is still one
+		return &Workspace{Dir: dir}, err
 	case !exists(filepath.Join(root, FileName)):
 		return nil, fmt.Errorf("%s would be ignored: rename it to %s", relative(filepath.Join(root, misnamed)), FileName)
 	}
@@ -89,7 +90,8 @@ func Root(dir string) (string, bool) {
 
 // SettingsFiles lists the files that would change what [Find] gives, or which packages are installed,
 // whether or not they exist. Outside a workspace it stops at the folder's parent.
-func SettingsFiles(dir string) (names []string) {
+func SettingsFiles(dir string) []string {
+	names := envFiles()
 	dir, _ = filepath.Abs(dir)
 	top, ok := Root(dir)
 	if !ok {

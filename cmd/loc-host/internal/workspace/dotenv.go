@@ -1,0 +1,162 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/textfile"
+)
+
+// envFilesVariable lists the files of --env-file, one on a line. Like the names in them, the choice
+// belongs to the process's environment, and holds for every workspace.
+const envFilesVariable = "LOC_HOST_ENV_FILES"
+
+// UseEnvFiles has every workspace read these files instead of its .env. A later file's names win.
+func UseEnvFiles(names []string) error {
+	return os.Setenv(envFilesVariable, strings.Join(names, "\n"))
+}
+
+func envFiles() []string {
+	return strings.FieldsFunc(os.Getenv(envFilesVariable), func(r rune) bool { return r == '\n' })
+}
+
+// readEnvironment reads the files of --env-file, or else the folder's .env if it has one.
+func readEnvironment(dir string) (environment, error) {
+	if len(envFiles()) > 0 {
+		return readEnvFiles()
+	}
+	name := filepath.Join(dir, ".env")
+	env, err := readEnvFile(name)
+	if errors.Is(err, fs.ErrNotExist) || isDir(name) { // a Python virtual environment may have that name
+		return nil, nil
+	}
+	return env, err
+}
+
+func readEnvFiles() (environment, error) {
+	all := environment{}
+	for _, name := range envFiles() {
+		if err := checkEnvFile(name); err != nil {
+			return nil, err
+		}
+		env, err := readEnvFile(name)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(all, env)
+	}
+	return all, nil
+}
+
+// CheckEnvFiles reports a file of --env-file that is missing, or cannot be read more than once.
+func CheckEnvFiles() error {
+	for _, name := range envFiles() {
+		if err := checkEnvFile(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkEnvFile(name string) error {
+	info, err := os.Stat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("--env-file: there is no file %s", name)
+	case err != nil:
+		return fmt.Errorf("--env-file: %w", err)
+	case name == os.DevNull:
+		return nil
+	case !info.Mode().IsRegular() || name == "/dev/stdin" || strings.HasPrefix(name, "/dev/fd/"):
+		return fmt.Errorf("--env-file: %s is not a regular file, which can be read again after a reload or a crash", name)
+	}
+	return nil
+}
+
+func readEnvFile(name string) (environment, error) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, problem.List{{File: name, Message: err.Error()}}
+	}
+	return parseEnvFile(name, text)
+}
+
+var (
+	lineEnds   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	assignment = regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([\pL\pN_.-]+)[ \t]*=`)
+)
+
+// parseEnvFile gives the values that `node --env-file` gives. Where Node.js would drop a line or a part
+// of a value in silence, it gives an error, which never quotes the file.
+func parseEnvFile(name, text string) (environment, error) {
+	text = lineEnds.Replace(text)
+	env := environment{}
+	for rest := text; rest != ""; {
+		line, below, _ := strings.Cut(rest, "\n")
+		if isBlankOrComment(line) {
+			rest = below
+			continue
+		}
+		mistake := &problem.Problem{Message: "this is not NAME=value", Fix: "Check for a missing = or closing quote."}
+		match := assignment.FindStringSubmatch(line)
+		if match != nil {
+			env[match[1]], below, mistake = cutEnvValue(rest[len(match[0]):])
+		}
+		if mistake != nil {
+			number := 1 + strings.Count(text[:len(text)-len(rest)], "\n")
+			place := problem.Problem{File: name, Line: number, Column: 1}
+			return nil, problem.List{place.With(mistake.Message, mistake.Fix)}
+		}
+		rest = below
+	}
+	return env, nil
+}
+
+func isBlankOrComment(text string) bool {
+	text = strings.TrimSpace(text)
+	return text == "" || text[0] == '#'
+}
+
+// cutEnvValue splits the text after an = into the value, and the lines below it.
+func cutEnvValue(text string) (value, below string, mistake *problem.Problem) {
+	if trimmed := strings.TrimLeft(text, " \t"); strings.IndexAny(trimmed, "\"'`") == 0 {
+		return cutQuotedEnvValue(trimmed)
+	}
+	line, below, _ := strings.Cut(text, "\n")
+	value, _, hasComment := strings.Cut(line, "#")
+	if hasComment && !strings.HasSuffix(value, " ") && !strings.HasSuffix(value, "\t") {
+		// Node.js ends the value here, while a shell and Compose keep all of it.
+		return "", "", &problem.Problem{
+			Message: "this value has a #, which may or may not start a comment",
+			Fix:     "Put the value in quotes, or a space before the comment.",
+		}
+	}
+	return strings.Trim(value, " \t"), below, nil
+}
+
+func cutQuotedEnvValue(text string) (value, below string, mistake *problem.Problem) {
+	quote := text[:1]
+	value, after, closed := strings.Cut(text[1:], quote)
+	after, below, _ = strings.Cut(after, "\n")
+	if !closed || !isBlankOrComment(after) {
+		return "", "", &problem.Problem{
+			Message: "this value does not end at its closing quote",
+			Fix:     "A backslash escapes no quote: enclose the value in a kind that it does not hold, \", ' or `.",
+		}
+	}
+	if quote == `"` {
+		value = strings.ReplaceAll(value, `\n`, "\n")
+	}
+	return value, below, nil
+}

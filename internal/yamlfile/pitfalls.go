@@ -1,0 +1,115 @@
+package yamlfile
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
+)
+
+// This file refuses YAML that parses, but not to the value that its author typed. The value may be a
+// password, so no message quotes it.
+
+const quoteFix = "Put the whole value in single quotes."
+
+var (
+	innerTab     = regexp.MustCompile(`\S *\t[ \t]*\S`)
+	doubleQuoted = regexp.MustCompile(`^"(?:[^"\\]|\\.)*`)
+	usualEscape  = regexp.MustCompile(`\\(?:[nrt"\\/]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
+	gluedComment = regexp.MustCompile(`^[^#]*:[ \t]+#[^\s#]`)
+)
+
+// checkTokens runs before the parser, which often stumbles over these only on a later line.
+func (f *file) checkTokens(tokens token.Tokens) {
+	for _, t := range tokens {
+		switch t.Type {
+		case token.TagType:
+			if t.Value != "!!str" {
+				f.fail(t, "a value that starts with ! is a YAML tag, and would be lost", quoteFix)
+			}
+		case token.DoubleQuoteType:
+			quoted := doubleQuoted.FindString(f.restOfLine(t))
+			if strings.Contains(usualEscape.ReplaceAllString(quoted, ""), `\`) {
+				f.fail(t, "between double quotes, a backslash changes the character after it", quoteFix)
+			}
+		case token.StringType:
+			if innerTab.MatchString(t.Origin) && !strings.Contains(t.Value, "\t") {
+				f.fail(t, "a tab in a value without quotes would be lost", quoteFix)
+			}
+		}
+	}
+}
+
+// line gives the line on which a token starts.
+func (f *file) line(t *token.Token) string {
+	number := f.place(t).Line
+	if number == 0 {
+		return ""
+	}
+	return f.lines[number-1]
+}
+
+func (f *file) restOfLine(t *token.Token) string {
+	line := []rune(f.line(t))
+	start := min(max(t.Position.Column-1, 0), len(line))
+	return string(line[start:])
+}
+
+// checkKeys refuses keys that are no plain names, and the pieces into which a comma splits a value between { and }.
+func (f *file) checkKeys(top ast.Node) {
+	for _, node := range ast.Filter(ast.MappingType, top) {
+		mapping := node.(*ast.MappingNode)
+		for _, pair := range mapping.Values {
+			key := pair.Key.GetToken()
+			switch kind := pair.Key.Type(); {
+			case kind == ast.MappingKeyType || kind == ast.AnchorType || kind == ast.AliasType || kind == ast.TagType:
+				f.fail(key, "a key cannot start with ?, &, * or !", "Put it in quotes.")
+			case mapping.IsFlowStyle && !f.hasColon(key):
+				f.fail(key, `between { and }, this is not "key: value"`, "Put a value that has a comma in quotes, and a space after each colon.")
+			case !mapping.IsFlowStyle && isImplicitNull(pair.Value) && gluedComment.MatchString(f.line(key)):
+				f.fail(key, "a value that starts with # is a comment, and would be lost", "Put the value in quotes, or a space after the #.")
+			}
+		}
+	}
+}
+
+// hasColon tells a key from a word that stands alone, or that has a colon inside it as host:5432 does.
+func (f *file) hasColon(key *token.Token) bool {
+	if key.Next == nil || key.Next.Type != token.MappingValueType {
+		return false
+	}
+	if key.Type == token.DoubleQuoteType || key.Type == token.SingleQuoteType {
+		return true
+	}
+	return regexp.MustCompile(regexp.QuoteMeta(key.Value) + `\s*:([\s,\[\]{}]|$)`).MatchString(f.line(key))
+}
+
+// mayBeTail tells a key that follows a comma with no space, and so may be the end of the value before it.
+func (f *file) mayBeTail(key *token.Token) bool {
+	return strings.Contains(f.line(key), ","+key.Value)
+}
+
+func isImplicitNull(node ast.Node) bool {
+	null, ok := node.(*ast.NullNode)
+	return ok && null.Token.Type == token.ImplicitNullType
+}
+
+// collectAnchors refuses an anchor that is likely the start of a value, and one whose aliases would be unclear.
+func (f *file) collectAnchors(top ast.Node) {
+	used := map[string]bool{}
+	for _, node := range ast.Filter(ast.AliasType, top) {
+		used[node.(*ast.AliasNode).Value.String()] = true
+	}
+	for _, node := range ast.Filter(ast.AnchorType, top) {
+		anchor := node.(*ast.AnchorNode)
+		name := anchor.Name.String()
+		value := Node{node: anchor.Value}
+		if f.anchors[name] != nil {
+			f.fail(anchor.Start, "an earlier anchor has the same name", "Rename one of them.")
+		} else if !used[name] && !value.IsMapping() && !value.IsList() {
+			f.fail(anchor.Start, "a value that starts with & is a YAML anchor, and would be lost", quoteFix)
+		}
+		f.anchors[name] = anchor.Value
+	}
+}
