@@ -28,6 +28,11 @@ type Error struct {
 	// Fields has the error's other fields, such as cause and code, and an agent's agent, connection
 	// and operation. In JSON they stand beside the ones above.
 	Fields map[string]json.RawMessage `json:"-"`
+
+	// Authored tells that the process's own code made the error, and so chose its message. Only then is the
+	// message fit for a caller: that of an agent, a built-in or the host may name internal hosts or quote data.
+	// Logic cannot set it, and it is not in the JSON form.
+	Authored bool `json:"-"`
 }
 
 func (e *Error) Error() string { return trace.Header(e.Name, e.Message) }

@@ -112,6 +112,7 @@ func (r *recorder) halted(halt *vm.Halt) {
 		} else {
 			task.Logics[r.place].HandlerError = r.newError(failure)
 		}
+		task.stuck = halt.Stuck
 		discardAnswer(task)
 		r.end()
 	})
@@ -133,13 +134,16 @@ func (r *recorder) end() {
 }
 
 func discardAnswer(task *Task) {
-	task.Result, task.HTTPStatusCode, task.HTTPHeader = nil, 0, nil
+	task.Result = nil
+	task.ResultEncoding = ""
+	task.HTTPStatusCode = 0
+	task.HTTPHeader = nil
 }
 
 func (r *recorder) newError(e *vm.Exception) *Error {
 	logic := r.process.logics[r.place].identity
 	return &Error{
-		Name: e.Name, Message: e.Message, Stack: e.Stack, Fields: e.Fields, LastLog: e.LastLog,
+		Name: e.Name, Message: e.Message, Stack: e.Stack, Fields: e.Fields, LastLog: e.LastLog, Authored: e.Authored,
 		LogicName: cmp.Or(e.LogicName, logic.Name), LogicPermanentIdentity: logic.PermanentIdentity, LogicRevision: logic.Revision,
 	}
 }
@@ -189,7 +193,18 @@ func (r *recorder) Log(level agent.Level, message string) {
 }
 
 func (r *recorder) SetResult(result json.RawMessage) {
-	r.write(func(task *Task) { task.Result = result })
+	r.write(func(task *Task) {
+		task.Result = result
+		task.ResultEncoding = ""
+	})
+}
+
+func (r *recorder) SetResultBytes(data []byte) {
+	text, _ := json.Marshal(append([]byte{}, data...)) // bytes always have a form in JSON
+	r.write(func(task *Task) {
+		task.Result = text
+		task.ResultEncoding = Base64
+	})
 }
 
 func (r *recorder) SetHTTPStatus(code int) {
@@ -201,6 +216,10 @@ func (r *recorder) SetHTTPHeader(name, value string) {
 		if task.HTTPHeader == nil {
 			task.HTTPHeader = http.Header{}
 		}
-		task.HTTPHeader.Set(name, value)
+		if http.CanonicalHeaderKey(name) == "Set-Cookie" {
+			task.HTTPHeader.Add(name, value)
+		} else {
+			task.HTTPHeader.Set(name, value)
+		}
 	})
 }

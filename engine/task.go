@@ -21,9 +21,11 @@ type Task struct {
 
 	// Result is what logic finalized, or null. Like the status code and the headers, it is discarded
 	// when the railway switches and when the task is stopped.
-	Result         json.RawMessage `json:"result"`
-	HTTPStatusCode StatusCode      `json:"httpStatusCode"`
-	HTTPHeader     http.Header     `json:"httpHeaders,omitempty"`
+	Result json.RawMessage `json:"result"`
+	// ResultEncoding is [Base64] if logic finalized bytes, and else empty. See [Task.Body].
+	ResultEncoding string      `json:"resultEncoding,omitempty"`
+	HTTPStatusCode StatusCode  `json:"httpStatusCode"`
+	HTTPHeader     http.Header `json:"httpHeaders,omitempty"`
 
 	// Error is the first thing that went wrong. It is nil only if the status is Complete.
 	Error *Error `json:"error"`
@@ -33,7 +35,7 @@ type Task struct {
 	// that says how many are left out.
 	Logs []LogEntry `json:"logs"`
 
-	reached bool
+	reached, stuck bool
 }
 
 // Reached tells that the task called a method of an agent that may block, as all do that reach outside
@@ -59,11 +61,7 @@ func (t *Task) SwitchedAt() int {
 
 // Stuck tells that the task was given up inside a call that cannot be interrupted. That call still
 // has a goroutine, and perhaps ever more memory, until it returns or the program ends.
-func (t *Task) Stuck() bool {
-	stuck := func(e *Error) bool { return e != nil && e.Field("stuck") == "true" }
-	return (t.Status == Timeout || t.Status == SystemError) &&
-		(stuck(t.Error) || slices.ContainsFunc(t.Logics, func(logic LogicRecord) bool { return stuck(logic.HandlerError) }))
-}
+func (t *Task) Stuck() bool { return t.stuck }
 
 // A Status says how a task ended.
 type Status string

@@ -12,14 +12,18 @@ import (
 // New makes the agent.
 func New() agent.Agent {
 	return agent.Stateless("ResultAgent", agent.Methods[agent.Task]{
-		"finalize":       {Params: []agent.Param{{Name: "value", Kind: agent.JSON, Optional: true}}, Mode: agent.Sync, Func: finalize},
+		"finalize":       {Params: []agent.Param{{Name: "value", Kind: agent.JSONOrBytes, Optional: true}}, Mode: agent.Sync, Func: finalize},
 		"httpStatusCode": {Params: []agent.Param{{Name: "code", Kind: agent.Int}}, Mode: agent.Sync, Func: setStatus},
 		"httpHeader":     {Params: []agent.Param{{Name: "name"}, {Name: "value"}}, Mode: agent.Sync, Func: setHeader},
 	})
 }
 
 func finalize(task agent.Task, _ context.Context, call *agent.Call) (any, error) {
-	task.SetResult(call.JSON(0))
+	if data, isBytes := call.Args[0].([]byte); isBytes {
+		task.SetResultBytes(data)
+	} else {
+		task.SetResult(call.JSON(0))
+	}
 	return agent.Self, nil
 }
 

@@ -34,14 +34,14 @@ routes:
   - { method: post, path: /bare, processes: [do], encapsulation: false }
   - { method: POST, path: /both, processes: [other, do], encapsulation: false }
   - { method: PUT, path: "/echo/{id}/{rest...}", processes: [echo], encapsulation: false }`,
-		"do/1.js": answering(`await eval("(async (result, sleep) => {" + new TextDecoder().decode(request.data) + "})")(result, sleep);`) +
+		"do/1.js": answering(`await eval("(async (result, sleep, boom) => {" + new TextDecoder().decode(request.data) + "})")(result, sleep, () => new Error("boom"));`) +
 			"\nexport const handleError = (ctx, error) => error.then?.(result);",
 		"other/1.js":  answering(`result.finalize({ z: 1, a: 1 }).httpStatusCode(201);`),
 		"echo/1.js":   answering(`result.finalize([request.params, request.query, request.headers["x-a"], new TextDecoder().decode(request.data)]);`),
 		"lib/none.js": "export const helper = 1;",
 	}).serve("", "--max-payload", "1KiB")
 	handled := func(handler string) string {
-		return `throw Object.assign(new Error("boom"), { then: (result) => { ` + handler + ` } })`
+		return `throw Object.assign(boom(), { then: (result) => { ` + handler + ` } })`
 	}
 
 	got := s.want(s.call("POST /wrapped", `result.finalize({ a: 1 })`), 200, `{"_status":200,"data":{"a":1},"_metadata":{"executionId":"`)
@@ -79,6 +79,60 @@ routes:
 	s.want(s.call("GET /healthz", ""), 200, "ok")
 	s.want(s.call("GET "+s.console+"/healthz", ""), 200, "")
 	s.want(s.call("GET "+s.console+"/metrics", ""), 200, `loc_host_tasks_total{process="do",status="Timeout"} 1`)
+}
+
+func TestAnswersOfOtherTypes(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"loc.yaml": `routes:
+  - { method: GET, path: /csv, processes: [csv], encapsulation: false }
+  - { method: GET, path: /wrapped, processes: [csv] }
+  - { method: GET, path: /bytes, processes: [bytes], encapsulation: false }
+  - { method: GET, path: /later, processes: [bytes], encapsulation: false, mode: async }`,
+		"csv/1.js": answering(`result.finalize("a,b\n").httpHeader("content-type", "text/csv")
+			.httpHeader("set-cookie", "a=1").httpHeader("set-cookie", "b=2");`),
+		"bytes/1.js": answering(`result.finalize(new Uint8Array([37, 80, 255]));`),
+	}).serve("")
+	wantBody := func(got answer, contentType, body string) {
+		t.Helper()
+		if got.status != 200 || got.header.Get("Content-Type") != contentType || got.body != body {
+			t.Errorf("got %d %v %q, want %s %q", got.status, got.header, got.body, contentType, body)
+		}
+	}
+
+	got := s.call("GET /csv", "")
+	wantBody(got, "text/csv", "a,b\n")
+	if cookies := got.header.Values("Set-Cookie"); len(cookies) != 2 {
+		t.Errorf("the cookies are %v", cookies)
+	}
+	got = s.want(s.call("GET /wrapped", ""), 200, `"data":"a,b\n"`)
+	wantBody(got, "application/json", got.body)
+	wantBody(s.call("GET /bytes", ""), "application/octet-stream", "%P\xff")
+	wantBody(s.outcome(s.call("GET /later", "")), "application/octet-stream", "%P\xff")
+	if printed := s.run("run", "bytes").body; printed != "%P\xff" {
+		t.Errorf("run printed %q", printed)
+	}
+	s.want(s.run("run", "bytes", "--json"), 0, `"result":"JVD/","resultEncoding":"base64"`)
+}
+
+func TestTheEnvelopeHasOnlyLogicsOwnMessages(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"loc.yaml": `
+connections: { shop: "sqlite::memory:" }
+routes:
+  - { method: POST, path: /now, processes: [p] }
+  - { method: POST, path: /later, processes: [p], mode: async }`,
+		"p/1-store.js": `import { DatabaseAgent } from "@fstnetwork/loc-logic-sdk";` + answering(`
+			if (request.query) throw new RangeError("the order is empty");
+			await (await DatabaseAgent.acquire("shop")).query("SELECT * FROM internal_table");`),
+	}).serve("")
+
+	for _, got := range []answer{s.call("POST /now", ""), s.outcome(s.call("POST /later", ""))} {
+		s.want(got, 500, `"logicName":"1-store","message":"the logic 1-store failed"}]`)
+	}
+	for _, got := range []answer{s.call("POST /now?own", ""), s.outcome(s.call("POST /later?own", ""))} {
+		s.want(got, 500, `"logicName":"1-store","message":"the order is empty"}]`)
+	}
+	s.awaitLog("internal_table", 2)
 }
 
 func TestWhoMayCall(t *testing.T) {

@@ -88,6 +88,8 @@ const (
 	// Connection takes a connection's name, as a string. Errors of the call and of a client that it
 	// returns then have that name, as does a Timeout while the task waits for either.
 	Connection
+	// JSONOrBytes takes a Uint8Array or an ArrayBuffer as a []byte, and anything else as JSON does.
+	JSONOrBytes
 )
 
 // Fields is an object whose keys keep their order.

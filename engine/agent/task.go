@@ -21,9 +21,12 @@ type Task interface {
 	// SetResult sets the task's result. It is discarded if the railway switches later, as are the
 	// HTTP status and headers.
 	SetResult(json.RawMessage)
+	// SetResultBytes is like SetResult, for a result that is bytes.
+	SetResultBytes([]byte)
 	// SetHTTPStatus sets the status of the answer to an HTTP request.
 	SetHTTPStatus(code int)
-	// SetHTTPHeader sets a header of the answer to an HTTP request.
+	// SetHTTPHeader sets a header of the answer to an HTTP request. It replaces an earlier value,
+	// except that each Set-Cookie is a header of its own.
 	SetHTTPHeader(name, value string)
 }
 

@@ -139,9 +139,25 @@ func (t *Task) takeArguments(c *call, js goja.FunctionCall) {
 	c.Args = make([]any, len(c.signature.Params))
 	for i, param := range c.signature.Params {
 		if value := js.Argument(i); !param.Optional || !values.IsNullish(value) {
-			c.Args[i] = t.Argument(value, param.Kind, func() string { return c.name() + ": " + param.Name })
+			c.Args[i] = t.Argument(value, t.kindFor(value, param.Kind), func() string { return c.name() + ": " + param.Name })
 		}
 	}
+}
+
+// kindFor decides between the two kinds of [agent.JSONOrBytes].
+func (t *Task) kindFor(value goja.Value, kind agent.Kind) agent.Kind {
+	if kind != agent.JSONOrBytes {
+		return kind
+	}
+	object, isObject := value.(*goja.Object)
+	if !isObject {
+		return agent.JSON
+	}
+	class := t.ClassOf(object)
+	if class == values.ArrayBuffer || class == values.TypedArray && t.InstanceOf(object, t.Global("Uint8Array")) {
+		return agent.Bytes
+	}
+	return agent.JSON
 }
 
 // settle takes a call that finished on its own goroutine.

@@ -22,6 +22,8 @@ type Exception struct {
 	LastLog *string
 	// LogicName is set only for an exception that the task received, rather than threw.
 	LogicName string
+	// Authored tells that the process's own code chose the message.
+	Authored bool
 
 	original *goja.Object // what handlers get copies of; no JavaScript can reach it
 }
@@ -35,13 +37,14 @@ var railwayFields = map[string]bool{
 }
 
 func (t *Task) newException(value goja.Value, lastLog *string) *Exception {
-	err, ok := t.AsError(value)
-	if !ok {
+	err, isError := t.AsError(value)
+	if !isError {
 		err = t.customError(value)
 	}
 	t.rewordRegexpTimeout(err)
 	e := &Exception{LastLog: lastLog, original: t.CopyError(err)}
 	e.Name, e.Message = t.Header(e.original)
+	e.Authored = !isError || t.isAuthored(err)
 	if e.Stack = t.stack(e.original); !strings.Contains(strings.TrimPrefix(e.Stack, e.Error()), trace.Prefix) {
 		e.Stack += t.stepFrame()
 		values.DefineHidden(e.original, "stack", t.ToValue(e.Stack))
@@ -67,6 +70,18 @@ func (t *Task) newException(value goja.Value, lastLog *string) *Exception {
 	}
 	t.Assign(e.original, fields)
 	return e
+}
+
+// isAuthored tells whether the process's own code constructed an error, rather than an agent, the SDK,
+// a built-in or a failing operator.
+func (t *Task) isAuthored(err *goja.Object) bool {
+	// goja gives an error's frames away only with the exception that throws it.
+	frames := t.Try(func() { panic(err) }).Stack()
+	class := ""
+	if constructor, ok := err.Get("constructor").(*goja.Object); ok {
+		class = values.OrUndefined(constructor.Get("name")).String()
+	}
+	return t.program.trace.Constructs(frames, class)
 }
 
 // customError wraps a thrown value that is no Error.

@@ -63,7 +63,10 @@ function isData(path: string[]): boolean {
   }
 }
 
-declare const Buffer: { from(bytes: Uint8Array): { toString(encoding: "base64"): string } };
+declare const Buffer: {
+  from(bytes: Uint8Array): { toString(encoding: "base64"): string };
+  from(text: string, encoding: "base64"): Uint8Array;
+};
 
 function toResult({ id, record, ...left }: Ran): TaskResult {
   function query(connection: string, sql: string, params?: readonly DatabaseParameter[]): Promise<unknown[]> {
@@ -77,6 +80,7 @@ function toResult({ id, record, ...left }: Ran): TaskResult {
     });
   }
   const result = Object.defineProperty({ ...record, ...left }, "query", { value: query }) as TaskResult;
+  if (result.resultEncoding) result.result = new Uint8Array(Buffer.from(result.result, result.resultEncoding));
   ids.set(result, id);
   return result;
 }

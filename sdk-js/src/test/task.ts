@@ -13,6 +13,8 @@ export interface TaskResult {
   process: Identity;
   /** What logic finalized, or `null`. */
   result: any;
+  /** Is there if logic finalized bytes. `result` is then a `Uint8Array`. */
+  resultEncoding?: "base64";
   httpStatusCode: number | null;
   httpHeaders?: Record<string, string[]>;
   /** The first thing that went wrong. */

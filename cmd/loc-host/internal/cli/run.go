@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -104,11 +105,11 @@ func runAndPrint(command *cobra.Command, flags *commonFlags, process *loader.Pro
 		return task, errChanged
 	}
 
-	var output any = task.Result
 	if record {
-		output = task
+		err = writeJSON(command.OutOrStdout(), task)
+	} else {
+		err = writeResult(command.OutOrStdout(), task)
 	}
-	err = writeJSON(command.OutOrStdout(), output)
 	if task.Error != nil {
 		printer.Failure(task, process.Excerpts())
 	}
@@ -117,6 +118,20 @@ func runAndPrint(command *cobra.Command, flags *commonFlags, process *loader.Pro
 		return task, exitSystemError
 	}
 	return task, exitFor(task.Status)
+}
+
+// writeResult writes JSON, or the bytes that logic finalized. A terminal gets those as a hex dump, since it
+// would obey control characters among them.
+func writeResult(out io.Writer, task *engine.Task) error {
+	if task.ResultEncoding != engine.Base64 {
+		return writeJSON(out, task.Result)
+	}
+	data, _ := task.Body()
+	if isTerminal(out) {
+		data = []byte(hex.Dump(data))
+	}
+	_, err := out.Write(data)
+	return err
 }
 
 // writeJSON writes one line, or for a person several.

@@ -12,6 +12,7 @@ import (
 	"github.com/loc-host/loc-host/agents/events"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
+	"github.com/loc-host/loc-host/engine"
 )
 
 type taskPage struct {
@@ -37,7 +38,7 @@ func (c *console) task(w http.ResponseWriter, r *http.Request) error {
 	}
 	page := taskPage{
 		Record: record, Railway: railway(record.Task), Logs: newLogView(record.Task.Logs),
-		Payload: newBody(payload(record)), Result: newBody(record.Task.Result), ServedRevision: c.servedRevision(record),
+		Payload: newBody(payload(record)), Result: newBody(result(record)), ServedRevision: c.servedRevision(record),
 	}
 	if page.Failures, err = c.failures(r.Context(), record); err != nil {
 		return err
@@ -123,4 +124,13 @@ func payload(record execution.Record) []byte {
 		return request.Body
 	}
 	return nil
+}
+
+// result gives the bytes that logic finalized, or else the result's JSON.
+func result(record execution.Record) []byte {
+	if record.Task.ResultEncoding != engine.Base64 {
+		return record.Task.Result
+	}
+	data, _ := record.Task.Body()
+	return data
 }

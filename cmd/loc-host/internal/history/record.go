@@ -21,6 +21,8 @@ type head struct {
 	Code       string              `json:"code"`
 	Task       engine.Task         `json:"task"`
 	ResultSize int                 `json:"resultSize"`
+	// Authored is that of the task's error, whose own JSON has no place for it.
+	Authored bool `json:"authored,omitempty"`
 }
 
 // maxRecord stays clear of the 1 GB past which both databases refuse a value.
@@ -30,6 +32,7 @@ const maxRecord = 512 << 20
 func encode(r execution.Record) ([]byte, error) {
 	h := head{Execution: *r.Execution, Process: r.Process, Code: r.Code, Task: *r.Task, ResultSize: len(r.Task.Result)}
 	h.Task.Result, h.Task.HTTPHeader = nil, withoutSecrets(h.Task.HTTPHeader)
+	h.Authored = r.Task.Error != nil && r.Task.Error.Authored
 	var payload []byte
 	if h.Execution.Request != nil {
 		request := *h.Execution.Request
@@ -56,6 +59,9 @@ func scanRecord(rows *sql.Rows) (execution.Record, error) {
 	var h head
 	if err := json.Unmarshal(line, &h); err != nil || h.ResultSize < 0 || h.ResultSize > len(rest) {
 		return execution.Record{}, errors.Join(errors.New("its record is damaged"), err)
+	}
+	if h.Task.Error != nil {
+		h.Task.Error.Authored = h.Authored
 	}
 	if h.ResultSize > 0 {
 		h.Task.Result = slices.Clip(rest[:h.ResultSize])

@@ -46,7 +46,7 @@ func (p *Printer) errorsOf(task *engine.Task, sources Sources) string {
 
 // thrown shows one error: what it says, where it was thrown, and what else it holds.
 func (p *Printer) thrown(err *engine.Error, sources Sources) string {
-	return paragraphs(p.headline(err), p.origin(err, sources), p.stack(err.Frames()), p.details(err))
+	return paragraphs(p.headline(err)+hint(err, sources), p.origin(err, sources), p.stack(err.Frames()), p.details(err))
 }
 
 func paragraphs(blocks ...string) string {
@@ -54,7 +54,7 @@ func paragraphs(blocks ...string) string {
 }
 
 func (p *Printer) headline(err *engine.Error) string {
-	return p.paint(bold, indent(clip(err.Error()), "  ")) + "\n" + hint(err)
+	return p.paint(bold, indent(clip(err.Error()), "  ")) + "\n"
 }
 
 func (p *Printer) origin(err *engine.Error, sources Sources) string {
@@ -65,22 +65,6 @@ func (p *Printer) origin(err *engine.Error, sources Sources) string {
 	code := p.excerpt(frame.Line, frame.Column, func(line int) (string, bool) { return sources.Line(frame.File, line) })
 	place := fmt.Sprintf("%s:%d:%d", filepath.Join(sources.Dir, frame.File), frame.Line, frame.Column)
 	return "  " + escape(place) + "\n" + code
-}
-
-// hint helps where the message points the wrong way.
-func hint(err *engine.Error) string {
-	switch name, ok := strings.CutSuffix(err.Message, " is not defined"); {
-	case strings.HasPrefix(err.Message, "Cannot read property") && strings.HasSuffix(err.Message, " of undefined"):
-		return "  The value was undefined or null.\n"
-	case strings.HasPrefix(err.Message, "Object has no member "):
-		return "  The name is misspelt, or the object is a promise that lacks its await.\n"
-	case !ok || err.Name != "ReferenceError":
-	case strings.HasSuffix(name, "Agent") || name == "LogicVariable":
-		return fmt.Sprintf("  Agents must be imported: import { %s } from \"@fstnetwork/loc-logic-sdk\";\n", escape(name))
-	case name == "process":
-		return "  Logic has no environment variables. Read settings with LogicVariable.get.\n"
-	}
-	return ""
 }
 
 func (p *Printer) stack(frames []engine.Frame) string {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
@@ -27,7 +28,23 @@ type metadata struct {
 type taskError struct {
 	ExecutionID string `json:"executionId"`
 	TaskID      string `json:"taskId"`
+	LogicName   string `json:"logicName,omitempty"`
 	Message     string `json:"message"`
+}
+
+// publicMessage gives what a caller may learn of a failure. The record has the rest.
+func publicMessage(task *engine.Task) string {
+	where := "the task"
+	if task.Error.LogicName != "" {
+		where = "the logic " + task.Error.LogicName
+	}
+	switch {
+	case task.Error.Authored:
+		return task.Error.Message
+	case task.Status == engine.Timeout:
+		return where + " passed the time limit"
+	}
+	return where + " failed"
 }
 
 // envelope wraps data as LOC does. The data is not parsed again, as it may be large.
@@ -40,8 +57,9 @@ func envelope(status int, data []byte, about metadata) []byte {
 func (route *route) answer(w http.ResponseWriter, records []execution.Record) (status int) {
 	e := records[0].Execution
 	about := metadata{ExecutionID: e.ID, TriggerType: e.Trigger.Type, TriggerID: e.Trigger.ID, Created: e.Created, Status: "Complete"}
-	fail := func(task *engine.Task, message string) {
-		about.Status, about.Errors = "Error", append(about.Errors, taskError{e.ID, task.TaskID, message})
+	fail := func(task *engine.Task, logic, message string) {
+		about.Status = "Error"
+		about.Errors = append(about.Errors, taskError{e.ID, task.TaskID, logic, message})
 	}
 	var merged object
 	for _, record := range records {
@@ -52,14 +70,24 @@ func (route *route) answer(w http.ResponseWriter, records []execution.Record) (s
 			about.Completed = end
 		}
 		if task.Error != nil {
-			fail(task, task.Error.Message)
+			fail(task, task.Error.LogicName, publicMessage(task))
 		}
 		if len(records) > 1 && !merged.merge(task.Result) {
 			status = max(status, http.StatusInternalServerError)
-			fail(task, fmt.Sprintf("the result of %s is not an object, so it cannot be merged with the others", record.Process))
+			fail(task, "", fmt.Sprintf("the result of %s is not an object, so it cannot be merged with the others", record.Process))
 		}
 	}
 
+	if route.Bare && len(records) == 1 {
+		body, contentType := records[0].Task.Body()
+		w.Header().Set("Content-Type", contentType)
+		return send(w, status, body)
+	}
+
+	// The body is JSON, whatever logic says. Under another type, a browser could take its text for a page.
+	if !strings.Contains(w.Header().Get("Content-Type"), "json") {
+		w.Header().Del("Content-Type")
+	}
 	body := []byte(records[0].Task.Result)
 	if len(records) > 1 {
 		body = merged.json()

@@ -1,0 +1,33 @@
+package engine
+
+import (
+	"cmp"
+	"encoding/json"
+	"mime"
+	"strings"
+)
+
+// Base64 is the [Task.ResultEncoding] of a result that is bytes. The result is then a JSON string.
+const Base64 = "base64"
+
+// Body gives the result as the body of an HTTP answer, with its content type. Bytes go as they are, and so
+// does a string if logic set a content type other than JSON. Anything else is JSON.
+func (t *Task) Body() (body []byte, contentType string) {
+	contentType = t.HTTPHeader.Get("Content-Type")
+	if t.ResultEncoding == Base64 && json.Unmarshal(t.Result, &body) == nil {
+		return body, cmp.Or(contentType, "application/octet-stream")
+	}
+	if contentType == "" {
+		return t.Result, "application/json"
+	}
+	var text *string
+	if !isJSON(contentType) && json.Unmarshal(t.Result, &text) == nil && text != nil {
+		return []byte(*text), contentType
+	}
+	return t.Result, contentType
+}
+
+func isJSON(contentType string) bool {
+	mediaType, _, _ := mime.ParseMediaType(contentType) // a wrong parameter still gives the type
+	return mediaType == "application/json" || mediaType == "text/json" || strings.HasSuffix(mediaType, "+json")
+}
