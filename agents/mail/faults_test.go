@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/textproto"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -111,4 +112,43 @@ func TestServerThatIsClosingOrTakesOnlyASCII(t *testing.T) {
 		t.Errorf("it was tried on %d connections, want 2", n)
 	}
 	f.fails(`letter().setCC("jürgen@example.com")`, "only ASCII", "jürgen@example.com")
+}
+
+// impatient starts a server that says farewell and hangs up after each mail, as others do once a
+// connection has been idle for long. It counts the mails that it has accepted.
+func impatient(t *testing.T, farewell string) (*fixture, *atomic.Int64) {
+	var mails atomic.Int64
+	address := testserver.ClosingMail(t, farewell, func() { mails.Add(1) })
+	return newFixture(t, testserver.Mail{Address: address}), &mails
+}
+
+func TestServerThatClosesAnIdleConnection(t *testing.T) {
+	for _, farewell := range []string{"451 4.4.2 Timeout waiting for data from client.", "421 too long", "554 timeout", "221 bye"} {
+		f, mails := impatient(t, farewell)
+		for range 3 {
+			f.sends(`letter()`)
+		}
+		if mails.Load() != 3 {
+			t.Errorf("after %q, %d mails arrived, want 3", farewell, mails.Load())
+		}
+	}
+}
+
+func TestARefusalKeepsItsCode(t *testing.T) {
+	var sound atomic.Bool
+	f := scripted(t, func(line string) string {
+		if line == "RSET" && sound.Load() {
+			return "250 ok"
+		} else if line == "RSET" {
+			return "421 closing"
+		}
+		return "451 try later"
+	})
+	f.fails(`letter()`, code("451"), "try later", "the mail was not sent")
+	sound.Store(true)
+	before := f.proxy.Accepted()
+	f.fails(`letter()`, code("451"), "try later", "the mail was not sent")
+	if n := f.proxy.Accepted() - before; n != 1 {
+		t.Errorf("a refusal on a sound connection was tried on %d", n)
+	}
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/loc-host/loc-host/internal/netfault"
 )
 
-const defaultTimeout = 10 * time.Second
+// DefaultTimeout is for a [Server] that has no Timeout.
+const DefaultTimeout = 10 * time.Second
 
 // A Server is where and how to connect.
 type Server struct {
@@ -25,7 +26,7 @@ type Server struct {
 
 // Connect dials the server and has greet make a session of the socket.
 func Connect[S Session](ctx context.Context, server Server, greet func(net.Conn) (S, error)) (S, error) {
-	timeout := cmp.Or(server.Timeout, defaultTimeout)
+	timeout := cmp.Or(server.Timeout, DefaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	session, err := connect(ctx, server, greet)

@@ -53,6 +53,7 @@ func (p *Pool[S]) Close() { p.sessions.Close() }
 
 // Lost is the error with which a call reports that its session has broken.
 type Lost struct {
+	// Err is the cause. If it is an [agent.Error], its code is kept.
 	Err error
 	// Outcome says what became of the call.
 	Outcome string
@@ -73,8 +74,12 @@ func (p *Pool[S]) Do(ctx context.Context, call func(S) error) error {
 		return err
 	}
 	failed := &agent.Error{Code: netfault.Reset, Err: lost}
+	if own, ok := errors.AsType[*agent.Error](lost.Err); ok {
+		failed.Code = own.Code
+	}
 	if ctx.Err() != nil {
-		lost.Err, failed.Code = ctx.Err(), netfault.Code(ctx.Err())
+		lost.Err = ctx.Err()
+		failed.Code = netfault.Code(ctx.Err())
 	}
 	if lost.InDoubt {
 		failed.Fields = netfault.InDoubt()

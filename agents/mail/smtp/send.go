@@ -93,19 +93,27 @@ func describe(all []refused) string {
 	return strings.Join(parts, ", ")
 }
 
+// giveUp ends a mail of which no text has been sent.
 func (s *session) giveUp(what string, err error) error {
 	if reply, ok := replyOf(err); !ok || reply.Code == closing {
 		return &netpool.Lost{Err: err, Outcome: notSent}
 	}
-	s.reset()
+	if !s.reset() {
+		// The reply may be no answer, but the words with which the server closed an idle connection.
+		// Those have any code: Amazon SES uses 451.
+		return &netpool.Lost{Err: refusal(what, err), Outcome: notSent}
+	}
 	return fmt.Errorf("%w%s", refusal(what, err), notSent)
 }
 
-// reset has the server forget the recipients so far. If it will not, the next mail must not add to them.
-func (s *session) reset() {
+// reset has the server forget the recipients so far, and tells whether it has. If it will not, the
+// next mail must not add to them.
+func (s *session) reset() bool {
 	if s.client.Reset() != nil {
 		_ = s.socket.Close()
+		return false
 	}
+	return true
 }
 
 func replyOf(err error) (*textproto.Error, bool) { return errors.AsType[*textproto.Error](err) }

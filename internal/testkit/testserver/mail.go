@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/textproto"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -109,4 +110,38 @@ func (m Mail) call(method, path string) []byte {
 	body, err := io.ReadAll(response.Body)
 	must.Succeed(m.t, err)
 	return body
+}
+
+// ClosingMail starts an SMTP server within the test, and gives its address. After each mail, for
+// which it calls accepted, it sends the farewell unasked and hangs up.
+func ClosingMail(t testing.TB, farewell string, accepted func()) string {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	must.Succeed(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go takeOneMail(textproto.NewConn(conn), farewell, accepted)
+		}
+	}()
+	return listener.Addr().String()
+}
+
+func takeOneMail(conn *textproto.Conn, farewell string, accepted func()) {
+	defer conn.Close()
+	_ = conn.PrintfLine("220 ready")
+	for {
+		line, err := conn.ReadLine()
+		if err != nil {
+			return
+		}
+		if line == "DATA" {
+			break
+		}
+		_ = conn.PrintfLine("250 ok")
+	}
+	_ = conn.PrintfLine("354 go on")
+	if _, err := conn.ReadDotBytes(); err == nil {
+		accepted()
+		_ = conn.PrintfLine("250 queued\r\n%s", farewell)
+	}
 }
