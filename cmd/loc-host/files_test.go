@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"golang.org/x/crypto/ssh"
@@ -59,21 +60,23 @@ func TestFilesExampleOnSFTP(t *testing.T) {
 	s.write("known", knownhosts.Line([]string{server.Address}, server.HostKeys[1])+"\r\n")
 	s.write("empty", "")
 
-	fingerprint, shop := ssh.FingerprintSHA256(server.HostKeys[0]), server.Address+"/shop"
+	fingerprint := ssh.FingerprintSHA256(server.HostKeys[0])
+	other := "SHA256:" + strings.Repeat("A", 43)
+	shop := server.Address + "/shop"
 	for _, url := range []string{
-		login + shop + "?hostKey=SHA256:old&hostKey=" + fingerprint,
+		login + shop + "?hostKey=" + other + "&hostKey=" + fingerprint,
 		"app@" + server.Address + "/~/shop?key=plain.key&knownHosts=known",
 		"app:s3cret%20phrase@" + shop + "?key=locked.key&knownHosts=known",
 	} {
 		s.runWith("drop=sftp://"+url, 0, totals)
 	}
 	for url, want := range map[string]string{
-		login + shop:                           fingerprint + ") is not trusted: if its owner confirms",
-		login + shop + "?hostKey=SHA256:other": "the key has changed",
-		login + shop + "?knownHosts=empty":     "empty has no line for [127.0.0.1]",
-		login + shop + "s?knownHosts=known":    `root "/shops" cannot be opened`,
-		"app@" + shop + "?key=locked.key":      "has a passphrase",
-		"app@" + shop + "?key=known":           "must be a private key",
+		login + shop:                        fingerprint + ") is not trusted: if its owner confirms",
+		login + shop + "?hostKey=" + other:  "the key has changed",
+		login + shop + "?knownHosts=empty":  "empty has no line for [127.0.0.1]",
+		login + shop + "s?knownHosts=known": `root "/shops" cannot be opened`,
+		"app@" + shop + "?key=locked.key":   "has a passphrase",
+		"app@" + shop + "?key=known":        "must be a private key",
 	} {
 		s.runWith("drop=sftp://"+url, 1, want)
 	}
@@ -83,6 +86,43 @@ func TestSFTPServerThatAsksForThePassword(t *testing.T) {
 	s, server := exampleSite(t, "files"), testserver.SFTPWithLinks(t)
 	must.Succeed(t, os.CopyFS(filepath.Join(server.Dir, "inbox"), os.DirFS(filepath.Join(s.dir, "inbox"))))
 	s.runWith("drop=sftp://"+login+server.Address+"?hostKey="+ssh.FingerprintSHA256(server.HostKeys[0]), 0, totals)
+}
+
+func TestFilesExampleOnAStrictOpenSSH(t *testing.T) {
+	s := exampleSite(t, "files")
+	server := testserver.OpenSSH(t, testserver.OpenSSHOptions{
+		Config: []string{"KexAlgorithms " + ssh.KeyExchangeDHGEXSHA256}, Denied: "rename,posix-rename,remove",
+	})
+	must.Succeed(t, os.CopyFS(filepath.Join(server.Dir, "inbox"), os.DirFS(filepath.Join(s.dir, "inbox"))))
+	server.Share(t, server.Dir)
+	key, err := ssh.MarshalPrivateKey(server.UserKey, "")
+	must.Succeed(t, err)
+	s.write("user.key", string(pem.EncodeToMemory(key)))
+
+	ecdsa := server.HostKeys[1]
+	drop := "drop=sftp://app@" + server.Address + "?key=user.key&hostKey=" + ecdsa.Type() + ":" + ssh.FingerprintSHA256(ecdsa)
+	s.runWith(drop, 1, "add write=direct")
+	s.runWith(drop+"&write=direct", 0, totals)
+	if written, _ := filepath.Glob(filepath.Join(server.Dir, "out/*")); len(written) != 1 || filepath.Base(written[0]) != "totals.json" {
+		t.Errorf("the server has %q", written)
+	}
+}
+
+func TestMailServerThatClosesAnIdleConnection(t *testing.T) {
+	var mails atomic.Int64
+	server := testserver.ClosingMail(t, "451 4.4.2 Timeout waiting for data from client.", func() { mails.Add(1) })
+	s := newSite(t, map[string]string{"1.js": `import { Mail, MailAgent, ResultAgent } from "@fstnetwork/loc-logic-sdk";
+export async function run() {
+  const post = await MailAgent.acquire("post");
+  const mail = new Mail.Mail().setSender("a@example.com").setReceivers("b@example.com").setSubject("Hello").setBody("Hello");
+  await post.send(mail);
+  await post.send(mail);
+  ResultAgent.finalize("sent");
+}`})
+	s.runWith("post=smtp://"+server, 0, `"sent"`)
+	if mails.Load() != 2 {
+		t.Errorf("%d mails arrived, want 2", mails.Load())
+	}
 }
 
 func TestMailExample(t *testing.T) {

@@ -48,14 +48,22 @@ func unanswered(err error) *agent.Error {
 	return &agent.Error{Code: code, Err: err}
 }
 
-// change makes a request that writes, whose outcome is unknown if it was sent and never answered.
+// change makes a request that writes. If it fails, its outcome is unknown if any try was sent and
+// never answered, even though a later try was refused.
 func change(ctx context.Context, request func(context.Context) error) error {
-	var sent atomic.Bool
-	err := request(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }}))
-	if _, answered := errors.AsType[minio.ErrorResponse](err); err == nil || answered || !sent.Load() {
+	var sent, answers atomic.Int64
+	err := request(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		WroteHeaders:         func() { sent.Add(1) },
+		GotFirstResponseByte: func() { answers.Add(1) },
+	}))
+	_, refused := errors.AsType[minio.ErrorResponse](err)
+	if err == nil || sent.Load() == 0 || refused && answers.Load() >= sent.Load() {
 		return failure(err)
 	}
-	failed := unanswered(err)
-	failed.Err, failed.Fields = fmt.Errorf("%w; the change may or may not have been made", failed.Err), netfault.InDoubt()
+	cause := failure(err)
+	failed := &agent.Error{Err: fmt.Errorf("%w; the change may or may not have been made", cause), Fields: netfault.InDoubt()}
+	if own, ok := errors.AsType[*agent.Error](cause); ok {
+		failed.Code = own.Code
+	}
 	return failed
 }

@@ -3,10 +3,8 @@ package sftp
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"strings"
 
@@ -17,6 +15,7 @@ import (
 type remote struct {
 	*session
 	leftovers *leftovers
+	direct    bool
 	// committed tells that a request was sent which must not be sent again: by then another program
 	// may have taken the file, or put a new one in its place.
 	committed bool
@@ -84,44 +83,4 @@ func (d *download) Read(data []byte) (int, error) {
 		err = nil
 	}
 	return n, err
-}
-
-func (r *remote) Replace(name string, data []byte, old fs.FileInfo) error {
-	draft := r.absolute(path.Join(path.Dir(name), partial.Name()))
-	err := r.write(draft, data, old)
-	if err == nil {
-		err = r.rename(draft, r.absolute(name), old != nil)
-	}
-	if err != nil && isLost(r.client.Remove(draft)) {
-		r.leftovers.remove(draft)
-	}
-	return err
-}
-
-func (r *remote) write(name string, data []byte, old fs.FileInfo) error {
-	file, err := r.client.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
-	if err != nil {
-		return err
-	}
-	if old != nil {
-		_ = file.Chmod(old.Mode().Perm()) // Many servers have no modes.
-	}
-	_, err = file.Write(data)
-	if _, can := r.client.HasExtension("fsync@openssh.com"); can && err == nil {
-		err = file.Sync()
-	}
-	return cmp.Or(err, file.Close())
-}
-
-func (r *remote) rename(from, to string, replacing bool) error {
-	r.committed = true
-	if _, can := r.client.HasExtension("posix-rename@openssh.com"); can {
-		return r.client.PosixRename(from, to)
-	}
-	err := r.client.Rename(from, to)
-	if err != nil && replacing {
-		// Deleting it here would lose both files if the connection then dropped.
-		return fmt.Errorf("the server cannot replace a file in one step, so delete the old one first: %w", err)
-	}
-	return err
 }

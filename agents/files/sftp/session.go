@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"slices"
-	"strings"
 
 	"github.com/pkg/sftp"
 	"golang.org/x/crypto/ssh"
@@ -24,76 +22,31 @@ type session struct {
 	socket net.Conn
 	// root is absolute.
 	root string
+	// hasRenamed tells that the account is known to be allowed to.
+	hasRenamed bool
+	// stuck has, by directory, a partial file that the account may not delete.
+	stuck map[string]string
 }
 
 func (s *session) Socket() net.Conn { return s.socket }
 func (s *session) Leave()           { _ = s.client.Close() }
 
-// A refusedKey is a host key that the HostKeyCallback did not accept.
-type refusedKey struct {
-	key ssh.PublicKey
-	err error
-}
-
-func (r *refusedKey) Error() string {
-	return fmt.Sprintf("the server's host key (%s %s) is not trusted: %v", r.key.Type(), ssh.FingerprintSHA256(r.key), r.err)
-}
-
-// connect goes through the server's types of host key. It shows one per connection, and the user
-// may know only another.
-func (s *Store) connect(ctx context.Context) (*session, error) {
-	var first error
-	for types := s.firstKeyTypes(); ; {
-		session, err := s.connectWith(ctx, types)
-		if err == nil {
-			s.hostKeyTypes.Store(&types)
-			return session, nil
-		}
-		refused, ok := errors.AsType[*refusedKey](err)
-		if _, noMore := errors.AsType[*ssh.AlgorithmNegotiationError](err); !ok && !noMore {
-			return nil, err
-		}
-		first = cmp.Or(first, err)
-		if ok {
-			types = withoutType(types, refused.key.Type())
-		}
-		if !ok || len(types) == 0 {
-			s.hostKeyTypes.Store(nil)
-			return nil, first
-		}
-	}
-}
-
-// firstKeyTypes starts with Ed25519, as OpenSSH does, so that is the key which most users know.
-func (s *Store) firstKeyTypes() []string {
-	if known := s.hostKeyTypes.Load(); known != nil {
-		return *known
-	} else if len(s.config.SSH.HostKeyAlgorithms) > 0 {
-		return s.config.SSH.HostKeyAlgorithms
-	}
-	return slices.Concat([]string{ssh.KeyAlgoED25519}, ssh.SupportedAlgorithms().HostKeys, []string{ssh.KeyAlgoRSA})
-}
-
-// withoutType drops the algorithms that use a type of key. RSA has several.
-func withoutType(algorithms []string, keyType string) []string {
-	asType := strings.NewReplacer(ssh.KeyAlgoRSASHA256, ssh.KeyAlgoRSA, ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSA)
-	rest := slices.DeleteFunc(slices.Clone(algorithms), func(name string) bool { return asType.Replace(name) == keyType })
-	if len(rest) == len(algorithms) {
-		return nil
-	}
-	return rest
-}
-
+// connectWith makes one connection, on which it asks for these types of host key first.
 func (s *Store) connectWith(ctx context.Context, keyTypes []string) (*session, error) {
 	config := s.config.SSH
 	if config.HostKeyCallback == nil {
 		return nil, errors.New("the Config has no SSH.HostKeyCallback to check the server's key")
 	}
-	config.HostKeyAlgorithms = keyTypes
+	if len(config.KeyExchanges) == 0 {
+		// x/crypto's default has this old one, but not the larger groups that hardened servers insist on.
+		config.KeyExchanges = append(ssh.SupportedAlgorithms().KeyExchanges, ssh.InsecureKeyExchangeDH14SHA1)
+	}
+	config.HostKeyAlgorithms = s.hostKeyAlgorithms(keyTypes)
 	config.HostKeyCallback = func(host string, address net.Addr, key ssh.PublicKey) error {
 		if err := s.config.SSH.HostKeyCallback(host, address, key); err != nil {
 			return &refusedKey{key, err}
 		}
+		s.hostKeys.Store(&hostKeys{accepted: key.Type()})
 		return nil
 	}
 	server := netpool.Server{Address: s.config.Address, Timeout: config.Timeout}
@@ -116,7 +69,7 @@ func (s *Store) greet(socket net.Conn, config *ssh.ClientConfig) (*session, erro
 		// Not wrapped, or logic would take it for the absence of the file that it asked for.
 		return nil, fmt.Errorf("the connection's root %q cannot be opened: %s", s.config.Root, tree.Cause(err).Error())
 	}
-	return &session{client, socket, root}, nil
+	return &session{client: client, socket: socket, root: root, stuck: map[string]string{}}, nil
 }
 
 func startSFTP(conn *ssh.Client) (*sftp.Client, error) {
@@ -128,7 +81,7 @@ func startSFTP(conn *ssh.Client) (*sftp.Client, error) {
 	if ok, err := channel.SendRequest("subsystem", true, ssh.Marshal(struct{ Name string }{"sftp"})); !ok {
 		return nil, cmp.Or(err, errors.New("the server does not offer it"))
 	}
-	// Writes that overtake each other could leave holes, but only in a partial file that is then dropped.
+	// Writes that overtake each other could leave holes, but only in a file whose write fails.
 	return sftp.NewClientPipe(channel, sender{channel}, sftp.UseConcurrentWrites(true), sftp.UseFstat(true))
 }
 

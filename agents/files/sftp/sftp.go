@@ -9,6 +9,7 @@ import (
 
 	"github.com/pkg/sftp"
 	"golang.org/x/crypto/ssh"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/loc-host/loc-host/agents/files"
 	"github.com/loc-host/loc-host/agents/files/internal/tree"
@@ -24,6 +25,12 @@ type Config struct {
 	// SSH has the user, the ways to log in, and the HostKeyCallback, which is required. Its Timeout,
 	// 10 s if zero, bounds all of connecting.
 	SSH ssh.ClientConfig
+	// HostKeyTypes are the types of key that the HostKeyCallback may accept, the likeliest first: all,
+	// if empty. Each type whose key it refuses costs a connection, so name the one if it is known.
+	HostKeyTypes []string
+	// WriteDirectly writes a file under its own name, for an account that may not rename. Others can
+	// then see half a file. Errors call this write=direct, as the command's URLs do.
+	WriteDirectly bool
 	// Pool is the most connections at once, 4 if zero.
 	Pool int
 }
@@ -35,15 +42,18 @@ type Store struct {
 	pool      *netpool.Pool[*session]
 	leftovers leftovers
 	// calls is read-locked by each call, as one that is ending may yet leave a partial file.
-	calls sync.RWMutex
-	// hostKeyTypes are those that last led to a key that was accepted.
-	hostKeyTypes atomic.Pointer[[]string]
+	calls    sync.RWMutex
+	hostKeys atomic.Pointer[hostKeys]
+	// searching is held while connecting before any host key has been accepted.
+	searching *semaphore.Weighted
 }
 
 // New makes a store, which connects when it is used.
 func New(config Config) *Store {
-	s := &Store{config: config}
-	s.Store, s.pool = tree.Store(s.lend), netpool.New(config.Pool, s.connect)
+	s := &Store{config: config, searching: semaphore.NewWeighted(1)}
+	s.hostKeys.Store(&hostKeys{})
+	s.Store = tree.Store(s.lend)
+	s.pool = netpool.New(config.Pool, s.connect)
 	s.leftovers.pool = s.pool
 	return s
 }
@@ -62,7 +72,7 @@ func (s *Store) lend(ctx context.Context, use func(tree.FS) error) error {
 	defer s.calls.RUnlock()
 	return s.pool.Do(ctx, func(session *session) error {
 		s.leftovers.resume()
-		root := &remote{session: session, leftovers: &s.leftovers}
+		root := &remote{session: session, leftovers: &s.leftovers, direct: s.config.WriteDirectly}
 		err := tree.Cause(use(root))
 		if !isLost(err) {
 			return err

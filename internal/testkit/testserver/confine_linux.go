@@ -6,8 +6,6 @@ import (
 	"syscall"
 )
 
-const nobody = 65534
-
 // confine has the kernel end the program if the test binary dies first.
 func (p Program) confine(cmd *exec.Cmd) error {
 	signal, _ := p.Quit.(syscall.Signal)

@@ -28,8 +28,11 @@ type Files struct {
 	Home string
 	// HostKeys are an SFTP server's: of Ed25519, and of ECDSA.
 	HostKeys []ssh.PublicKey
-	// UserKey logs in to rclone's SFTP server, as the password does.
+	// UserKey logs in to OpenSSH, and to rclone's SFTP server as the password does.
 	UserKey crypto.Signer
+
+	// unprivileged tells that root runs the server as nobody.
+	unprivileged bool
 }
 
 // S3 starts rclone's S3 server, on plain HTTP. The access key is [User], and the secret key [Password].

@@ -17,6 +17,8 @@ import (
 type Program struct {
 	// Args start with the program's name on the PATH, or a pattern of its usual path.
 	Args []string
+	// Env is added to the environment.
+	Env []string
 	// Dir is where it runs, and where its log goes.
 	Dir string
 	// Quit ends it and its children at once.
@@ -35,6 +37,7 @@ func (p Program) Command() (*exec.Cmd, error) {
 	}
 	cmd := exec.CommandContext(context.Background(), path, p.Args[1:]...)
 	cmd.Dir = p.Dir
+	cmd.Env = append(cmd.Environ(), p.Env...)
 	return cmd, p.confine(cmd)
 }
 

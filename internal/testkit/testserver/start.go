@@ -19,10 +19,24 @@ const (
 	Password = "s3cret@/?#%&+word"
 )
 
-// start runs a server until the test ends, and waits until it listens at each address.
+// start runs a server from the PATH until the test ends, and waits until it listens at each address.
 func start(t testing.TB, args []string, addresses ...string) {
 	t.Helper()
-	process, err := Program{Args: args, Dir: t.TempDir(), Quit: os.Kill}.Start(func(ctx context.Context) error {
+	skipIfShort(t)
+	run(t, Program{Args: args, Dir: t.TempDir(), Quit: os.Kill}, args[0]+" on the PATH (conda-forge has it)", addresses...)
+}
+
+func skipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("this test starts a server")
+	}
+}
+
+// run is [start] for any program. The description is for a user who does not have it.
+func run(t testing.TB, program Program, description string, addresses ...string) {
+	t.Helper()
+	process, err := program.Start(func(ctx context.Context) error {
 		for _, address := range addresses {
 			conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 			if err != nil {
@@ -33,7 +47,7 @@ func start(t testing.TB, args []string, addresses ...string) {
 		return nil
 	})
 	if errors.Is(err, exec.ErrNotFound) {
-		testenv.Missing(t, args[0]+" on the PATH (conda-forge has it)")
+		testenv.Missing(t, description)
 	}
 	must.Succeed(t, err)
 	t.Cleanup(func() { process.End(os.Kill) })

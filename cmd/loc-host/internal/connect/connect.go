@@ -93,6 +93,11 @@ func connectionsFor[T any](p *Pools) agent.Connections[T] {
 	return connections
 }
 
+// Files gives the store of a file connection, as logic gets it.
+func (p *Pools) Files(name string) (files.Store, error) {
+	return connectionsFor[files.Store](p).Get(name)
+}
+
 // Rows is [database.Agent.Rows], on the pools that logic uses.
 func (p *Pools) Rows(ctx context.Context, name, query, key string, after database.Position) iter.Seq2[database.Row, error] {
 	return p.databases.Rows(ctx, name, query, key, after)

@@ -4,30 +4,35 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
-	"golang.org/x/crypto/ssh/knownhosts"
 
 	"github.com/loc-host/loc-host/agents/files/sftp"
 )
 
 func openSFTP(s Settings) (any, func() error, error) {
-	a, err := parseKnown(s, "hostKey", "knownHosts", "key")
+	a, err := parseKnown(s, "hostKey", "knownHosts", "key", "write")
 	if err != nil {
 		return nil, nil, err
 	}
-	server, badServer := a.server("22")
+	server, err := a.server("22")
+	if err != nil {
+		return nil, nil, err
+	}
+	direct := a.options.Get("write") == "direct"
+	if a.options.Has("write") && !direct {
+		return nil, nil, errors.New("the option write must be direct, or be left out")
+	}
+	trust, badTrust := hostTrustOf(s, a, server)
 	auth, badAuth := sshAuth(s, a)
-	check, badCheck := hostKeyCheck(s, a)
-	if err := cmp.Or(badServer, badAuth, badCheck); err != nil {
+	if err := cmp.Or(badTrust, badAuth); err != nil {
 		return nil, nil, err
 	}
 	store := sftp.New(sftp.Config{
-		Address: server, Root: sftpRoot(s, a), Pool: s.Pool,
-		SSH: ssh.ClientConfig{User: a.user, Auth: auth, HostKeyCallback: check, Timeout: connectTimeout},
+		Address: server, Root: sftpRoot(s, a), Pool: s.Pool, HostKeyTypes: trust.types, WriteDirectly: direct,
+		SSH: ssh.ClientConfig{User: a.user, Auth: auth, HostKeyCallback: trust.check, Timeout: connectTimeout},
 	})
 	return store, store.Close, nil
 }
@@ -77,42 +82,4 @@ func privateKey(s Settings, a address) (key ssh.Signer, locked bool, err error) 
 		return nil, locked, fmt.Errorf("the file of the option key must be a private key, in OpenSSH's format or PEM: %w", err)
 	}
 	return key, locked, nil
-}
-
-// hostKeyCheck with neither option refuses every key, in an error that shows the server's.
-func hostKeyCheck(s Settings, a address) (ssh.HostKeyCallback, error) {
-	fingerprints := a.options["hostKey"]
-	if a.options.Has("knownHosts") {
-		if fingerprints != nil {
-			return nil, errors.New("give the option hostKey or knownHosts, not both")
-		}
-		return knownHosts(s.path(a.options.Get("knownHosts")))
-	}
-	if slices.ContainsFunc(fingerprints, func(given string) bool { return !strings.HasPrefix(given, "SHA256:") }) {
-		return nil, errors.New("the option hostKey must be a fingerprint that starts with SHA256:, as ssh-keygen -l prints it")
-	}
-	return func(_ string, _ net.Addr, key ssh.PublicKey) error {
-		if fingerprints == nil {
-			return errors.New("if its owner confirms that fingerprint, add it to the URL as the option hostKey")
-		} else if !slices.ContainsFunc(fingerprints, func(given string) bool { return strings.TrimRight(given, "=") == ssh.FingerprintSHA256(key) }) {
-			return errors.New("it is not the URL's hostKey, so the key has changed or this is another server")
-		}
-		return nil
-	}, nil
-}
-
-func knownHosts(file string) (ssh.HostKeyCallback, error) {
-	check, err := knownhosts.New(file)
-	if err != nil {
-		return nil, fmt.Errorf("the option knownHosts: %w", err)
-	}
-	return func(host string, address net.Addr, key ssh.PublicKey) error {
-		err := check(host, address, key)
-		if unknown, ok := errors.AsType[*knownhosts.KeyError](err); ok && len(unknown.Want) == 0 {
-			return fmt.Errorf("%s has no line for %s", file, knownhosts.Normalize(host))
-		} else if ok {
-			return fmt.Errorf("%s:%d has another, so the key has changed or this is another server", file, unknown.Want[0].Line)
-		}
-		return err
-	}, nil
 }

@@ -1,4 +1,4 @@
-package files_test
+package filesuite_test
 
 import (
 	"bytes"
@@ -171,9 +171,7 @@ func TestLinksWithinTheRoot(t *testing.T) {
 
 // Whatever paths logic makes up among links, the outside is neither read nor changed.
 func TestAnyPathStaysInside(t *testing.T) {
-	t.Parallel()
-	for _, name := range withLinks {
-		f := newFixture(t, name, false)
+	on(t, withLinks, func(f *fixture) {
 		f.write("dir/file", "")
 		f.link("up", "..")
 		f.link("dir/back", "..")
@@ -181,7 +179,7 @@ func TestAnyPathStaysInside(t *testing.T) {
 		process := f.Compile(`const path = sdk.LogicVariable.get("PATH"), read = await text(path).catch(() => "");
 			await fs.simplePut(path, "", { ensureDir: true }).catch(() => {}); return read`)
 		part := rapid.SampledFrom([]string{"", ".", "..", "dir", "up", "back", "out", "root", "outside.txt", "new"})
-		testenv.Check(t, func(t *rapid.T) {
+		testenv.Check(f.TB.(*testing.T), func(t *rapid.T) {
 			path := strings.Join(rapid.SliceOfN(part, 1, 5).Draw(t, "path"), "/")
 			if task, err := process.Run(t.Context(), engine.Input{Variables: map[string]string{"PATH": path}}); err != nil || string(task.Result) != `""` {
 				t.Fatalf("%q gave %+v, %v", path, task, err)
@@ -191,7 +189,7 @@ func TestAnyPathStaysInside(t *testing.T) {
 				t.Fatalf("%q reached the outside", path)
 			}
 		})
-	}
+	})
 }
 
 func TestReadersNeverSeeHalfAFile(t *testing.T) {
@@ -241,7 +239,7 @@ func TestManyCallsAtOnce(t *testing.T) {
 		f.Gives(`const names = Array.from({ length: 24 }, (_, i) => "d/" + i + "/file");
 			await Promise.all(names.map((name) => fs.simplePut(name, name, { ensureDir: true })));
 			return String(await Promise.all(names.map(text))) === String(names)`, `true`)
-		if slices.Contains([]string{onSFTP, onSFTPLinks}, f.name) && f.proxy.Accepted() > 4 {
+		if slices.Contains(withSFTP, f.name) && f.proxy.Accepted() > 4 {
 			f.Errorf("%d connections, with a pool of 4", f.proxy.Accepted())
 		}
 	})

@@ -1,4 +1,4 @@
-package files_test
+package filesuite_test
 
 import (
 	"fmt"

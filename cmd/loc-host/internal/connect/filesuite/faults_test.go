@@ -1,9 +1,10 @@
-package files_test
+package filesuite_test
 
 import (
 	"context"
 	"errors"
-	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,17 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/crypto/ssh"
-
-	"github.com/loc-host/loc-host/agents/files"
-	"github.com/loc-host/loc-host/agents/files/s3"
 	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
-var (
-	big      = strings.Repeat("0123456789", 100_000)
-	bothSFTP = []string{onSFTP, onSFTPLinks}
-)
+var big = strings.Repeat("0123456789", 100_000)
 
 func TestConnectionsArePooledAndReopened(t *testing.T) {
 	on(t, withServers, func(f *fixture) {
@@ -91,7 +85,8 @@ func TestS3ListingThatIsCancelled(t *testing.T) {
 }
 
 func TestBrokenUploadLeavesNothing(t *testing.T) {
-	on(t, bothSFTP, func(f *fixture) {
+	skipIfShort(t)
+	on(t, withSFTP, func(f *fixture) {
 		f.write("file", "old")
 		f.proxy.CutAfter(300_000)
 		f.fails("simplePut", `"file", "x".repeat(1e6)`, code("ECONNRESET"))
@@ -102,7 +97,8 @@ func TestBrokenUploadLeavesNothing(t *testing.T) {
 }
 
 func TestPartialFileIsRemovedWhenTheServerIsBack(t *testing.T) {
-	on(t, []string{onSFTPLinks}, func(f *fixture) {
+	skipIfShort(t)
+	on(t, []string{onSFTPLinks, onOpenSSH}, func(f *fixture) {
 		f.proxy.StallAfter(100_000)
 		var upload sync.WaitGroup
 		upload.Go(func() { f.fails("simplePut", `"file", new Uint8Array(1e6)`, code("ECONNRESET")) })
@@ -120,11 +116,7 @@ func TestPartialFileIsRemovedWhenTheServerIsBack(t *testing.T) {
 }
 
 // closeStore waits for what a store does beside its calls.
-func (f *fixture) closeStore() {
-	if store, ok := f.store.(io.Closer); ok {
-		f.Check(store.Close())
-	}
-}
+func (f *fixture) closeStore() { f.Check(f.pools.Close()) }
 
 func (f *fixture) hasPartial() bool {
 	drafts, _ := filepath.Glob(filepath.Join(f.root, ".loc-host-*"))
@@ -140,6 +132,7 @@ func eventually(done func() bool) {
 
 // Wherever the connection is cut, a call either takes effect, or does not, or says that it is in doubt.
 func TestUploadThatIsCutAnywhere(t *testing.T) {
+	skipIfShort(t)
 	on(t, []string{onSFTPLinks}, func(f *fixture) {
 		put := f.Compile(`return fs.simplePut("file", "new").catch((e) => e.inDoubt ? "in doubt" : "failed")`)
 		seen, allowed := map[string]bool{}, []string{`3 new`, `"failed" old`, `"in doubt" old`, `"in doubt" new`}
@@ -162,13 +155,32 @@ func TestUploadThatIsCutAnywhere(t *testing.T) {
 
 func TestS3ChangeThatIsNeverAnswered(t *testing.T) {
 	on(t, []string{onS3}, func(f *fixture) {
-		f.proxy.CutAt(testserver.Before, "PUT ")
-		f.proxy.CutAt(testserver.Before, "PUT ")
+		for range 3 {
+			f.proxy.CutAt(testserver.Before, "PUT ")
+		}
 		f.fails("simplePut", `"file", "x"`, code("ECONNRESET"), `"inDoubt":true`, "may or may not")
 	})
 }
 
+func TestS3ChangeThatIsRefusedAfterATryInDoubt(t *testing.T) {
+	on(t, []string{onS3}, func(f *fixture) {
+		f.connect("root", "wrong s3cret")
+		f.proxy.CutAt(testserver.Before, "PUT ")
+		f.fails("simplePut", `"file", "x"`, code("SignatureDoesNotMatch"), `"inDoubt":true`)
+		f.Gives(`return fs.simplePut("file", "x").catch((e) => "inDoubt" in e)`, `false`)
+	})
+}
+
+func TestS3RedirectIsNoSuccess(t *testing.T) {
+	moved := httptest.NewServer(http.RedirectHandler("/elsewhere", http.StatusFound))
+	defer moved.Close()
+	f := fixtureOn(t, onS3, testserver.Files{Address: moved.Listener.Addr().String(), Dir: t.TempDir()}, false)
+	f.fails("simplePut", `"file", "x"`, "302")
+	f.fails("delete", `"file"`, "302")
+}
+
 func TestDeadlineCancelsACall(t *testing.T) {
+	skipIfShort(t)
 	on(t, withServers, func(f *fixture) {
 		f.write("big", big)
 		f.Gives(`await fs.list("")`, `null`)
@@ -196,38 +208,12 @@ func TestCancelledPutChangesNothing(t *testing.T) {
 	})
 }
 
-func TestSilentSFTPServer(t *testing.T) {
-	on(t, []string{onSFTPLinks}, func(f *fixture) {
-		config := f.sftpConfig(testserver.Password)
-		config.SSH.Timeout = 50 * time.Millisecond
-		f.useSFTP(config)
-		f.proxy.StallAfter(0)
-		f.fails("list", `""`, code("ETIMEDOUT"), "no answer within 50ms")
-	})
-}
-
-func TestHostKeys(t *testing.T) {
-	on(t, []string{onSFTP}, func(f *fixture) {
-		trust := func(check ssh.HostKeyCallback) {
-			config := f.sftpConfig(testserver.Password)
-			config.SSH.HostKeyCallback = check
-			f.useSFTP(config)
-		}
-		trust(ssh.FixedHostKey(f.server.HostKeys[1]))
-		f.Gives(`return fs.list("")`, `[]`)
-		trust(ssh.FixedHostKey(testserver.SFTPWithLinks(f).HostKeys[0]))
-		f.fails("list", `""`, code("HOST_KEY_UNTRUSTED"), ssh.FingerprintSHA256(f.server.HostKeys[0]))
-		trust(nil)
-		f.fails("list", `""`, "HostKeyCallback")
-	})
-}
-
 func TestS3Buckets(t *testing.T) {
 	on(t, []string{onS3}, func(f *fixture) {
 		f.Gives(`await fs.simplePut("needs/no/directory", "x"); return fs.list("missing")`, `[]`)
-		f.use(s3.New(f.s3Client(testserver.Password), testserver.Bucket, ""))
+		f.open(f.s3URL(testserver.Bucket), testserver.Password)
 		f.Gives(`return text("root/needs/no/directory")`, `"x"`)
-		f.use(s3.New(f.s3Client(testserver.Password), "typo", ""))
+		f.open(f.s3URL("typo"), testserver.Password)
 		for _, method := range []string{"simpleGet", "list", "delete"} {
 			f.fails(method, `"a"`, code("NoSuchBucket"))
 		}
@@ -240,14 +226,4 @@ func TestS3EmptyDirectory(t *testing.T) {
 		f.Gives(`await fs.simplePut("a/b/c", ""); await fs.delete("a/b/c"); await fs.delete("a/b")`, `null`)
 		f.holds()
 	})
-}
-
-func TestReadAllOfAFileThatGrows(t *testing.T) {
-	endless := io.MultiReader(strings.NewReader(big), strings.NewReader(big))
-	if _, err := files.ReadAll(endless, 10, int64(len(big))); !errors.Is(err, files.ErrTooBig) {
-		t.Errorf("past the limit: %v", err)
-	}
-	if data, err := files.ReadAll(strings.NewReader(big), -1, int64(len(big))); string(data) != big {
-		t.Errorf("got %d bytes: %v", len(data), err)
-	}
 }
