@@ -102,6 +102,9 @@ func TestHalfACompressedAnswerIsAnError(t *testing.T) {
 }
 
 func TestTheLimitHoldsForEachLayer(t *testing.T) {
+	if testing.Short() {
+		t.Skip("this test compresses 200 MB")
+	}
 	f := newFixture(t)
 	f.MaxMemory = 128 << 20
 	zeros := make([]byte, 33<<20)

@@ -53,6 +53,9 @@ func TestReadsAreSentAgain(t *testing.T) {
 }
 
 func TestASlowServer(t *testing.T) {
+	if testing.Short() {
+		t.Skip("this test waits")
+	}
 	f := newFixture(t)
 	f.HandleFunc("/v1/slow", func(w http.ResponseWriter, r *http.Request) {
 		_ = http.NewResponseController(w).Flush()

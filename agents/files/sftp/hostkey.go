@@ -112,7 +112,7 @@ func (s *Store) keyTypes() []string {
 func (s *Store) hostKeyAlgorithms(types []string) []string {
 	algorithms := slices.Clone(s.config.SSH.HostKeyAlgorithms)
 	if len(algorithms) == 0 {
-		algorithms = append(ssh.SupportedAlgorithms().HostKeys, ssh.KeyAlgoRSA)
+		algorithms = slices.Concat(ssh.SupportedAlgorithms().HostKeys, []string{ssh.KeyAlgoRSA})
 	}
 	order := slices.Concat(types, HostKeyTypes())
 	rank := func(algorithm string) int {

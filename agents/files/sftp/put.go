@@ -23,6 +23,14 @@ func (r *remote) Replace(name string, data []byte, old fs.FileInfo) error {
 		return r.writeDirectly(target, data)
 	}
 	dir := path.Dir(target)
+	// An account that may not replace one file may still add others.
+	scope := dir
+	if old != nil {
+		scope = target
+	}
+	if err := r.checkStuck(scope); err != nil {
+		return err
+	}
 	if err := r.checkRenaming(dir); err != nil {
 		return err
 	}
@@ -42,21 +50,28 @@ func (r *remote) Replace(name string, data []byte, old fs.FileInfo) error {
 		r.leftovers.remove(draft)
 	} else if isDenied(notRemoved) {
 		if isDenied(err) {
-			r.stuck[dir] = draft
+			r.stuck[scope] = draft
 		}
 		return fmt.Errorf("%w; %s is left, as it may not be deleted", tree.Cause(err), path.Base(draft))
 	}
 	return err
 }
 
-// checkRenaming finds out, where it can, that a partial file would be left for good, before there is one.
-func (r *remote) checkRenaming(dir string) error {
-	if draft, ok := r.stuck[dir]; ok {
-		if err := r.client.Remove(draft); isDenied(err) {
-			return fmt.Errorf("%w: an earlier write left %s, which may not be deleted; %s", fs.ErrPermission, path.Base(draft), useDirect)
-		}
-		delete(r.stuck, dir)
+// checkStuck refuses a write while the partial file of the last such write cannot be deleted, so that they do not pile up.
+func (r *remote) checkStuck(scope string) error {
+	draft, ok := r.stuck[scope]
+	if !ok {
+		return nil
 	}
+	if err := r.client.Remove(draft); isDenied(err) {
+		return fmt.Errorf("%w: an earlier write left %s, which may not be deleted; %s", fs.ErrPermission, path.Base(draft), useDirect)
+	}
+	delete(r.stuck, scope)
+	return nil
+}
+
+// checkRenaming finds out, where it can, that the account may not rename, before there is a partial file to leave.
+func (r *remote) checkRenaming(dir string) error {
 	if r.hasRenamed {
 		return nil
 	}

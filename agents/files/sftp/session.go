@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 
 	"github.com/pkg/sftp"
 	"golang.org/x/crypto/ssh"
@@ -24,7 +25,7 @@ type session struct {
 	root string
 	// hasRenamed tells that the account is known to be allowed to.
 	hasRenamed bool
-	// stuck has, by directory, a partial file that the account may not delete.
+	// stuck has the partial files that the account may not delete: by the file that each was to replace, or else by its directory.
 	stuck map[string]string
 }
 
@@ -39,7 +40,7 @@ func (s *Store) connectWith(ctx context.Context, keyTypes []string) (*session, e
 	}
 	if len(config.KeyExchanges) == 0 {
 		// x/crypto's default has this old one, but not the larger groups that hardened servers insist on.
-		config.KeyExchanges = append(ssh.SupportedAlgorithms().KeyExchanges, ssh.InsecureKeyExchangeDH14SHA1)
+		config.KeyExchanges = slices.Concat(ssh.SupportedAlgorithms().KeyExchanges, []string{ssh.InsecureKeyExchangeDH14SHA1})
 	}
 	config.HostKeyAlgorithms = s.hostKeyAlgorithms(keyTypes)
 	config.HostKeyCallback = func(host string, address net.Addr, key ssh.PublicKey) error {
