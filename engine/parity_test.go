@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"bytes"
+	"encoding/gob"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/internal/bundle"
 	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
@@ -41,19 +44,55 @@ func testParity(t *testing.T, dir string) {
 		t.Run(strings.TrimSuffix(name, ".js"), func(t *testing.T) {
 			t.Parallel()
 			want := printedByNode(t, dir, name)
-
-			var printed strings.Builder
 			process := compile(t, engine.Source{Dir: dir, Logics: []engine.Logic{{File: name}}})
-			task := runTask(t, process, engine.Input{OnLog: func(entry engine.LogEntry) { printed.WriteString(entry.Message + "\n") }})
-			wantStatus(t, task, engine.Complete)
-
-			got := strings.Split(printed.String(), "\n")
-			wantEqual(t, "number of lines", len(got), len(want))
-			for i := range min(len(got), len(want)) {
-				wantEqual(t, "line", got[i], want[i])
-			}
+			t.Run("optimized", func(t *testing.T) { wantPrinted(t, process, want) })
+			t.Run("unoptimized", func(t *testing.T) {
+				if testing.Short() {
+					t.Skip("it doubles the time")
+				}
+				wantPrinted(t, unoptimized(t, process), want)
+			})
 		})
 	}
+}
+
+func wantPrinted(t *testing.T, process *engine.Process, want []string) {
+	t.Helper()
+	var printed strings.Builder
+	task := runTask(t, process, engine.Input{OnLog: func(entry engine.LogEntry) { printed.WriteString(entry.Message + "\n") }})
+	wantStatus(t, task, engine.Complete)
+
+	got := strings.Split(printed.String(), "\n")
+	wantEqual(t, "number of lines", len(got), len(want))
+	for i := range min(len(got), len(want)) {
+		wantEqual(t, "line", got[i], want[i])
+	}
+}
+
+// unoptimized compiles a process again, without the edits to its syntax tree that are only for speed.
+func unoptimized(t *testing.T, process *engine.Process) *engine.Process {
+	t.Helper()
+	saved, err := process.Save()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var build struct {
+		Source engine.Source
+		Bundle bundle.Bundle
+	}
+	if err := gob.NewDecoder(bytes.NewReader(saved)).Decode(&build); err != nil {
+		t.Fatal(err)
+	}
+	build.Bundle.Unoptimized = true
+	var changed bytes.Buffer
+	if err := gob.NewEncoder(&changed).Encode(build); err != nil {
+		t.Fatal(err)
+	}
+	process, err = newHost().Restore(changed.Bytes())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return process
 }
 
 func printedByNode(t *testing.T, dir, script string) []string {

@@ -48,6 +48,8 @@ func (b *Bundler) Close() error {
 type Bundle struct {
 	Code      string
 	SourceMap []byte
+	// Unoptimized asks for the bundle to be compiled without the edits that are only for speed. Tests run both ways.
+	Unoptimized bool
 }
 
 // Build bundles logic files. Modules that they share are evaluated once, as in Node.js.

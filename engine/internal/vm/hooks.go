@@ -38,6 +38,8 @@ func (h hostObject) Make(key string) goja.Value {
 		return h.ToValue(setName)
 	case rewrite.Namespace:
 		return h.ToValue(h.namespace)
+	case rewrite.Early:
+		return h.ToValue(h.early)
 	case "agent":
 		return h.ToValue(func(call goja.FunctionCall) goja.Value { return h.agentObject(call.Argument(0).String()) })
 	}
@@ -49,6 +51,11 @@ func (r *Runtime) sized(call goja.FunctionCall) goja.Value {
 		r.CheckSize("array", length.ToFloat()*call.Argument(1).ToFloat())
 	}
 	return call.Argument(0)
+}
+
+func (r *Runtime) early(call goja.FunctionCall) goja.Value {
+	r.Throw("ReferenceError", "Cannot access '%s' before initialization", call.Argument(0).String())
+	return nil
 }
 
 func setName(call goja.FunctionCall) goja.Value {

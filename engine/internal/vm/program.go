@@ -21,20 +21,25 @@ type Program struct {
 	trace   *trace.Map
 	patches globals.Patches
 	regexps regexps
+
+	unoptimized bool
 }
 
 // Compile compiles the bundle of the logic files. What goja refuses is a [problem.List].
 func Compile(b bundle.Bundle, files []string) (*Program, error) {
 	script := rewrite.Wrap(b.Code)
-	program := &Program{files: files, patches: globals.PatchesFor(b.Code)}
+	program := &Program{files: files, unoptimized: b.Unoptimized}
 
-	var names map[string]string
+	var edited rewrite.Result
 	tree, err := goja.Parse(trace.Name, script, parser.WithDisableSourceMaps)
 	if err == nil {
-		names = rewrite.Program(tree)
-		program.code, err = goja.CompileAST(tree, true)
+		// This map is dropped after use, as a decoded one is large and most programs never need theirs.
+		locate := trace.NewMap(script, 1, b.SourceMap, nil).Origin
+		edited = rewrite.Program(tree, rewrite.Options{Locate: locate, Unoptimized: b.Unoptimized})
+		program.patches = globals.PatchesFor(b.Code, edited.Vocabulary)
+		program.code, err = goja.CompileAST(tree, false)
 	}
-	program.trace = trace.NewMap(script, 1, b.SourceMap, names)
+	program.trace = trace.NewMap(script, 1, b.SourceMap, edited.Names)
 	if err != nil {
 		return nil, program.problem(err)
 	}

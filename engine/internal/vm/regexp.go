@@ -53,7 +53,7 @@ func (r *Runtime) pattern(call goja.FunctionCall) goja.Value {
 		written, pattern = mended, r.FromString(mended)
 	}
 	// Given a regular expression and no flags, the constructor shares what was compiled for it.
-	if written != mended {
+	if written != mended || r.program.unoptimized {
 		return pattern
 	}
 	if literal := r.program.regexps.literal(mended, letters); literal != nil {

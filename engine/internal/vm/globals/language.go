@@ -6,11 +6,12 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
 
 // disposePatch adds the symbols of using. They are the ones that esbuild's own code falls back on.
-var disposePatch = patch{mentions: []string{"Symbol.dispose", "Symbol.asyncDispose"}, apply: func(r *realm) {
+var disposePatch = patch{mentions: []string{".dispose", ".asyncDispose"}, apply: func(r *realm) {
 	symbol := r.Global("Symbol")
 	for _, name := range []string{"dispose", "asyncDispose"} {
 		_ = symbol.DefineDataProperty(name, r.Call(symbol.Get("for"), symbol, r.ToValue("Symbol."+name)), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE)
@@ -27,8 +28,34 @@ var lastMatchModule = &module{script: "last-match.ts"}
 
 // lastMatchPatch adds RegExp.$1 and its kin, at the price of goja's fast paths for matching.
 var lastMatchPatch = patch{
-	mentions: []string{"RegExp.$", "RegExp.last", "RegExp.leftContext", "RegExp.rightContext", "RegExp.input"},
+	isNeeded: mayReadLastMatch,
 	apply:    func(r *realm) { r.load(lastMatchModule) },
+}
+
+var lastMatchNames = []string{
+	"$1", "$2", "$3", "$4", "$5", "$6", "$7", "$8", "$9", "$_", "$&", "$+", "$`", "$'",
+	"lastMatch", "lastParen", "leftContext", "rightContext",
+}
+
+// mayReadLastMatch looks closer than mentions do, because a "$1" is nearly always a replacement.
+func mayReadLastMatch(words rewrite.Vocabulary) bool {
+	if words.PassesRegExp && (words.Properties["input"] || words.Strings["input"] || words.Strings["$"]) {
+		return true
+	}
+	return slices.ContainsFunc(lastMatchNames, func(name string) bool {
+		return words.Properties[name] || words.PassesRegExp && words.Strings[name]
+	})
+}
+
+var asyncGeneratorModule = &module{script: "async-generator.ts"}
+
+// asyncGeneratorPatch supplies what drives async generators, once one is called.
+var asyncGeneratorPatch = patch{
+	isNeeded: func(words rewrite.Vocabulary) bool { return words.HasAsyncGenerators },
+	apply: func(r *realm) {
+		load := r.bind(exportsOf(asyncGeneratorModule))
+		values.Check(r.GlobalObject().DefineAccessorProperty(rewrite.Generators, load, nil, goja.FLAG_FALSE, goja.FLAG_FALSE))
+	},
 }
 
 var weakRefModule = &module{globals: []string{"WeakRef", "FinalizationRegistry"}, script: "weak-ref.ts"}

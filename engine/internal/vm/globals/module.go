@@ -11,6 +11,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/loc-host/loc-host/engine/internal/bundle"
+	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
 
@@ -66,13 +67,20 @@ func (m *module) mustCompile(patches []patch) {
 	if err != nil {
 		panic(fmt.Errorf("%s: %w", m.script, err))
 	}
-	m.patches = mentioned(patches, script)
 	if before, after, _ := strings.Cut(script, "export default "); before == "" {
 		script = "(" + strings.TrimRight(after, ";\n") + ")"
 	} else {
 		script = "(() => {" + before + "return " + after + "})()"
 	}
-	m.program = goja.MustCompile(m.script, script, true)
+	tree, err := goja.Parse(m.script, script)
+	if err != nil {
+		panic(err)
+	}
+	m.patches = needed(patches, script, rewrite.Script(tree))
+	m.program, err = goja.CompileAST(tree, true)
+	if err != nil {
+		panic(err)
+	}
 }
 
 // natives shows a module's Go functions to JavaScript.

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/dop251/goja/ast"
@@ -20,17 +19,26 @@ func dropHelpers(main *ast.BlockStatement, start int) {
 			rest = append(rest, statement)
 		}
 	}
-	var use func(node any)
-	use = func(node any) {
-		if identifier, ok := node.(*ast.Identifier); ok && unused[identifier.Name] != nil {
-			helper := unused[identifier.Name]
-			delete(unused, identifier.Name)
-			walk(reflect.ValueOf(helper), use, nil)
+	var use func(name unistring.String)
+	use = func(name unistring.String) {
+		if helper := unused[name]; helper != nil {
+			delete(unused, name)
+			eachVariable(helper, use)
 		}
 	}
-	walk(reflect.ValueOf(rest), use, nil)
+	eachVariable(rest, use)
 	main.List = slices.DeleteFunc(main.List, func(statement ast.Statement) bool {
 		name, _ := declaration(statement)
 		return unused[name] != nil
 	})
+}
+
+// declaredBy gives the names of the helpers that the statements declare.
+func declaredBy(helpers []ast.Statement) nameSet {
+	names := nameSet{}
+	for _, statement := range helpers {
+		name, _ := declaration(statement)
+		names[name] = true
+	}
+	return names
 }

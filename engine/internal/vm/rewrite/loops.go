@@ -48,12 +48,8 @@ func appendLazily(target, value ast.Expression) ast.Expression {
 	piece := func(texts []*ast.TemplateElement, parts []ast.Expression) ast.Expression {
 		return &ast.TemplateLiteral{OpenQuote: at, CloseQuote: template.CloseQuote, Elements: texts, Expressions: parts}
 	}
-	typeOf := &ast.UnaryExpression{Operator: token.TYPEOF, Idx: at, Operand: s}
-	text := &ast.ConditionalExpression{ // a sum would call an object's valueOf
-		Test:       &ast.BinaryExpression{Operator: token.STRICT_EQUAL, Comparison: true, Left: typeOf, Right: &ast.StringLiteral{Idx: at, Value: "string"}},
-		Consequent: s,
-		Alternate:  piece([]*ast.TemplateElement{{Valid: true}, {Valid: true}}, []ast.Expression{s}),
-	}
-	start := &ast.BinaryExpression{Operator: token.PLUS, Left: piece(template.Elements[:i+1], template.Expressions[:i]), Right: text}
+	// A sum would call an object's valueOf.
+	asText := choose(hasType(s, "string"), s, piece([]*ast.TemplateElement{{Valid: true}, {Valid: true}}, []ast.Expression{s}))
+	start := &ast.BinaryExpression{Operator: token.PLUS, Left: piece(template.Elements[:i+1], template.Expressions[:i]), Right: asText}
 	return &ast.BinaryExpression{Operator: token.PLUS, Left: start, Right: piece(template.Elements[i+1:], template.Expressions[i+1:])}
 }

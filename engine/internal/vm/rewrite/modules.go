@@ -2,10 +2,8 @@ package rewrite
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/dop251/goja/ast"
-	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
 	"github.com/dop251/goja/unistring"
 )
@@ -32,15 +30,11 @@ type modules struct {
 	bodies  []*ast.FunctionLiteral
 }
 
-func findModules(statements []ast.Statement) modules {
+func findModules(wrappers []wrapper) modules {
 	m := modules{numbers: map[unistring.String]int{}}
-	for _, statement := range statements {
-		name, value := declaration(statement)
-		if wrapper, ok := value.(*ast.CallExpression); ok && isIdentifier(wrapper.Callee, "__esm") {
-			body := wrapper.ArgumentList[0].(*ast.ObjectLiteral).Value[0].(*ast.PropertyKeyed).Value.(*ast.FunctionLiteral)
-			if !body.Async {
-				m.add(name, body)
-			}
+	for _, w := range wrappers {
+		if !w.commonJS && !w.function.Async {
+			m.add(w.name, w.function)
 		}
 	}
 	return m
@@ -118,19 +112,11 @@ func (m *modules) merge(main *ast.BlockStatement) {
 }
 
 // halve gives code that finds the branch for an index by halving, as a package may have a thousand.
-func halve[Code any](from, to int, index *ast.Identifier, branch func(int) Code, choose func(test ast.Expression, below, above Code) Code) Code {
+func halve[Code any](from, to int, index *ast.Identifier, branch func(int) Code, join func(test ast.Expression, below, above Code) Code) Code {
 	if to-from == 1 {
 		return branch(from)
 	}
 	middle := (from + to) / 2
 	test := &ast.BinaryExpression{Operator: token.LESS, Comparison: true, Left: index, Right: number(middle, index.Idx)}
-	return choose(test, halve(from, middle, index, branch, choose), halve(middle, to, index, branch, choose))
-}
-
-func number(n int, at file.Idx) ast.Expression {
-	return &ast.NumberLiteral{Idx: at, Literal: strconv.Itoa(n), Value: int64(n)}
-}
-
-func undefined(at file.Idx) ast.Expression {
-	return &ast.UnaryExpression{Operator: token.VOID, Idx: at, Operand: number(0, at)}
+	return join(test, halve(from, middle, index, branch, join), halve(middle, to, index, branch, join))
 }

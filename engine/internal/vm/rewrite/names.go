@@ -36,7 +36,7 @@ func (r *rewriter) keepName(call *ast.CallExpression) ast.Expression {
 		if target.Name == name.Value {
 			return target
 		}
-		r.names[target.Name.String()] = name.Value.String()
+		r.Names[target.Name.String()] = name.Value.String()
 	case *ast.ThisExpression: // className looks for it
 		return call
 	case *ast.ArrowFunctionLiteral:
@@ -45,7 +45,7 @@ func (r *rewriter) keepName(call *ast.CallExpression) ast.Expression {
 		if target.Name == nil {
 			return named(target, name)
 		}
-		r.names[target.Name.Name.String()] = name.Value.String()
+		r.Names[target.Name.Name.String()] = name.Value.String()
 	}
 	return callName(target, name)
 }

@@ -65,9 +65,7 @@ func namespaceOf(getters *ast.ObjectLiteral) ast.Expression {
 	read.ParameterList.List = []*ast.Binding{{Target: index}}
 	read.Body = &ast.ExpressionBody{Expression: halve(0, len(exports), index,
 		func(i int) ast.Expression { return exports[i] },
-		func(test, below, above ast.Expression) ast.Expression {
-			return &ast.ConditionalExpression{Test: test, Consequent: below, Alternate: above}
-		})}
+		choose)}
 	namespace := callHost(Namespace, &ast.StringLiteral{Idx: at, Value: unistring.NewFromString(strings.Join(names, NameSeparator))}, at)
 	namespace.ArgumentList = append(namespace.ArgumentList, read)
 	return namespace

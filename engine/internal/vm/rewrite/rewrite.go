@@ -1,5 +1,5 @@
 // Package rewrite edits a bundle's syntax tree, so that goja's stacks can be made to read as V8's,
-// to work around a few of its faults and slow spots, and so that a task makes fewer objects before its logic starts.
+// to work around its faults and slow spots and those of esbuild, and so that a task makes fewer objects before its logic starts.
 //
 // goja has no hook for formatting error.stack, and records neither where an await stands nor where
 // a value that is no Error was thrown. The edits call the host at those places. They change the
@@ -7,13 +7,12 @@
 package rewrite
 
 import (
-	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/token"
-	"github.com/dop251/goja/unistring"
 )
 
 // The methods of __host that the edited code calls. Unless it says otherwise, each returns its first argument.
@@ -41,12 +40,14 @@ const (
 	// Namespace gets the names of a module's exports, and a function that reads one by its index. It
 	// gives the module's namespace.
 	Namespace = "namespace"
+	// Early gets the name of a variable that is used before its declaration, and throws.
+	Early = "early"
 )
 
 // awaited gets the value of each await, which gives the await a position.
 const (
 	awaited       = "$host$awaited"
-	awaitPrologue = "let $host$awaits = 0; const " + awaited + " = (value) => ++$host$awaits & 4095 ? value : __host." + Awaiting + "(value);"
+	awaitPrologue = "var $host$awaits = 0, " + awaited + " = (value) => ++$host$awaits & 4095 ? value : __host." + Awaiting + "(value);"
 )
 
 // Wrap makes a bundle the body of a function of __host. The bundle starts on the second line.
@@ -54,46 +55,132 @@ func Wrap(bundle string) string {
 	return "(function (__host) { " + modulePrologue + awaitPrologue + "\n" + bundle + "\n})"
 }
 
-// Program edits a wrapped and parsed bundle. It gives the original name of each function that
-// esbuild renamed.
-func Program(program *ast.Program) (names map[string]string) {
+// Options say how to edit a bundle.
+type Options struct {
+	// Locate maps a line of the wrapped bundle, counted from 1, and a byte offset in it.
+	Locate func(line, offset int) Origin
+	// Unoptimized leaves out the edits that are only for speed.
+	Unoptimized bool
+}
+
+// A Result is what editing a bundle has shown.
+type Result struct {
+	// Names gives the original name of each function that esbuild renamed.
+	Names      map[string]string
+	Vocabulary Vocabulary
+}
+
+// Program edits a wrapped and parsed bundle. It says itself which of its parts are strict, so it
+// must not be compiled as strict code.
+func Program(program *ast.Program, options Options) Result {
 	// What comes before the comment on the first module is esbuild's own.
 	source := program.File.Source()
 	start := strings.Index(source, "\n// ")
-	body := program.Body[0].(*ast.ExpressionStatement).Expression.(*ast.FunctionLiteral).Body
-	r := rewriter{names: map[string]string{}, modules: findModules(body.List), indirect: readsStackIndirectly(source[start+1:])}
-	for i, statement := range body.List {
-		if int(statement.Idx0()) > start {
-			walk(reflect.ValueOf(&body.List[i]).Elem(), r.visit, r.replace)
+	main := program.Body[0].(*ast.ExpressionStatement).Expression.(*ast.FunctionLiteral)
+	first := slices.IndexFunc(main.Body.List, func(statement ast.Statement) bool { return int(statement.Idx0()) > start })
+	helpers := main.Body.List[:first]
+	statements := main.Body.List[first:]
+
+	var wrappers []wrapper
+	for _, statement := range statements {
+		if w, ok := wrapperIn(statement); ok {
+			w.fillImportMeta()
+			wrappers = append(wrappers, w)
 		}
 	}
-	r.modules.merge(body)
-	mergeNamespaces(body, source)
-	dropHelpers(body, start)
-	return r.names
+	declarations := findDeclarations(main, statements, program.File, options.Locate)
+
+	r := rewriter{
+		Result:     Result{Names: map[string]string{}, Vocabulary: newVocabulary()},
+		optimize:   !options.Unoptimized,
+		indirect:   readsStackIndirectly(source[start+1:]),
+		generators: newGenerators(declaredBy(helpers)),
+	}
+	r.numbers = numbers{temporaries: &r.temporaries, counters: map[*ast.UnaryExpression]bool{}}
+	r.temporaries.enter(main)
+	if r.optimize {
+		r.modules = findModules(wrappers)
+	}
+	visitor{enter: r.enter, leave: r.leave, replace: r.replace}.walk(statements)
+	declarations.check(statements)
+
+	r.modules.merge(main.Body)
+	mergeNamespaces(main.Body, source)
+	if r.optimize {
+		dropHelpers(main.Body, start)
+	}
+	makeStrict(main, wrappers)
+	return r.Result
+}
+
+// Script edits one of the host's own scripts, which needs only its async generators mended.
+func Script(program *ast.Program) Vocabulary {
+	vocabulary := newVocabulary()
+	visitor{enter: vocabulary.enter}.walk(program.Body)
+	helpers := nameSet{}
+	for name := range generatorHelpers {
+		helpers[name] = true
+	}
+	g := newGenerators(helpers)
+	visitor{enter: g.enter, leave: g.leave, replace: g.replace}.walk(program.Body)
+	return vocabulary
 }
 
 type rewriter struct {
-	names    map[string]string
-	modules  modules
-	targets  newTargets
-	indirect bool
+	Result
+	optimize    bool
+	indirect    bool
+	modules     modules
+	targets     newTargets
+	temporaries temporaries
+	numbers     numbers
+	generators  *generators
 }
 
-func (r *rewriter) visit(node any) {
+func (r *rewriter) enter(node any) {
+	r.Vocabulary.enter(node)
+	r.temporaries.enter(node)
+	r.numbers.enter(node)
+	r.generators.enter(node)
+	if loop, ok := node.(*ast.ForStatement); ok && r.optimize {
+		r.numbers.spareCounter(loop)
+	}
+}
+
+func (r *rewriter) leave(node any) {
+	if r.optimize {
+		speedUp(node)
+	}
+	r.mend(node)
+	r.generators.leave(node)
+	r.numbers.leave(node)
+	r.temporaries.leave(node)
+}
+
+// speedUp makes the edits within a node that are only for speed.
+func speedUp(node any) {
+	switch node := node.(type) {
+	case *ast.Binding:
+		node.Initializer = withoutName(node.Target, node.Initializer)
+	case *ast.AssignExpression:
+		if node.Operator == token.ASSIGN {
+			node.Right = appendLazily(node.Left, withoutName(node.Left, node.Right))
+		}
+	case *ast.CallExpression:
+		passSubject(node)
+	}
+}
+
+// mend makes the edits within a node that change what code does, or what its stacks show.
+func (r *rewriter) mend(node any) {
 	switch node := node.(type) {
 	case *ast.DotExpression:
 		if _, isSuper := node.Left.(*ast.SuperExpression); node.Identifier.Name == "stack" && !isSuper {
 			node.Left = callHost(Seen, node.Left, node.Left.Idx0())
 		}
 	case *ast.Binding:
-		node.Initializer = withoutName(node.Target, node.Initializer)
 		if r.indirect && node.Initializer != nil && bindsStack(node.Target) {
 			node.Initializer = callHost(Seen, node.Initializer, node.Initializer.Idx0())
-		}
-	case *ast.AssignExpression:
-		if node.Operator == token.ASSIGN {
-			node.Right = appendLazily(node.Left, withoutName(node.Left, node.Right))
 		}
 	case *ast.ThrowStatement:
 		if r.indirect {
@@ -116,7 +203,6 @@ func (r *rewriter) visit(node any) {
 	case *ast.CallExpression:
 		checkLength(node.Callee, node.ArgumentList)
 		mendArguments(node.Callee, node.ArgumentList)
-		passSubject(node)
 	case *ast.FunctionLiteral:
 		r.targets.endFunction(node)
 	case *ast.MethodDefinition:
@@ -134,7 +220,13 @@ func (r *rewriter) replace(expression ast.Expression) ast.Expression {
 		// A suspended function's position is that of the instruction after its await.
 		return call(awaited, node, node.Await)
 	case *ast.ClassLiteral:
-		return nameAfterwards(node)
+		if r.optimize {
+			return nameAfterwards(node)
+		}
+	case *ast.Identifier:
+		return r.generators.replace(node)
+	case *ast.UnaryExpression:
+		return r.numbers.replace(node)
 	case *ast.MetaProperty:
 		return r.targets.check(node)
 	case *ast.NewExpression:
@@ -155,24 +247,6 @@ func (r *rewriter) replace(expression ast.Expression) ast.Expression {
 	return expression
 }
 
-func hostMethod(name unistring.String, at file.Idx) ast.Expression {
-	return &ast.DotExpression{Left: &ast.Identifier{Name: "__host", Idx: at}, Identifier: ast.Identifier{Name: name, Idx: at}}
-}
-
-func callHost(method unistring.String, argument ast.Expression, at file.Idx) *ast.CallExpression {
-	called := call("", argument, at)
-	called.Callee = hostMethod(method, at)
-	return called
-}
-
-func call(function unistring.String, argument ast.Expression, at file.Idx) *ast.CallExpression {
-	return &ast.CallExpression{
-		Callee:          &ast.Identifier{Name: function, Idx: at},
-		ArgumentList:    []ast.Expression{argument},
-		LeftParenthesis: at, RightParenthesis: at,
-	}
-}
-
 // positioned gives an endless loop a position of its own, for a timeout to name even if it is empty.
 func positioned(test ast.Expression, body ast.Statement, at file.Idx) ast.Statement {
 	switch test.(type) {
@@ -180,8 +254,4 @@ func positioned(test ast.Expression, body ast.Statement, at file.Idx) ast.Statem
 		return block(at, &ast.ExpressionStatement{Expression: &ast.Identifier{Name: awaited, Idx: at}}, body)
 	}
 	return body
-}
-
-func block(at file.Idx, statements ...ast.Statement) *ast.BlockStatement {
-	return &ast.BlockStatement{LeftBrace: at, List: statements, RightBrace: at}
 }

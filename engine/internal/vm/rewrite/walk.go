@@ -5,33 +5,51 @@ import (
 	"sync"
 
 	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/unistring"
 )
 
-// walk calls visit with a pointer to each node below value, children first. Where an expression
-// stands, replace, if there is one, may put another. goja has no walker, and reflection keeps this one
-// complete when its syntax grows.
-func walk(value reflect.Value, visit func(node any), replace func(ast.Expression) ast.Expression) {
+// A visitor walks a syntax tree. Each of its functions may be nil. goja has no walker, and reflection
+// keeps this one complete when its syntax grows.
+type visitor struct {
+	// enter gets a pointer to each node before its children, and leave after them.
+	enter, leave func(node any)
+	// replace gets each expression after leave, and gives what is to stand there. That is not walked.
+	replace func(ast.Expression) ast.Expression
+}
+
+// walk visits a node, or a slice of nodes, and all below.
+func (v visitor) walk(tree any) {
+	v.walkValue(reflect.ValueOf(tree))
+}
+
+func (v *visitor) walkValue(value reflect.Value) {
 	switch value.Kind() {
 	case reflect.Slice:
 		for i := range value.Len() {
-			walk(value.Index(i), visit, replace)
+			v.walkValue(value.Index(i))
 		}
 	case reflect.Interface:
 		if value.IsNil() {
 			return
 		}
-		walk(value.Elem(), visit, replace)
-		if slot, ok := value.Addr().Interface().(*ast.Expression); ok && replace != nil {
-			*slot = replace(*slot)
+		v.walkValue(value.Elem())
+		if slot, ok := value.Addr().Interface().(*ast.Expression); ok && v.replace != nil {
+			*slot = v.replace(*slot)
 		}
 	case reflect.Pointer:
-		if !value.IsNil() {
-			walk(value.Elem(), visit, replace)
-			visit(value.Interface())
+		if value.IsNil() {
+			return
+		}
+		if v.enter != nil {
+			v.enter(value.Interface())
+		}
+		v.walkValue(value.Elem())
+		if v.leave != nil {
+			v.leave(value.Interface())
 		}
 	case reflect.Struct:
 		for _, i := range children(value.Type()) {
-			walk(value.Field(i), visit, replace)
+			v.walkValue(value.Field(i))
 		}
 	}
 }
@@ -55,4 +73,56 @@ func children(node reflect.Type) []int {
 	}
 	childFields.Store(node, fields)
 	return fields
+}
+
+// eachVariable calls use with the name of each variable in a tree, once for every place where it stands.
+func eachVariable(tree any, use func(unistring.String)) {
+	visitor{enter: func(node any) {
+		switch node := node.(type) {
+		case *ast.Identifier:
+			use(node.Name)
+		case *ast.PropertyShort:
+			use(node.Name.Name)
+		}
+	}}.walk(tree)
+}
+
+// assignedBy gives the variables that a node itself assigns to, if it is an assignment of any kind.
+func assignedBy(node any) []*ast.Identifier {
+	switch node := node.(type) {
+	case *ast.AssignExpression:
+		return targets(node.Left)
+	case *ast.ForIntoExpression:
+		return targets(node.Expression)
+	case *ast.UnaryExpression:
+		if isUpdate(node) {
+			return targets(node.Operand)
+		}
+	}
+	return nil
+}
+
+// targets gives the variables in the left side of an assignment.
+func targets(left ast.Expression) (variables []*ast.Identifier) {
+	switch left := left.(type) {
+	case *ast.Identifier:
+		return []*ast.Identifier{left}
+	case *ast.PropertyShort:
+		return []*ast.Identifier{&left.Name}
+	case *ast.PropertyKeyed:
+		return targets(left.Value)
+	case *ast.AssignExpression: // a default value
+		return targets(left.Left)
+	case *ast.ArrayPattern:
+		for _, element := range left.Elements {
+			variables = append(variables, targets(element)...)
+		}
+		return append(variables, targets(left.Rest)...)
+	case *ast.ObjectPattern:
+		for _, property := range left.Properties {
+			variables = append(variables, targets(property)...)
+		}
+		return append(variables, targets(left.Rest)...)
+	}
+	return nil
 }

@@ -6,10 +6,12 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"unicode/utf16"
 
 	"github.com/go-sourcemap/sourcemap"
 
 	"github.com/loc-host/loc-host/engine/internal/bundle"
+	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
@@ -28,6 +30,8 @@ type decoded struct {
 	lines    []string
 	consumer *sourcemap.Consumer
 	sources  map[string]string
+	// sourceLines splits each of the sources when it is first needed.
+	sourceLines map[string]func() []string
 }
 
 // NewMap maps the script that was compiled, in which the bundle starts after offset lines. names has
@@ -38,7 +42,14 @@ func NewMap(script string, offset int, sourceMap []byte, names map[string]string
 		if err != nil {
 			consumer = &sourcemap.Consumer{} // it maps nothing, and errors name only their logic
 		}
-		return decoded{problem.Lines(script), consumer, readSources(sourceMap)}
+		sources := readSources(sourceMap)
+		sourceLines := map[string]func() []string{}
+		for file, text := range sources {
+			if text != "" {
+				sourceLines[file] = sync.OnceValue(func() []string { return problem.Lines(text) })
+			}
+		}
+		return decoded{problem.Lines(script), consumer, sources, sourceLines}
 	})}
 }
 
@@ -79,7 +90,28 @@ func (m *Map) original(at place) (Frame, bool) {
 	return Frame{File: file, Line: line, Column: column + 1}, ok && isUsers && file != ""
 }
 
+// Origin is like [Map.Original], and gives the text around the place. It is zero if the place is in no user's file.
+func (m *Map) Origin(line, offset int) rewrite.Origin {
+	frame, ok := m.Original(line, offset)
+	if !ok {
+		return rewrite.Origin{}
+	}
+	text, _ := m.Line(frame.File, frame.Line)
+	units := 0
+	for i, r := range text {
+		if units >= frame.Column-1 {
+			return rewrite.Origin{File: frame.File, Line: frame.Line, Before: text[:i], After: text[i:]}
+		}
+		units += utf16.RuneLen(r)
+	}
+	return rewrite.Origin{}
+}
+
 // Line gives a line, counted from 1, of one of the user's files as it was bundled.
 func (m *Map) Line(file string, line int) (string, bool) {
-	return problem.Line(m.decoded().sources[file], line)
+	lines := m.decoded().sourceLines[file]
+	if lines == nil || line < 1 || line > len(lines()) {
+		return "", false
+	}
+	return lines()[line-1], true
 }

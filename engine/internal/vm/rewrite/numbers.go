@@ -1,0 +1,184 @@
+package rewrite
+
+import (
+	"math/big"
+	"strconv"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/token"
+	"github.com/dop251/goja/unistring"
+)
+
+// goja keeps a whole number as an integer, and its Set, Map, includes and Object.is rely on that. Three
+// operators break the rule: ++ and -- give a float unless they are given an integer, and so does the
+// negation of -0. Here they become sums and products, which keep it. A BigInt takes a branch of its own,
+// as it cannot be mixed with a number.
+type numbers struct {
+	temporaries *temporaries
+	counters    map[*ast.UnaryExpression]bool // the updates that only ever get an integer
+	depth       int                           // of updates within updates, as in a[b.i++]++
+}
+
+func isUpdate(operation *ast.UnaryExpression) bool {
+	return operation.Operator == token.INCREMENT || operation.Operator == token.DECREMENT
+}
+
+func (n *numbers) enter(node any) {
+	switch node := node.(type) {
+	case *ast.ExpressionStatement:
+		discardValue(node.Expression)
+	case *ast.ForStatement:
+		discardValue(node.Update)
+	case *ast.UnaryExpression:
+		n.depth++
+	}
+}
+
+func (n *numbers) leave(node any) {
+	if _, ok := node.(*ast.UnaryExpression); ok {
+		n.depth--
+	}
+}
+
+// discardValue turns an x++ whose value is not used into ++x, which need not keep the old value.
+func discardValue(expression ast.Expression) {
+	switch expression := expression.(type) {
+	case *ast.SequenceExpression:
+		for _, part := range expression.Sequence {
+			discardValue(part)
+		}
+	case *ast.UnaryExpression:
+		expression.Idx = expression.Idx0()
+		expression.Postfix = false
+	}
+}
+
+// spareCounter leaves the i++ of for (let i = 0; …; i++) as it is, if nothing else assigns to i.
+func (n *numbers) spareCounter(loop *ast.ForStatement) {
+	update, ok := loop.Update.(*ast.UnaryExpression)
+	if !ok || !isUpdate(update) {
+		return
+	}
+	declared, ok := loop.Initializer.(*ast.ForLoopInitializerLexicalDecl)
+	if !ok {
+		return
+	}
+	first := declared.LexicalDeclaration.List[0]
+	counter, ok := first.Target.(*ast.Identifier)
+	if !ok || !isIdentifier(update.Operand, counter.Name) || !isInteger(first.Initializer) {
+		return
+	}
+	assignments := 0
+	visitor{enter: func(node any) {
+		for _, target := range assignedBy(node) {
+			if target.Name == counter.Name {
+				assignments++
+			}
+		}
+	}}.walk(loop)
+	n.counters[update] = assignments == 1
+}
+
+func isInteger(expression ast.Expression) bool {
+	literal, ok := expression.(*ast.NumberLiteral)
+	if ok {
+		_, ok = literal.Value.(int64)
+	}
+	return ok
+}
+
+func (n *numbers) replace(operation *ast.UnaryExpression) ast.Expression {
+	switch {
+	case operation.Operator == token.MINUS:
+		return n.negate(operation)
+	case !isUpdate(operation) || n.counters[operation]:
+		return operation
+	}
+	return n.update(operation)
+}
+
+// negate gives (v = -x) || (typeof v === "bigint" ? v : v * 1).
+func (n *numbers) negate(negation *ast.UnaryExpression) ast.Expression {
+	if _, ok := negation.Operand.(*ast.NumberLiteral); ok {
+		return negation
+	}
+	value := n.temporaries.value(negation.Idx)
+	zero := choose(hasType(value, "bigint"), value, binary(value, token.MULTIPLY, number(1, negation.Idx)))
+	return binary(assign(value, negation), token.LOGICAL_OR, zero)
+}
+
+// update turns ++x into x = typeof (v = x) === "bigint" ? v - -1n : v - -1. It subtracts, because a sum
+// would join strings.
+func (n *numbers) update(update *ast.UnaryExpression) ast.Expression {
+	at := update.Idx0()
+	target, read := n.evaluateOnce(update.Operand)
+	if target == nil {
+		return update
+	}
+	step := 1
+	if update.Operator == token.INCREMENT {
+		step = -1
+	}
+	bigStep := &ast.NumberLiteral{Idx: at, Value: big.NewInt(int64(step))}
+
+	var old, isBig ast.Expression
+	if _, ok := read.(*ast.Identifier); ok && !update.Postfix {
+		old = read
+		isBig = hasType(read, "bigint")
+	} else {
+		old = n.temporaries.value(at)
+		isBig = hasType(assign(old, read), "bigint")
+	}
+	oldNumber := old
+	if update.Postfix {
+		oldNumber = assign(old, &ast.UnaryExpression{Operator: token.PLUS, Idx: at, Operand: old})
+	}
+	updated := assign(target, choose(isBig, binary(old, token.MINUS, bigStep), binary(oldNumber, token.MINUS, number(step, at))))
+	if update.Postfix {
+		return sequence(updated, old)
+	}
+	return updated
+}
+
+// evaluateOnce gives two forms of a variable or a property: the left side of an assignment, which keeps
+// the object and the key, and a read that uses them. It gives nil for anything else.
+func (n *numbers) evaluateOnce(operand ast.Expression) (target, read ast.Expression) {
+	switch operand := operand.(type) {
+	case *ast.Identifier:
+		return operand, variable(operand.Name, operand.Idx)
+	case *ast.DotExpression:
+		again := *operand
+		again.Left = n.keep(&operand.Left, "$host$object", false)
+		return operand, &again
+	case *ast.PrivateDotExpression:
+		again := *operand
+		again.Left = n.keep(&operand.Left, "$host$object", false)
+		return operand, &again
+	case *ast.BracketExpression:
+		again := *operand
+		again.Left = n.keep(&operand.Left, "$host$object", !isPlain(operand.Member))
+		again.Member = n.keep(&operand.Member, "$host$key", false)
+		return operand, &again
+	}
+	return nil, nil
+}
+
+// keep has an expression store its value, unless it can be evaluated again, and gives what reads that value.
+func (n *numbers) keep(expression *ast.Expression, name string, mayChange bool) ast.Expression {
+	_, isVariable := (*expression).(*ast.Identifier)
+	if isPlain(*expression) && (!isVariable || !mayChange) {
+		return *expression
+	}
+	kept := n.temporaries.get(unistring.String(name+strconv.Itoa(n.depth)), (*expression).Idx0())
+	*expression = assign(kept, *expression)
+	return kept
+}
+
+// isPlain tells an expression that runs no code.
+func isPlain(expression ast.Expression) bool {
+	switch expression.(type) {
+	case *ast.Identifier, *ast.ThisExpression, *ast.SuperExpression, *ast.NumberLiteral, *ast.StringLiteral:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,3 @@
+"use strict";
+
+module.exports = () => (Object.freeze({ a: 1 }).a = 2);

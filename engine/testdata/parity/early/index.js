@@ -1,0 +1,3 @@
+export * from "./first.js";
+export * from "./second.js";
+export { default as fallback } from "./second.js";
