@@ -25,27 +25,6 @@ func guard(global string, onPrototype bool, method string, check func(*realm, go
 	}}
 }
 
-type builtIn = func(goja.FunctionCall) goja.Value
-
-// wrap replaces a method with one of the same name and length.
-func (r *realm) wrap(holder *goja.Object, method string, wrapper func(builtIn, goja.FunctionCall) goja.Value) {
-	function, ok := holder.Get(method).(*goja.Object)
-	if !ok {
-		return // logic has removed it
-	}
-	if original, ok := function.Export().(builtIn); ok {
-		r.setMethod(holder, method, function.Get("length").ToInteger(), func(call goja.FunctionCall) goja.Value { return wrapper(original, call) })
-	}
-}
-
-// setMethod adds a method that looks like a built-in, unless logic has frozen the holder.
-func (r *realm) setMethod(holder *goja.Object, name string, length int64, method builtIn) {
-	function := r.ToValue(method).(*goja.Object)
-	values.Check(function.DefineDataProperty("name", r.ToValue(name), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
-	values.Check(function.DefineDataProperty("length", r.ToValue(length), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
-	_ = holder.DefineDataProperty(name, function, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
-}
-
 var (
 	repeatGuard = guard("String", true, "repeat", func(r *realm, call goja.FunctionCall) {
 		r.CheckSize("string", stringSize(call.This)*values.PlainNumber(call.Argument(0)))

@@ -17,6 +17,8 @@ type Bridge struct {
 	*goja.Runtime
 	// Stack gives an error's stack as users read it.
 	Stack func(err *goja.Object) string
+	// Dates is told before Go makes a Date, which logic can then use without ever naming the class.
+	Dates interface{ PrepareDates() }
 
 	objectPrototype *goja.Object
 }
@@ -47,6 +49,14 @@ func (b *Bridge) Global(name string) *goja.Object {
 // Construct is JavaScript's new, for a global constructor.
 func (b *Bridge) Construct(class string, args ...goja.Value) *goja.Object {
 	return Must(b.New(b.Global(class), args...))
+}
+
+// NewDate makes a Date.
+func (b *Bridge) NewDate(t time.Time) *goja.Object {
+	if b.Dates != nil {
+		b.Dates.PrepareDates()
+	}
+	return b.Construct("Date", b.ToValue(t.UnixMilli()))
 }
 
 // Call calls a value, which must be a function.

@@ -36,7 +36,7 @@ func (b *Bridge) FromGo(value any) goja.Value {
 	case []byte:
 		return b.Uint8Array(bytes.Clone(value))
 	case time.Time:
-		return b.Construct("Date", b.ToValue(value.UnixMilli()))
+		return b.NewDate(value)
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
