@@ -26,6 +26,7 @@ func BenchmarkBuiltIn(b *testing.B) {
 		{"setHours", date, `date.setHours(turns & 15)`},
 		{"setDate", date, `date.setDate(1 + (turns & 15))`},
 		{"setMilliseconds", date, `date.setMilliseconds(turns & 15)`},
+		{"getTimezoneOffset", date, `date.getTimezoneOffset()`},
 		{"Date-toString", date, `date.toString()`},
 		{"toTimeString", date, `date.toTimeString()`},
 		{"sort-short", lists, `short.slice().sort(up)`},

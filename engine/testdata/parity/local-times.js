@@ -53,6 +53,8 @@ export function run() {
   for (const time of [Date.UTC(2024, 0, 15), Date.UTC(2024, 6, 15), NaN]) {
     print("texts", (date) => [`${date}`, date.toDateString(), date.toTimeString(), date.toUTCString(), Date.parse(date)], new Date(time));
   }
+  print("before time zones", () => [offsetAt(Date.UTC(1800, 0)), new Date(1800, 0), new Date(1800, 0).setHours(5), new Date(NaN).getTimezoneOffset()]);
+  print("winter of another year", () => new Date(1982, 11, 2).toString());
   sample(40, () => [2024, ...times(between(1, 7), field)], { constructor: (...fields) => new Date(...fields) });
   sample(60, () => [pick([NaN, 1709200800123]), pick(setters.slice(1)), times(between(0, 4), field)], {
     setter: (time, name, fields) => new Date(time)["set" + name](...fields),

@@ -16,6 +16,7 @@ var builtInPatches = []patch{
 	datePatch,
 	logarithmPatch,
 	numberPatch,
+	offsetPatch,
 	parseIntPatch,
 	parsePatch,
 	powPatch,

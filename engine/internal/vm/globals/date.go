@@ -1,6 +1,7 @@
 package globals
 
 import (
+	"math"
 	"reflect"
 	"time"
 
@@ -19,6 +20,18 @@ var datePatch = patch{mentions: usesOf("Date", "parse"), apply: (*realm).Prepare
 // It comes before datePatch in the list.
 var agentDatePatch = patch{mentions: []string{""}, apply: func(r *realm) { r.Dates = r }}
 
+// offsetPatch drops the seconds that offsets had before there were time zones, as V8 does.
+var offsetPatch = patch{mentions: []string{"getTimezoneOffset"}, apply: func(r *realm) {
+	r.wrap(r.prototypeOf("Date"), "getTimezoneOffset", func(original builtIn, call goja.FunctionCall) goja.Value {
+		minutes := original(call)
+		whole := minutes.ToInteger()
+		if goja.IsNaN(minutes) || float64(whole) == minutes.ToFloat() {
+			return minutes
+		}
+		return r.ToValue(whole)
+	})
+}}
+
 // PrepareDates corrects what code that has a Date can reach without naming it: its constructor and its text.
 func (r *realm) PrepareDates() {
 	if r.Dates == nil {
@@ -33,12 +46,16 @@ func (r *realm) PrepareDates() {
 	r.replaceDateText("toString", appendDateAndTime)
 
 	var proxy *goja.Object
+	resolved := make([]goja.Value, 1)
 	proxy = r.interceptClass("Date", &goja.ProxyTrapConfig{
 		Apply: func(*goja.Object, goja.Value, []goja.Value) goja.Value {
 			return r.ToValue(string(appendDateAndTime(nil, time.Now())))
 		},
 		Construct: func(_ *goja.Object, arguments []goja.Value, newTarget *goja.Object) *goja.Object {
-			arguments = r.resolveDateArguments(arguments)
+			if len(arguments) > 0 {
+				resolved[0] = r.resolveDateArguments(arguments)
+				arguments = resolved
+			}
 			if newTarget == proxy {
 				return values.Must(r.New(class, arguments...))
 			}
@@ -49,28 +66,28 @@ func (r *realm) PrepareDates() {
 }
 
 // resolveDateArguments turns a text or local fields into a time, which goja's constructor gets right.
-func (r *realm) resolveDateArguments(arguments []goja.Value) []goja.Value {
+func (r *realm) resolveDateArguments(arguments []goja.Value) goja.Value {
 	if len(arguments) > 1 {
 		fields := dates.Fields{dates.Day: 1}
 		readFields(fields[:], arguments)
 		fields[dates.Year] = dates.FullYear(fields[dates.Year])
-		return []goja.Value{r.ToValue(fields.In(time.Local))}
+		return r.ToValue(fields.In(time.Local))
 	}
-	if len(arguments) == 0 || goja.IsNumber(arguments[0]) || isDate(arguments[0]) {
-		return arguments
+	if isDate(arguments[0]) {
+		return arguments[0]
 	}
 	value := r.Primitive(arguments[0], "default")
 	if goja.IsString(value) {
-		value = r.ToValue(dates.Parse(value.String(), time.Local))
+		return r.ToValue(dates.Parse(value.String(), time.Local))
 	}
-	return []goja.Value{value}
+	return value
 }
 
 // readFields converts the arguments that there are fields for, and gives their number.
 func readFields(fields []float64, arguments []goja.Value) int {
 	count := min(len(fields), len(arguments))
 	for i := range count {
-		fields[i] = arguments[i].ToNumber().ToFloat()
+		fields[i] = math.Trunc(arguments[i].ToNumber().ToFloat())
 	}
 	return count
 }

@@ -38,30 +38,38 @@ func settersPatch(setters ...dateSetter) patch {
 	}
 	return patch{mentions: mentions, apply: func(r *realm) {
 		prototype := r.prototypeOf("Date")
-		setTime, ok := asBuiltIn(prototype.Get("setTime"))
-		if !ok {
-			return // logic has removed it
+		getTime, canGet := asBuiltIn(prototype.Get("getTime"))
+		setTime, canSet := asBuiltIn(prototype.Get("setTime"))
+		if !canGet || !canSet {
+			return // logic has removed them
 		}
+		argument := make([]goja.Value, 1)
 		for _, setter := range setters {
-			argument := make([]goja.Value, 1)
 			r.setMethod(prototype, setter.name, int64(setter.last-setter.first+1), func(call goja.FunctionCall) goja.Value {
-				argument[0] = r.ToValue(setter.newTime(r, call))
+				argument[0] = r.ToValue(setter.newTime(getTime(call).ToFloat(), call.Arguments))
 				return setTime(goja.FunctionCall{This: call.This, Arguments: argument})
 			})
 		}
 	}}
 }
 
-func (s dateSetter) newTime(r *realm, call goja.FunctionCall) float64 {
-	t, valid := r.thisDate(call)
-	// Only a year makes an invalid date valid again.
-	fields := dates.Fields{dates.Year: math.NaN(), dates.Day: 1}
-	if valid {
-		fields = dates.FieldsOf(t)
-	}
-	if readFields(fields[s.first:s.last+1], call.Arguments) == 0 {
+// newTime gives what the setter makes of a time.
+func (s dateSetter) newTime(t float64, arguments []goja.Value) float64 {
+	var room dates.Fields
+	given := room[:readFields(room[:s.last-s.first+1], arguments)]
+	if len(given) == 0 {
 		return math.NaN()
 	}
+	if s.first >= dates.Hour {
+		return dates.SetClock(t, time.Local, s.first, given)
+	}
+
+	// Only a year makes an invalid date valid again.
+	fields := dates.Fields{dates.Year: math.NaN(), dates.Day: 1}
+	if !math.IsNaN(t) {
+		fields = dates.FieldsOf(time.UnixMilli(int64(t)))
+	}
+	copy(fields[s.first:], given)
 	if s.name == "setYear" {
 		fields[dates.Year] = dates.FullYear(fields[dates.Year])
 	}

@@ -56,19 +56,28 @@ func appendZoneName(text []byte, t time.Time) []byte {
 }
 
 // zoneName gives a name such as "Eastern Standard Time". Like V8 it gives the name that the zone has
-// now in the same season, whatever it was called at the time.
+// today, whatever it was called at the time.
 func zoneName(t time.Time) string {
-	named := t
-	for month := range 12 {
-		recent := time.Now().AddDate(0, -month, 0)
-		if recent.IsDST() == t.IsDST() {
-			named = recent
-			break
-		}
-	}
-	name, ok := intl.LocalZoneName(named)
+	name, ok := intl.LocalZoneName(recentLike(t))
 	if !ok {
 		return t.Format("GMT-07:00")
 	}
 	return name
+}
+
+// recentLike gives a time of the last year with the same offset, or else in the same season, or else t.
+func recentLike(t time.Time) time.Time {
+	_, offset := t.Zone()
+	found := t
+	for month := range 12 {
+		recent := time.Now().AddDate(0, -month, 0)
+		_, recentOffset := recent.Zone()
+		if recentOffset == offset {
+			return recent
+		}
+		if recent.IsDST() == t.IsDST() {
+			found = recent
+		}
+	}
+	return found
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Fields are a date and a time of day, in the order of the arguments of Date's constructor. The
-// month counts from 0. A field that is out of its range carries into the next.
+// month counts from 0. Each is a whole number or not finite, and if it is out of its range it carries into the next.
 type Fields [7]float64
 
 // The indexes of [Fields].
@@ -29,6 +29,8 @@ const (
 	msPerHour   = 60 * msPerMinute
 	msPerDay    = 24 * msPerHour
 
+	secondsPerDay = msPerDay / msPerSecond
+
 	// maxTime is how far from 1970 a Date can be.
 	maxTime = 100_000_000 * msPerDay
 )
@@ -47,19 +49,40 @@ func FieldsOf(t time.Time) Fields {
 
 // FullYear takes a year from 0 to 99 to be in the 1900s, as the constructor and setYear do.
 func FullYear(year float64) float64 {
-	year = math.Trunc(year)
 	if 0 <= year && year <= 99 {
 		return 1900 + year
 	}
 	return year
 }
 
+// SetClock gives the time after a change to the local time of day, whose fields from the first on are
+// replaced. It is quicker than going through the calendar.
+func SetClock(t float64, zone *time.Location, first int, replacements []float64) float64 {
+	if math.IsNaN(t) {
+		return t
+	}
+	clock := int64(t + offsetAt(t, zone))
+	ofDay := (clock%msPerDay + msPerDay) % msPerDay
+	f := Fields{
+		Hour:        float64(ofDay / msPerHour),
+		Minute:      float64(ofDay / msPerMinute % 60),
+		Second:      float64(ofDay / msPerSecond % 60),
+		Millisecond: float64(ofDay % msPerSecond),
+	}
+	copy(f[first:], replacements)
+	return fromClock(float64(clock-ofDay)+f.timeOfDay(), zone)
+}
+
 // In gives the time at which the clocks of a zone show the fields.
+func (f *Fields) In(zone *time.Location) float64 {
+	return fromClock(f.asUTC(), zone)
+}
+
+// fromClock gives the time at which the clocks of a zone show what those of UTC show at clock.
 //
 // Around a clock change they show some times twice and others never. Both kinds are read with the
 // offset from before the change, which time.Date does not promise.
-func (f Fields) In(zone *time.Location) float64 {
-	clock := f.asUTC()
+func fromClock(clock float64, zone *time.Location) float64 {
 	if math.IsNaN(clock) || math.Abs(clock) > maxTime+msPerDay {
 		return math.NaN()
 	}
@@ -72,21 +95,19 @@ func (f Fields) In(zone *time.Location) float64 {
 }
 
 // asUTC gives the time of the fields in UTC, even if it is too far off for a Date.
-func (f Fields) asUTC() float64 {
+func (f *Fields) asUTC() float64 {
 	const maxYear, maxMonth = 1e6, 1e7
-	for i, field := range f {
-		if math.IsNaN(field) || math.IsInf(field, 0) {
-			return math.NaN()
-		}
-		f[i] = math.Trunc(field)
-	}
-	if math.Abs(f[Year]) > maxYear || math.Abs(f[Month]) > maxMonth {
+	inRange := math.Abs(f[Year]) <= maxYear && math.Abs(f[Month]) <= maxMonth
+	if !inRange {
 		return math.NaN()
 	}
-	month := time.Date(int(f[Year]), time.Month(f[Month]+1), 1, 0, 0, 0, 0, time.UTC)
-	days := float64(month.UnixMilli()/msPerDay) + f[Day] - 1
-	timeOfDay := f[Hour]*msPerHour + f[Minute]*msPerMinute + f[Second]*msPerSecond + f[Millisecond]
-	return days*msPerDay + timeOfDay
+	month := time.Date(int(f[Year]), time.Month(int(f[Month])+1), 1, 0, 0, 0, 0, time.UTC)
+	days := float64(month.Unix()/secondsPerDay) + f[Day] - 1
+	return days*msPerDay + f.timeOfDay()
+}
+
+func (f *Fields) timeOfDay() float64 {
+	return f[Hour]*msPerHour + f[Minute]*msPerMinute + f[Second]*msPerSecond + f[Millisecond]
 }
 
 // offsetAt gives how many milliseconds a zone is ahead of UTC at a time.

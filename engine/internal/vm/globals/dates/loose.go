@@ -5,7 +5,7 @@ import "strings"
 // readLoosely reads the forms that no standard defines, such as "Feb 29, 2024 10:00 PM EST",
 // "2/29/2024" and "2024-02-29 10:00:00-05".
 func (p *parser) readLoosely() bool {
-	for p.next.kind != end {
+	for !p.atEnd() {
 		t := p.take()
 		valid := true
 		switch {
@@ -29,10 +29,10 @@ func (p *parser) readLoosely() bool {
 
 // readNumber decides by what stands around a number whether it is of the time, the offset or the date.
 func (p *parser) readNumber(n int) bool {
-	if p.skip(":") {
+	if p.skip(':') {
 		return p.readBeforeColon(n)
 	}
-	hasPoint := p.skip(".")
+	hasPoint := p.skip('.')
 	switch {
 	case hasPoint && p.clockAwaits(n):
 		p.addToClock(n)
@@ -45,17 +45,18 @@ func (p *parser) readNumber(n int) bool {
 		return true
 	case p.clockAwaits(n):
 		p.endClock(n)
-		return p.next.kind == end || p.next.kind == space || p.next.isSign() || p.next.isLetter("z")
+		next := p.peek()
+		return next.kind == end || next.kind == space || next.isSign() || strings.EqualFold(next.text, "z")
 	}
-	p.skip("-")
+	p.skip('-')
 	return p.addToDate(n)
 }
 
 func (p *parser) readBeforeColon(n int) bool {
-	if p.skip(":") { // "10::" is 10:00
+	if p.skip(':') { // "10::" is 10:00
 		return p.clockCount == 0 && p.addToClock(n) && p.addToClock(0)
 	}
-	p.skip(".")
+	p.skip('.')
 	return p.addToClock(n)
 }
 
@@ -79,11 +80,11 @@ func (p *parser) endClock(n int) {
 // readOffset reads what follows the sign: 5, 05, 530, 0530, or the hours of 05:30.
 func (p *parser) readOffset(negative bool) bool {
 	var digits token
-	if p.next.kind == number {
+	if p.peek().kind == number {
 		digits = p.take()
 	}
 	p.offset = offset{given: true, negative: negative, hours: digits.value}
-	if p.next.text == ":" {
+	if p.at(':') {
 		p.offset.awaitsMinutes = true
 		return true
 	}
@@ -99,7 +100,7 @@ func (p *parser) readWord(text string) bool {
 	month := monthOf(text)
 	if month != 0 {
 		p.monthName = month
-		p.skip("-")
+		p.skip('-')
 		return true
 	}
 	isAM := strings.EqualFold(text, "am")
@@ -111,7 +112,7 @@ func (p *parser) readWord(text string) bool {
 	}
 	if !p.sawNumber {
 		// Other words, such as a weekday, may come before the first number, but may not touch it.
-		return p.next.kind != number
+		return p.peek().kind != number
 	}
 	hours, ok := zoneHours(text)
 	p.offset.setHours(hours)

@@ -10,17 +10,16 @@ import (
 // The standard defines only the ISO form. Where a text departs from it before the T, V8 keeps the
 // numbers that it has read so far and reads the rest loosely. So does Parse.
 func Parse(text string, local *time.Location) float64 {
-	p := parser{scanner: newScanner(text)}
+	p := parser{scanner: scanner{rest: text}}
 	hasDate := p.readISODate()
 	valid := true
 	switch {
-	case hasDate && p.next.kind == end:
+	case hasDate && p.atEnd():
 		p.isISO = true
 		p.offset.setHours(0)
-	case hasDate && p.next.isLetter("t"):
+	case hasDate && p.skipT():
 		p.isISO = true
-		p.take()
-		valid = p.readISOTime() && p.readISOOffset() && p.next.kind == end
+		valid = p.readISOTime() && p.readISOOffset() && p.atEnd()
 	default:
 		valid = p.readLoosely()
 	}
@@ -82,13 +81,22 @@ func (p *parser) addToClock(n int) bool {
 	return true
 }
 
+// skipT moves past a T that is not the start of a word, such as Thursday.
+func (p *parser) skipT() bool {
+	if !p.at('T') && !p.at('t') || len(firstWord(p.rest)) > 1 {
+		return false
+	}
+	p.rest = p.rest[1:]
+	return true
+}
+
 // readISODate reads 2024, 2024-02 or 2024-02-29, as far as the text has that form.
 func (p *parser) readISODate() bool {
 	if !p.readISOYear() {
 		return false
 	}
 	for _, highest := range [...]int{12, 31} {
-		if !p.skip("-") {
+		if !p.skip('-') {
 			break
 		}
 		n, ok := p.digits(2, 1, highest)
@@ -101,11 +109,11 @@ func (p *parser) readISODate() bool {
 }
 
 func (p *parser) readISOYear() bool {
-	if !p.next.isSign() {
+	negative := p.skip('-')
+	if !negative && !p.skip('+') {
 		year, ok := p.digits(4, 0, 9999)
 		return ok && p.addToDate(year)
 	}
-	negative := p.take().text == "-"
 	year, ok := p.digits(6, 0, 999_999)
 	if !ok || negative && year == 0 {
 		return false
@@ -118,16 +126,16 @@ func (p *parser) readISOYear() bool {
 
 // readISOTime reads 10:00, 10:00:00 or 10:00:00.000, with any number of digits in the fraction.
 func (p *parser) readISOTime() bool {
-	if !p.readISOClockField(24) || !p.skip(":") || !p.readISOClockField(59) {
+	if !p.readISOClockField(24) || !p.skip(':') || !p.readISOClockField(59) {
 		return false
 	}
-	if !p.skip(":") {
+	if !p.skip(':') {
 		return true
 	}
 	if !p.readISOClockField(59) {
 		return false
 	}
-	if !p.skip(".") {
+	if !p.skip('.') {
 		return true
 	}
 	fraction := p.take()
@@ -144,15 +152,15 @@ func (p *parser) readISOClockField(highest int) bool {
 
 // readISOOffset reads Z, +01:00, +0100 or nothing.
 func (p *parser) readISOOffset() bool {
-	if p.next.isLetter("z") {
-		p.take()
+	if p.skip('Z') || p.skip('z') {
 		p.offset.setHours(0)
 		return true
 	}
-	if !p.next.isSign() {
+	negative := p.skip('-')
+	if !negative && !p.skip('+') {
 		return true
 	}
-	p.offset = offset{given: true, negative: p.take().text == "-"}
+	p.offset = offset{given: true, negative: negative}
 	if both, ok := p.digits(4, 0, 2359); ok {
 		p.offset.hours = both / 100
 		p.offset.minutes = both % 100
@@ -160,7 +168,7 @@ func (p *parser) readISOOffset() bool {
 	}
 	var ok bool
 	p.offset.hours, ok = p.digits(2, 0, 23)
-	if !ok || !p.skip(":") {
+	if !ok || !p.skip(':') {
 		return false
 	}
 	p.offset.minutes, ok = p.digits(2, 0, 59)

@@ -1,7 +1,6 @@
 package dates
 
 import (
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -27,11 +26,6 @@ const significantDigits = 9
 
 func (t token) isSign() bool { return t.text == "+" || t.text == "-" }
 
-// isLetter tells whether the token is one letter, in either case.
-func (t token) isLetter(letter string) bool {
-	return t.kind == word && strings.EqualFold(t.text, letter)
-}
-
 // milliseconds reads a number as the fraction of a second.
 func (t token) milliseconds() int {
 	value := t.value * 1000
@@ -41,42 +35,42 @@ func (t token) milliseconds() int {
 	return value
 }
 
-// A scanner splits a date's text into tokens, and looks one ahead.
+// A scanner reads a date's text, as tokens or, where the form is fixed, as characters.
 type scanner struct {
-	next token
 	rest string
 }
 
-func newScanner(text string) scanner {
-	s := scanner{rest: text}
-	s.take()
-	return s
-}
+func (s *scanner) peek() token { return firstToken(s.rest) }
 
 // take gives the next token and moves past it.
 func (s *scanner) take() token {
-	taken := s.next
-	s.next = firstToken(s.rest)
-	s.rest = s.rest[len(s.next.text):]
+	taken := s.peek()
+	s.rest = s.rest[len(taken.text):]
 	return taken
 }
 
-// skip moves past the next token if it is this symbol.
-func (s *scanner) skip(text string) bool {
-	if s.next.text != text {
+// atEnd is true at a NUL too.
+func (s *scanner) atEnd() bool { return s.rest == "" || s.rest[0] == 0 }
+
+func (s *scanner) at(character byte) bool { return s.rest != "" && s.rest[0] == character }
+
+// skip moves past the next character if it is this one.
+func (s *scanner) skip(character byte) bool {
+	if !s.at(character) {
 		return false
 	}
-	s.take()
+	s.rest = s.rest[1:]
 	return true
 }
 
 // digits takes the next token if it is a number of this width, from low to high.
 func (s *scanner) digits(width, low, high int) (int, bool) {
-	next := &s.next
-	if next.kind != number || len(next.text) != width || next.value < low || next.value > high {
+	value, length := firstNumber(s.rest)
+	if length != width || value < low || value > high {
 		return 0, false
 	}
-	return s.take().value, true
+	s.rest = s.rest[length:]
+	return value, true
 }
 
 func firstToken(text string) token {
@@ -85,7 +79,8 @@ func firstToken(text string) token {
 	case text == "" || first == 0:
 		return token{kind: end}
 	case '0' <= first && first <= '9':
-		return firstNumber(text)
+		value, length := firstNumber(text)
+		return token{kind: number, text: text[:length], value: value}
 	case first == '(':
 		return token{kind: symbol, text: firstComment(text)}
 	case isInWord(first):
@@ -96,17 +91,15 @@ func firstToken(text string) token {
 	return token{kind: symbol, text: text[:size]}
 }
 
-func firstNumber(text string) token {
+func firstNumber(text string) (value, length int) {
 	const full = 100_000_000 // the least number with all its significant digits
-	value := 0
-	length := 0
 	for length < len(text) && '0' <= text[length] && text[length] <= '9' {
 		if value < full {
 			value = value*10 + int(text[length]-'0')
 		}
 		length++
 	}
-	return token{kind: number, text: text[:length], value: value}
+	return value, length
 }
 
 func firstWord(text string) string {

@@ -59,10 +59,10 @@ func Pow(x, y float64) float64 {
 	relativeError := preciseLog(math.Abs(x)).times(y).minus(preciseLog(size)).high
 	// A power that is halfway between two numbers, as 10 to the 23rd is, has been rounded rightly.
 	const justUnderOne = 1 - 0x1p-12
-	if estimate+estimate*(relativeError*justUnderOne) == estimate {
+	if math.FMA(estimate, relativeError*justUnderOne, estimate) == estimate {
 		return estimate
 	}
-	return estimate + estimate*relativeError
+	return math.FMA(estimate, relativeError, estimate)
 }
 
 func isPositiveAndFinite(x float64) bool {
