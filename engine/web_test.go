@@ -68,18 +68,17 @@ func TestWebGlobals(t *testing.T) {
 
 func TestWebGlobalsFailLoudly(t *testing.T) {
 	for body, want := range map[string]string{
-		`await fetch("https://shop.example")`:                                            "TypeError: fetch is not available in logic: use HttpAgent",
-		`new Response("a").body`:                                                         "TypeError: streams are not available",
-		`new Response((async function* () {})())`:                                        "TypeError: streams are not available",
-		`new Blob().stream()`:                                                            "TypeError: streams are not available",
-		`structuredClone(new URL("a:b"))`:                                                "DataCloneError: URL objects cannot be cloned",
-		`structuredClone(1, { transfer: [null] })`:                                       "DataCloneError: only an ArrayBuffer",
-		`new Blob(Array(300).fill(new Uint8Array(1 << 20)))`:                             "RangeError: the data would be larger than the limit of 256 MiB",
-		`new URL("https://" + "a".repeat(1e5) + "@shop.example")`:                        "RangeError: the URL is longer than the limit",
-		`new URL("a:/").pathname = "/".repeat(1e5)`:                                      "RangeError: the URL is longer than the limit",
-		`AbortSignal.abort().throwIfAborted()`:                                           "AbortError: This operation was aborted",
-		`queueMicrotask(() => { throw new Error("late") })`:                              "Error: late",
-		`const r = new FileReader(); r.readAsText(new Blob()); r.readAsText(new Blob())`: "InvalidStateError",
+		`await fetch("https://shop.example")`:                                                                  "TypeError: fetch is not available in logic: use HttpAgent",
+		`new Blob().stream().pipeThrough({})`:                                                                  "TypeError: pipeThrough is not available in logic: read the stream with getReader()",
+		`new Blob().stream().getReader({ mode: "byob" })`:                                                      "TypeError: a reader with a mode is not available",
+		`structuredClone(new URL("a:b"))`:                                                                      "DataCloneError: URL objects cannot be cloned",
+		`structuredClone(1, { transfer: [null] })`:                                                             "DataCloneError: only an ArrayBuffer",
+		`new Blob(Array(300).fill(new Uint8Array(1 << 20)))`:                                                   "RangeError: the data would be larger than the limit of 256 MiB",
+		`new URL("https://" + "a".repeat(1e5) + "@shop.example")`:                                              "RangeError: the URL is longer than the limit",
+		`new URL("a:/").pathname = "/".repeat(1e5)`:                                                            "RangeError: the URL is longer than the limit",
+		`AbortSignal.abort().throwIfAborted()`:                                                                 "AbortError: This operation was aborted",
+		`queueMicrotask(() => { throw new Error("late") })`:                                                    "Error: late",
+		`const r = new FileReader(); r.readAsText(new Blob()); r.readAsText(new Blob())`:                       "InvalidStateError",
 		`const c = new AbortController(); c.signal.onabort = () => { throw new Error("listener") }; c.abort()`: "Error: listener",
 	} {
 		t.Run(body, func(t *testing.T) { wantError(t, logic(body).run(t), want) })

@@ -33,7 +33,17 @@ var loaders = map[string]api.Loader{
 	".json": api.LoaderJSON, ".txt": api.LoaderText,
 }
 
+// openFiles gives a bundler that can load the user's files, their packages and the modules of Node.js.
 func openFiles(fsys fs.FS, dir string) (*Bundler, error) {
+	b, err := openFolder(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	b.plugins = append([]api.Plugin{b.nodePlugin()}, b.plugins...)
+	return b, nil
+}
+
+func openFolder(fsys fs.FS, dir string) (*Bundler, error) {
 	switch {
 	case fsys == nil:
 		return openDisk(dir, "")
@@ -58,7 +68,7 @@ func openDisk(dir, root string) (*Bundler, error) {
 			if root != "" && !strings.HasPrefix(args.Path, root+string(filepath.Separator)) {
 				return api.OnLoadResult{}, errOutside
 			}
-			if strings.Contains(strings.TrimPrefix(args.Path, dir), "node_modules") {
+			if inPackage(dir, args.Path) {
 				return api.OnLoadResult{}, nil
 			}
 			return load(args.Path, os.ReadFile)
@@ -66,6 +76,11 @@ func openDisk(dir, root string) (*Bundler, error) {
 	}}
 	read := func(file string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, file)) }
 	return &Bundler{dir: dir, read: read, plugins: []api.Plugin{plugin}}, nil
+}
+
+// inPackage tells whether a file on disk belongs to an npm package, and not to the process in dir.
+func inPackage(dir, file string) bool {
+	return strings.Contains(strings.TrimPrefix(file, dir), "node_modules")
 }
 
 var errOutside = errors.New("an import cannot leave the file system that holds the process")
@@ -160,7 +175,7 @@ func load(name string, read func(string) ([]byte, error)) (api.OnLoadResult, err
 	if loader == api.LoaderJS && importsTypes(text) {
 		loader = api.LoaderTS
 	}
-	return api.OnLoadResult{Contents: &text, Loader: loader}, nil
+	return api.OnLoadResult{Contents: &text, Loader: loader, Errors: refuseEnvironment(name, text, loader)}, nil
 }
 
 // importsTypes tells JavaScript that imports the SDK's types by name, as logic written for LOC may. Read as

@@ -2,7 +2,6 @@ package bundle
 
 import (
 	"path/filepath"
-	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 )
@@ -10,7 +9,7 @@ import (
 // Observe has builds tell the path of each file of the user's before they look for it on disk.
 func (b *Bundler) Observe(tell func(name string)) {
 	own := func(name string) {
-		if !strings.Contains(strings.TrimPrefix(name, b.dir), "node_modules") {
+		if !inPackage(b.dir, name) {
 			tell(name)
 		}
 	}

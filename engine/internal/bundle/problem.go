@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -12,11 +13,45 @@ import (
 
 // problems gives esbuild's errors in the order of their places.
 func problems(messages []api.Message) (list problem.List) {
+	var unported []api.Message
 	for _, message := range messages {
+		if _, ok := portedModules[unresolvedModule(message)]; ok {
+			unported = append(unported, message)
+			continue
+		}
 		text := strings.NewReplacer(`"`+hostSpace+":", `"`, `"`+memorySpace+":", `"`).Replace(message.Text)
 		list = append(list, placeOf(message).With(text, fix(message)))
 	}
+	if len(unported) > 0 {
+		list = append(list, missingPorts(unported))
+	}
 	return list.Sorted()
+}
+
+// unresolvedModule gives the module that a message says was not found, without "node:", or nothing.
+func unresolvedModule(message api.Message) string {
+	module, ok := strings.CutPrefix(message.Text, unresolvedPrefix)
+	if !ok {
+		return ""
+	}
+	return strings.TrimPrefix(strings.Trim(module, `"`), "node:")
+}
+
+// missingPorts makes one problem of all the imports whose ports are not installed, since one command mends them all.
+func missingPorts(messages []api.Message) problem.Problem {
+	var modules, packages []string
+	for _, message := range messages {
+		module := unresolvedModule(message)
+		modules = append(modules, quote(module))
+		packages = append(packages, strings.Fields(portedModules[module].install)...)
+	}
+	slices.Sort(modules)
+	slices.Sort(packages)
+	command := "npm install " + strings.Join(slices.Compact(packages), " ")
+	return placeOf(messages[0]).With(
+		unresolvedPrefix+suggest.List(slices.Compact(modules)),
+		"Logic takes such modules of Node.js from npm. Run `"+command+"` in or above the process's folder.",
+	)
 }
 
 func placeOf(message api.Message) problem.Problem {
@@ -38,6 +73,10 @@ func fix(message api.Message) string {
 	if name, ok := strings.CutPrefix(message.Text, `No matching export in "`+hostSpace+":"+sdkModule+`" for import `); ok {
 		return sdkFix(strings.Trim(name, `"`))
 	}
+	if rest, ok := strings.CutPrefix(message.Text, `No matching export in "`+hostSpace+":"+nodeExports); ok {
+		module, _, _ := strings.Cut(rest, `"`)
+		return "Logic has only a part of this module. " + suppliedModules[module].advice
+	}
 	// The suggestion for a syntax error is only the token that the parser wanted next.
 	if message.Location != nil && message.Location.Suggestion != "" && !strings.HasPrefix(message.Text, "Expected ") {
 		return "Did you mean " + quote(message.Location.Suggestion) + "?"
@@ -55,20 +94,10 @@ func sdkFix(missing string) string {
 	return "The SDK exports " + suggest.List(sdkExports()) + "."
 }
 
-// nodeModules says what logic uses in place of a module of Node.js.
-var nodeModules = map[string]string{
-	"fs": "FileStorageAgent", "fs/promises": "FileStorageAgent",
-	"http": "HttpAgent", "https": "HttpAgent", "http2": "HttpAgent",
-	"net": "an agent", "tls": "an agent", "dgram": "an agent", "dns": "an agent", "child_process": "an agent",
-	"process": "LogicVariable", "os": "LogicVariable", "sqlite": "DatabaseAgent",
-	"buffer": "the global Buffer", "crypto": "the global crypto", "url": "the global URL",
-	"querystring": "the global URLSearchParams", "timers": "the global timers", "events": "the global EventTarget",
-	"assert": "", "path": "", "stream": "", "util": "", "zlib": "",
-}
-
 // socketPackages says what logic uses in place of an npm package that installing would not help, as it needs sockets.
 var socketPackages = map[string]string{
-	"pg": "DatabaseAgent", "postgres": "DatabaseAgent", "mysql": "DatabaseAgent", "mysql2": "DatabaseAgent", "sqlite3": "DatabaseAgent",
+	"pg": "DatabaseAgent", "postgres": "DatabaseAgent", "mysql": "DatabaseAgent", "mysql2": "DatabaseAgent",
+	"sqlite": "DatabaseAgent", "sqlite3": "DatabaseAgent",
 	"axios": "HttpAgent", "node-fetch": "HttpAgent", "nodemailer": "MailAgent",
 }
 
@@ -80,8 +109,8 @@ func importFix(module string) string {
 		return "Only a test can import it. Give this file a name that ends in .test.js or .test.ts."
 	}
 	name, prefixed := strings.CutPrefix(module, "node:")
-	if instead, known := nodeModules[name]; known || prefixed {
-		return "Logic has none of the modules of Node.js. Use " + cmp.Or(instead, "an npm package made for browsers") + " instead."
+	if instead, known := refusedModules[name]; known || prefixed {
+		return "Logic does not have this module of Node.js. Use " + cmp.Or(instead, socketPackages[name], browserPackage) + " instead."
 	}
 	parts := strings.SplitAfter(module, "/")
 	name = parts[0]

@@ -37,6 +37,9 @@ func (b *Bundler) sdkPlugin() api.Plugin {
 			return resolved(path.Join(path.Dir(args.Importer), args.Path+".ts"))
 		})
 		build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: hostSpace}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+			if source, ok := nodeSource(args.Path); ok {
+				return api.OnLoadResult{Contents: &source, Loader: api.LoaderTS}, nil
+			}
 			source, err := sdkSource(args.Path, b.agents)
 			return api.OnLoadResult{Contents: &source, Loader: api.LoaderTS}, err
 		})

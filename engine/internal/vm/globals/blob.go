@@ -12,7 +12,7 @@ import (
 var blobModule = &module{
 	globals: []string{"Blob", "File"},
 	script:  "blob.ts",
-	natives: map[string]native{"join": joinBytes, "wellFormed": wellFormedText},
+	natives: map[string]native{"join": joinBytes, "streams": exportsOf(streamModule), "wellFormed": wellFormedText},
 }
 
 var fileReaderModule = &module{

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/dop251/goja"
+	nodeerrors "github.com/dop251/goja_nodejs/errors"
 
 	"github.com/loc-host/loc-host/engine/internal/vm/globals/bytetext"
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
@@ -14,28 +15,34 @@ import (
 // anyIndex is the limit of an index that may be past the end.
 const anyIndex = math.MaxInt >> 1
 
-// throwCoded throws an error with the code that Node.js gives it.
+// codedError gives an error of a global class, with the code that Node.js gives it.
+func (r *realm) codedError(class, code, message string) *goja.Object {
+	return nodeerrors.NewError(r.Runtime, r.Global(class), code, "%s", message)
+}
+
 func (r *realm) throwCoded(class, code, format string, args ...any) {
-	err := r.Construct(class, r.ToValue(fmt.Sprintf(format, args...)))
-	r.Define(err, "code", r.ToValue(code))
-	panic(err)
+	panic(r.codedError(class, code, fmt.Sprintf(format, args...)))
 }
 
 func (r *realm) throwWrongType(subject, want string, value goja.Value) {
-	r.throwCoded("TypeError", "ERR_INVALID_ARG_TYPE", "Buffer: %s must be %s, but is %s", subject, want, r.Describe(value))
+	r.throwCoded("TypeError", nodeerrors.ErrCodeInvalidArgType, "Buffer: %s must be %s, but is %s", subject, want, r.Describe(value))
 }
 
 func (r *realm) throwOutOfRange(subject string, least, most any, value goja.Value) {
-	r.throwCoded("RangeError", "ERR_OUT_OF_RANGE", "Buffer: %s must be a whole number from %v to %v, but is %v", subject, least, most, value)
+	r.throwCoded("RangeError", nodeerrors.ErrCodeOutOfRange, "Buffer: %s must be a whole number from %v to %v, but is %v", subject, least, most, value)
 }
 
-// bytesArgument gives the memory of a Uint8Array.
-func (r *realm) bytesArgument(value goja.Value, subject string) []byte {
+func (r *realm) uint8ArrayArgument(value goja.Value, subject string) *goja.Object {
 	object, ok := value.(*goja.Object)
 	if !ok || object.ExportType() != reflect.TypeFor[[]byte]() {
 		r.throwWrongType(subject, "a Buffer or a Uint8Array", value)
 	}
-	return r.view(object, subject)
+	return object
+}
+
+// bytesArgument gives the memory of a Uint8Array.
+func (r *realm) bytesArgument(value goja.Value, subject string) []byte {
+	return r.view(r.uint8ArrayArgument(value, subject), subject)
 }
 
 func (r *realm) thisBytes(call goja.FunctionCall) []byte {

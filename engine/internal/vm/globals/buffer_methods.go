@@ -12,21 +12,24 @@ import (
 )
 
 // bufferMethods makes each of Buffer's eighty methods when it is first used.
-type bufferMethods struct{ realm *realm }
+type bufferMethods struct {
+	realm   *realm
+	library *goja.Object
+}
 
 func newBufferMethods(r *realm, _ goja.FunctionCall) goja.Value {
-	methods := r.Lazy(bufferMethods{r})
+	methods := r.Lazy(&bufferMethods{realm: r})
 	values.Check(methods.SetPrototype(r.Global("Uint8Array").Get("prototype").ToObject(r.Runtime)))
 	return methods
 }
 
-func (bufferMethods) Keys() []string { return nil }
+func (*bufferMethods) Keys() []string { return nil }
 
-func (m bufferMethods) Make(name string) goja.Value {
+func (m *bufferMethods) Make(name string) goja.Value {
 	if method := bufferMethod(name); method != nil {
 		return m.realm.bind(method)
 	}
-	return nil
+	return m.numberMethod(name)
 }
 
 func bufferMethod(name string) native {
@@ -58,7 +61,7 @@ func bufferMethod(name string) native {
 	case "swap64":
 		return bufferSwap(8)
 	}
-	return bufferNumberMethod(name)
+	return nil
 }
 
 func bufferToString(r *realm, call goja.FunctionCall) goja.Value {

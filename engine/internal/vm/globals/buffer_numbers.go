@@ -6,12 +6,18 @@ import (
 	"strings"
 
 	"github.com/dop251/goja"
+	nodebuffer "github.com/dop251/goja_nodejs/buffer"
+
+	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
 
-// A numberFormat is what the name of a method such as readUInt16BE says.
-type numberFormat struct {
-	size                     int // in bytes, or 0 if an argument gives it
-	signed, float, bigEndian bool
+// A numberMethod is a method such as readUInt16BE. goja_nodejs does the reading and writing. It cuts down some
+// arguments that Node.js refuses, and refuses some that Node.js converts, so they are put right here first.
+type numberMethod struct {
+	realm         *realm
+	library       func(goja.FunctionCall) goja.Value
+	size          int // in bytes, or 0 if an argument gives it
+	signed, float bool
 }
 
 const (
@@ -19,144 +25,117 @@ const (
 	mostIntegerSize = 6 // of a JavaScript number
 )
 
-// bufferNumberMethod gives the method that reads or writes a number, or nil if the name is of none.
-func bufferNumberMethod(name string) native {
-	if rest, ok := strings.CutPrefix(name, "read"); ok {
-		if format, ok := parseNumberFormat(rest); ok {
-			return format.read
-		}
-	} else if rest, ok := strings.CutPrefix(name, "write"); ok {
-		if format, ok := parseNumberFormat(rest); ok {
-			return format.write
-		}
+// numberMethod gives the method that reads or writes a number, or nil if the name is of none.
+func (m *bufferMethods) numberMethod(name string) goja.Value {
+	writes := strings.HasPrefix(name, "write")
+	if !writes && !strings.HasPrefix(name, "read") {
+		return nil
 	}
-	return nil
+	// The library refuses to write an infinite float, so a float's bits are written as an integer.
+	function := m.libraryPrototype().Get(strings.Replace(name, "writeFloat", "writeUInt32", 1))
+	if function == nil {
+		return nil
+	}
+	method := numberMethod{
+		realm:   m.realm,
+		library: function.Export().(func(goja.FunctionCall) goja.Value),
+		size:    numberSize(name),
+		signed:  !strings.Contains(name, "U"),
+		float:   strings.Contains(name, "Float") || strings.Contains(name, "Double"),
+	}
+	if writes {
+		return m.realm.ToValue(method.write)
+	}
+	return m.realm.ToValue(method.read)
 }
 
-func parseNumberFormat(name string) (f numberFormat, ok bool) {
-	kind, little := strings.CutSuffix(name, "LE")
-	if !little {
-		kind, f.bigEndian = strings.CutSuffix(name, "BE")
+// libraryPrototype gives the prototype of goja_nodejs's Buffer. It makes seventy functions, so a task pays for
+// it only if it reads or writes a number.
+func (m *bufferMethods) libraryPrototype() *goja.Object {
+	if m.library == nil {
+		r := m.realm
+		exports := r.NewObject()
+		module := r.NewObject()
+		r.Define(module, "exports", exports)
+		nodebuffer.Require(r.Runtime, module)
+		m.library = exports.Get("Buffer").ToObject(r.Runtime).Get("prototype").ToObject(r.Runtime)
 	}
-	switch kind {
-	case "Int", "UInt", "Uint":
-	case "Int8", "UInt8", "Uint8":
-		f.size = 1
-	case "Int16", "UInt16", "Uint16":
-		f.size = 2
-	case "Int32", "UInt32", "Uint32":
-		f.size = 4
-	case "BigInt64", "BigUInt64", "BigUint64":
-		f.size = bigIntSize
-	case "Float":
-		f.size, f.float = 4, true
-	case "Double":
-		f.size, f.float = 8, true
+	return m.library
+}
+
+func numberSize(name string) int {
+	for word, size := range map[string]int{"8": 1, "16": 2, "32": 4, "Float": 4, "64": 8, "Double": 8} {
+		if strings.Contains(name, word) {
+			return size
+		}
+	}
+	return 0
+}
+
+func (n numberMethod) read(call goja.FunctionCall) goja.Value {
+	n.checkField(call, 0)
+	return n.library(call)
+}
+
+func (n numberMethod) write(call goja.FunctionCall) goja.Value {
+	value := call.Argument(0)
+	if n.float || n.size != bigIntSize {
+		// This may run the logic's own valueOf, so it comes before the buffer is checked.
+		value = value.ToNumber()
+	}
+	size := n.checkField(call, 1)
+	switch {
+	case n.float && size == 4:
+		value = n.realm.ToValue(math.Float32bits(float32(value.ToFloat())))
+	case n.float:
+	case size == bigIntSize:
+		n.checkBigInt(value)
 	default:
-		return f, false
+		n.checkInteger(value, size)
 	}
-	f.signed = !strings.Contains(kind, "U")
-	return f, (little || f.bigEndian) == (f.size != 1)
+	if value != call.Argument(0) {
+		call.Arguments = []goja.Value{value, call.Argument(1), call.Argument(2)}
+	}
+	return n.library(call)
 }
 
-// field gives the number's bytes and where they end, from the arguments (offset[, byteLength]) at first.
-func (f numberFormat) field(r *realm, call goja.FunctionCall, first int) (field []byte, end int) {
-	data, size := r.thisBytes(call), f.size
+// checkField checks the buffer, and the arguments (offset[, byteLength]) at first. It gives the number's size.
+func (n numberMethod) checkField(call goja.FunctionCall, first int) int {
+	r := n.realm
+	buffer := r.uint8ArrayArgument(call.This, "this")
+	size := n.size
 	if size == 0 {
 		r.numberArgument(call.Argument(first), "offset")
 		size = r.integerArgument(call.Argument(first+1), "byteLength", 1, mostIntegerSize)
 	}
-	if size > len(data) {
-		r.throwCoded("RangeError", "ERR_BUFFER_OUT_OF_BOUNDS", "Buffer: the number takes %d bytes, but the buffer has %d", size, len(data))
+	if values.IsNullish(buffer.GetIdx(int64(size - 1))) {
+		r.throwCoded("RangeError", "ERR_BUFFER_OUT_OF_BOUNDS", "Buffer: the number takes %d bytes, but the buffer has %v", size, buffer.Get("length"))
 	}
-	offset := r.indexArgument(call.Argument(first), "offset", 0, len(data)-size)
-	return data[offset : offset+size], offset + size
+	r.indexArgument(call.Argument(first), "offset", 0, anyIndex)
+	return size
 }
 
-// shift gives the place of a field's byte in the number.
-func (f numberFormat) shift(index, size int) int {
-	if f.bigEndian {
-		index = size - 1 - index
+func (n numberMethod) checkInteger(value goja.Value, size int) {
+	least := int64(0)
+	most := int64(1)<<(8*size) - 1
+	if n.signed {
+		least = -most/2 - 1
+		most /= 2
 	}
-	return 8 * index
-}
-
-func (f numberFormat) read(r *realm, call goja.FunctionCall) goja.Value {
-	field, _ := f.field(r, call, 0)
-	var bits uint64
-	for i, b := range field {
-		bits |= uint64(b) << f.shift(i, len(field))
-	}
-	return r.ToValue(f.fromBits(bits, len(field)))
-}
-
-func (f numberFormat) fromBits(bits uint64, size int) any {
-	switch unused := 64 - 8*size; {
-	case f.float && size == 4:
-		return float64(math.Float32frombits(uint32(bits)))
-	case f.float:
-		return math.Float64frombits(bits)
-	case size == bigIntSize && f.signed:
-		return big.NewInt(int64(bits))
-	case size == bigIntSize:
-		return new(big.Int).SetUint64(bits)
-	case f.signed:
-		return int64(bits<<unused) >> unused
-	default:
-		return int64(bits)
+	if number := value.ToFloat(); number < float64(least) || number > float64(most) {
+		n.realm.throwOutOfRange("the value", least, most, value)
 	}
 }
 
-func (f numberFormat) write(r *realm, call goja.FunctionCall) goja.Value {
-	field, end := f.field(r, call, 1)
-	bits := f.toBits(r, call.Argument(0), len(field))
-	for i := range field {
-		field[i] = byte(bits >> f.shift(i, len(field)))
-	}
-	return r.ToValue(end)
-}
-
-func (f numberFormat) toBits(r *realm, value goja.Value, size int) uint64 {
-	switch {
-	case f.float && size == 4:
-		return uint64(math.Float32bits(float32(value.ToFloat())))
-	case f.float:
-		return math.Float64bits(value.ToFloat())
-	case size == bigIntSize:
-		return f.bigIntBits(r, value)
-	default:
-		return f.integerBits(r, value, size)
-	}
-}
-
-func (f numberFormat) integerBits(r *realm, value goja.Value, size int) uint64 {
-	least, most := int64(0), int64(1)<<(8*size)-1
-	if f.signed {
-		least, most = -most/2-1, most/2
-	}
-	number := value.ToFloat()
-	if number < float64(least) || number > float64(most) {
-		r.throwOutOfRange("the value", least, most, value)
-	}
-	if math.IsNaN(number) {
-		return 0
-	}
-	return uint64(int64(number))
-}
-
-func (f numberFormat) bigIntBits(r *realm, value goja.Value) uint64 {
+func (n numberMethod) checkBigInt(value goja.Value) {
 	if !goja.IsBigInt(value) {
-		r.throwWrongType("the value", "a BigInt", value)
+		n.realm.throwWrongType("the value", "a BigInt", value)
 	}
 	number := value.Export().(*big.Int)
-	if f.signed {
-		if !number.IsInt64() {
-			r.throwOutOfRange("the value", int64(math.MinInt64), int64(math.MaxInt64), value)
-		}
-		return uint64(number.Int64())
+	if n.signed && !number.IsInt64() {
+		n.realm.throwOutOfRange("the value", int64(math.MinInt64), int64(math.MaxInt64), value)
 	}
-	if !number.IsUint64() {
-		r.throwOutOfRange("the value", 0, uint64(math.MaxUint64), value)
+	if !n.signed && !number.IsUint64() {
+		n.realm.throwOutOfRange("the value", 0, uint64(math.MaxUint64), value)
 	}
-	return number.Uint64()
 }

@@ -30,11 +30,14 @@ var responseModule = &module{
 var bodyModule = &module{
 	script: "body.ts",
 	natives: map[string]native{
-		"join":  joinBytes,
-		"blob":  exportsOf(blobModule),
-		"forms": exportsOf(formBodyModule),
+		"join":    joinBytes,
+		"blob":    exportsOf(blobModule),
+		"forms":   exportsOf(formBodyModule),
+		"streams": exportsOf(streamModule),
 	},
 }
+
+var streamModule = &module{globals: []string{"ReadableStream"}, script: "readable-stream.ts"}
 
 var formDataModule = &module{
 	globals: []string{"FormData"},

@@ -6,7 +6,7 @@ import (
 	"github.com/dop251/goja"
 )
 
-var scopeModule = &module{globals: []string{"self", "queueMicrotask", "fetch"}, script: "scope.ts"}
+var scopeModule = &module{globals: []string{"self", "global", "queueMicrotask", "fetch"}, script: "scope.ts"}
 
 var performanceModule = &module{
 	globals: []string{"performance"},

@@ -1,4 +1,7 @@
+import type { StreamExports } from "./readable-stream.ts";
+
 interface Native {
+  streams(): StreamExports;
   join(parts: (string | BufferSource)[]): Uint8Array;
   wellFormed(text: string): string;
 }
@@ -61,8 +64,8 @@ export default function (native: Native) {
       return this.#bytes.slice().buffer;
     }
 
-    stream(): never {
-      throw new TypeError("streams are not available in logic: read a Blob with text(), bytes() or arrayBuffer()");
+    stream(): ReadableStream {
+      return native.streams().fromBytes(this.#bytes.slice());
     }
   }
 

@@ -1,28 +1,32 @@
 import type { BlobExports } from "./blob.ts";
 import type { FormBodyExports } from "./form-body.ts";
+import type { StreamExports } from "./readable-stream.ts";
+
+type Content = Uint8Array | ReadableStream | null;
 
 interface Native {
   join(parts: (string | BufferSource)[]): Uint8Array;
   blob(): BlobExports;
   forms(): FormBodyExports;
+  streams(): StreamExports;
 }
 
 export interface BodyExports {
   /** What Request and Response share. It gives the headers the content's type, unless they have one. */
   Body: new (content: unknown, headers: Headers) => Body & { readonly headers: Headers };
-  /** Gives a body's own bytes, or throws if it was read. With `consume`, it counts as read from then on. */
-  contentOf(body: Body, consume: boolean): Uint8Array | null;
+  /** Gives a body's own bytes, or a stream of them if they are still to come, or throws if it was read. With `consume`, it counts as read from then on. */
+  contentOf(body: Body, consume: boolean): Content;
   /** Makes the bytes a body's own, without copying them. */
   adopt(body: Body, bytes: Uint8Array): void;
 }
 
 export default function (native: Native) {
-  const noStreams = "streams are not available in logic";
-  let contentOf!: (body: Body, consume: boolean) => Uint8Array | null;
+  const unusable = "Body is unusable: Body has already been read";
+  let contentOf!: (body: Body, consume: boolean) => Content;
   let adopt!: (body: Body, bytes: Uint8Array) => void;
 
   /** Goes by the tag, so as not to load the classes that the content is not. */
-  function extract(content: any): [bytes: Uint8Array, type: string] {
+  function extract(content: any): [content: Uint8Array | ReadableStream, type: string] {
     if (content instanceof ArrayBuffer || ArrayBuffer.isView(content)) return [native.join([content as BufferSource]), ""];
     switch (content[Symbol.toStringTag]) {
       case "Blob":
@@ -30,76 +34,121 @@ export default function (native: Native) {
         return [native.blob().bytesOf(content).slice(), content.type];
       case "FormData":
         return extract(native.forms().encode(content));
+      case "ReadableStream":
+        return [unread(content), ""];
       case "URLSearchParams":
         return [native.join([`${content}`]), "application/x-www-form-urlencoded;charset=UTF-8"];
     }
-    if (content.getReader || content[Symbol.asyncIterator ?? Symbol.for("Symbol.asyncIterator")]) {
-      throw new TypeError(`${noStreams}: give the body as a string, bytes, a Blob, FormData or URLSearchParams`);
-    }
+    if (content[Symbol.asyncIterator]) return [ReadableStream.from(content), ""];
     return [native.join([`${content}`]), "text/plain;charset=UTF-8"];
+  }
+
+  function unread(stream: ReadableStream): ReadableStream {
+    if (stream.locked || native.streams().isDisturbed(stream)) throw new TypeError(unusable);
+    return stream;
+  }
+
+  async function drain(stream: ReadableStream): Promise<Uint8Array> {
+    const reader = stream.getReader();
+    const chunks: (string | Uint8Array)[] = [];
+    for (let result = await reader.read(); !result.done; result = await reader.read()) {
+      const isContent = result.value instanceof Uint8Array || typeof result.value === "string";
+      if (!isContent) throw new TypeError("each chunk of a body's stream must be a Uint8Array or a string");
+      chunks.push(result.value);
+    }
+    return native.join(chunks);
   }
 
   class Body {
     #headers: Headers;
+    /** Null if there is no body, or if it has to be read from the stream. */
     #bytes: Uint8Array | null = null;
+    /** For bytes, this is made only if it is asked for. From then on it says whether they were used. */
+    #stream?: ReadableStream;
     #used = false;
 
     static {
-      contentOf = (body, consume) => {
-        if (body.#used) throw new TypeError("Body is unusable: Body has already been read");
-        body.#used = consume && body.#bytes !== null;
-        return body.#bytes;
-      };
+      contentOf = (body, consume) => (body.#stream ? body.#streamedContent(consume) : body.#plainContent(consume));
       adopt = (body, bytes) => void (body.#bytes = bytes);
     }
 
-    constructor(content: unknown, headers: Headers) {
+    constructor(given: unknown, headers: Headers) {
       this.#headers = headers;
-      if (content === undefined || content === null) return;
-      const [bytes, type] = extract(content);
-      this.#bytes = bytes;
+      if (given === undefined || given === null) return;
+      const [content, type] = extract(given);
+      if (content instanceof Uint8Array) {
+        this.#bytes = content;
+      } else {
+        this.#stream = content;
+        this.#bytes = native.streams().bytesOf(content) ?? null;
+      }
       if (type && !headers.has("content-type")) headers.set("content-type", type);
     }
 
     get headers(): Headers { return this.#headers; }
-    get bodyUsed(): boolean { return this.#used; }
+    get bodyUsed(): boolean { return this.#stream ? native.streams().isDisturbed(this.#stream) : this.#used; }
 
-    get body(): null {
-      if (this.#bytes === null) return null;
-      throw new TypeError(`${noStreams}: read the body with text(), json(), bytes(), arrayBuffer(), blob() or formData()`);
+    get body(): ReadableStream | null {
+      if (!this.#stream && this.#bytes) {
+        this.#stream = native.streams().fromBytes(this.#bytes);
+        if (this.#used) native.streams().take(this.#stream);
+      }
+      return this.#stream ?? null;
     }
 
     async text(): Promise<string> {
-      return new TextDecoder().decode(this.#consume());
+      return this.#read((bytes) => new TextDecoder().decode(bytes));
     }
 
     async json(): Promise<unknown> {
-      return JSON.parse(new TextDecoder().decode(this.#consume()));
+      return this.#read((bytes) => JSON.parse(new TextDecoder().decode(bytes)));
     }
 
     async bytes(): Promise<Uint8Array> {
-      return this.#consume();
+      return this.#read((bytes) => bytes);
     }
 
     async arrayBuffer(): Promise<ArrayBuffer> {
-      return this.#consume().buffer;
+      return this.#read((bytes) => bytes.buffer);
     }
 
     async blob(): Promise<Blob> {
-      return new Blob([this.#consume()], { type: this.#headers.get("content-type")?.replace(/\s*;\s*/g, ";") });
+      return this.#read((bytes) => new Blob([bytes], { type: this.#headers.get("content-type")?.replace(/\s*;\s*/g, ";") }));
     }
 
     async formData(): Promise<FormData> {
-      return native.forms().decode(this.#consume(), this.#headers.get("content-type") ?? "");
+      return this.#read((bytes) => native.forms().decode(bytes, this.#headers.get("content-type") ?? ""));
     }
 
     /** For the SDK's HttpAgent, which must reach the host before it awaits, while its caller is on the stack. */
     [Symbol.for("loc-host.content")](): Uint8Array {
-      return this.#consume();
+      const content = contentOf(this, true) ?? new Uint8Array();
+      if (content instanceof Uint8Array) return content;
+      throw new TypeError("a stream cannot be sent: give the body as await new Response(stream).bytes()");
     }
 
-    #consume(): Uint8Array {
-      return contentOf(this, true) ?? new Uint8Array();
+    /** Converts bytes that are at hand without waiting, so that an error has the caller's line. */
+    #read<T>(convert: (bytes: Uint8Array) => T): T | Promise<T> {
+      const content = contentOf(this, true) ?? new Uint8Array();
+      return content instanceof Uint8Array ? convert(content) : drain(content).then(convert);
+    }
+
+    #plainContent(consume: boolean): Content {
+      if (this.#used) throw new TypeError(unusable);
+      this.#used = consume && this.#bytes !== null;
+      return this.#bytes;
+    }
+
+    #streamedContent(consume: boolean): Content {
+      const stream = unread(this.#stream!);
+      if (consume) {
+        const taken = native.streams().take(stream);
+        return this.#bytes ?? taken;
+      }
+      if (this.#bytes) return this.#bytes;
+      const [kept, copy] = stream.tee();
+      this.#stream = kept;
+      return copy;
     }
   }
 

@@ -50,6 +50,7 @@ export default function (native: Native) {
   }
 
   Buffer.prototype = prototype;
+  Buffer.poolSize = 8192;
   Buffer.from = from;
   Buffer.allocUnsafe = Buffer.allocUnsafeSlow = allocate;
   Buffer.alloc = (size: unknown, fill?: unknown, encoding?: unknown): Uint8Array => {

@@ -83,6 +83,9 @@ export default function (native: Native) {
       this.#followed = init.signal === undefined && source ? source.#followed : init.signal;
       if (this.#followed && !(this.#followed instanceof AbortSignal)) throw new TypeError("signal must be an AbortSignal");
       if (body !== null && (this.#method === "GET" || this.#method === "HEAD")) throw new TypeError(`a ${this.#method} Request cannot have a body`);
+      if (!(init instanceof Request) && given?.[Symbol.toStringTag] === "ReadableStream" && init.duplex !== "half") {
+        throw new TypeError('a Request whose body is a stream needs the option duplex: "half"');
+      }
       if (source && body !== given) contentOf(source, true);
     }
 
@@ -97,7 +100,7 @@ export default function (native: Native) {
     }
 
     clone(): Request {
-      return new Request(this, { method: this.#method, body: contentOf(this, false) });
+      return new Request(this, { method: this.#method, body: contentOf(this, false), duplex: "half" });
     }
   }
 

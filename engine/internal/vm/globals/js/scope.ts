@@ -9,5 +9,5 @@ export default function () {
     throw new TypeError('fetch is not available in logic: use HttpAgent from "@fstnetwork/loc-logic-sdk"');
   }
 
-  return { self: globalThis, queueMicrotask, fetch };
+  return { self: globalThis, global: globalThis, queueMicrotask, fetch };
 }

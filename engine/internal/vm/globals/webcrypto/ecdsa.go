@@ -39,6 +39,15 @@ func (ecdsaAlgorithm) generate(k *Key, _ Params) (any, error) {
 	return ecdsa.GenerateKey(k.curve, rand.Reader)
 }
 
+// GenerateECDSA makes a key on a curve such as "P-256".
+func GenerateECDSA(curveName string) (*ecdsa.PrivateKey, error) {
+	curve, err := curveNamed(curveName)
+	if err != nil {
+		return nil, err
+	}
+	return ecdsa.GenerateKey(curve, rand.Reader)
+}
+
 func (ecdsaAlgorithm) accept(k *Key, _ Params) error {
 	if key, ok := k.publicMaterial().(*ecdsa.PublicKey); !ok || key.Curve != k.curve {
 		return fmt.Errorf("it is not a key on the curve %s", k.curve.Params().Name)
@@ -51,20 +60,30 @@ func (ecdsaAlgorithm) sign(k *Key, params Params, data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, s, err := ecdsa.Sign(rand.Reader, k.material.(*ecdsa.PrivateKey), digest)
+	return SignECDSA(k.material.(*ecdsa.PrivateKey), digest)
+}
+
+// SignECDSA gives a signature as two numbers side by side, each as wide as the curve.
+func SignECDSA(key *ecdsa.PrivateKey, digest []byte) ([]byte, error) {
+	r, s, err := ecdsa.Sign(rand.Reader, key, digest)
 	if err != nil {
 		return nil, err
 	}
-	return joinPair(k.curve, r, s), nil
+	return joinPair(key.Curve, r, s), nil
 }
 
 func (ecdsaAlgorithm) verify(k *Key, params Params, signature, data []byte) (bool, error) {
 	digest, err := Digest(params.Hash, data)
-	size := curveSize(k.curve)
-	if err != nil || len(signature) != 2*size {
+	if err != nil {
 		return false, err
 	}
-	return ecdsa.Verify(k.material.(*ecdsa.PublicKey), digest, integer(signature[:size]), integer(signature[size:])), nil
+	return VerifyECDSA(k.material.(*ecdsa.PublicKey), digest, signature), nil
+}
+
+// VerifyECDSA checks a signature of the form that [SignECDSA] gives.
+func VerifyECDSA(key *ecdsa.PublicKey, digest, signature []byte) bool {
+	size := curveSize(key.Curve)
+	return len(signature) == 2*size && ecdsa.Verify(key, digest, integer(signature[:size]), integer(signature[size:]))
 }
 
 func curveSize(curve elliptic.Curve) int {
@@ -104,14 +123,17 @@ func (j *jwk) ecdsaKey() (any, error) {
 	return key, err
 }
 
-func (j *jwk) setECDSA(k *Key, publicKey *ecdsa.PublicKey) error {
+func (j *jwk) setECDSA(material any, publicKey *ecdsa.PublicKey) error {
 	point, err := publicKey.Bytes()
 	if err != nil {
 		return err
 	}
-	size := curveSize(k.curve)
-	j.Type, j.Curve, j.X, j.Y = "EC", k.curve.Params().Name, point[1:1+size], point[1+size:]
-	if key, ok := k.material.(*ecdsa.PrivateKey); ok {
+	size := curveSize(publicKey.Curve)
+	j.Type = "EC"
+	j.Curve = publicKey.Params().Name
+	j.X = point[1 : 1+size]
+	j.Y = point[1+size:]
+	if key, ok := material.(*ecdsa.PrivateKey); ok {
 		j.D, err = key.Bytes()
 	}
 	return err

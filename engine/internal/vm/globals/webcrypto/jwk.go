@@ -3,6 +3,7 @@ package webcrypto
 import (
 	"crypto"
 	"crypto/ecdsa"
+	"crypto/ed25519"
 	"crypto/rsa"
 	"encoding/base64"
 	"encoding/json"
@@ -14,8 +15,8 @@ import (
 
 // A jwk is a JSON Web Key (RFC 7517 and 7518).
 type jwk struct {
-	Operations  []string `json:"key_ops"`
-	Extractable *bool    `json:"ext"`
+	Operations  []string `json:"key_ops,omitzero"`
+	Extractable *bool    `json:"ext,omitempty"`
 	Type        string   `json:"kty"`
 	Use         string   `json:"use,omitempty"`
 	Algorithm   string   `json:"alg,omitempty"`
@@ -75,8 +76,38 @@ func (j *jwk) material() (any, error) {
 		return j.rsaKey()
 	case "EC":
 		return j.ecdsaKey()
+	case "OKP":
+		return j.ed25519Key()
 	}
 	return nil, fmt.Errorf("its kty is %q", j.Type)
+}
+
+func (j *jwk) ed25519Key() (any, error) {
+	switch {
+	case j.Curve != "Ed25519":
+		return nil, fmt.Errorf("its crv is %q", j.Curve)
+	case len(j.D) == ed25519.SeedSize:
+		return ed25519.NewKeyFromSeed(j.D), nil
+	case j.D == nil && len(j.X) == ed25519.PublicKeySize:
+		return ed25519.PublicKey(j.X), nil
+	default:
+		return nil, errors.New("its x or d has the wrong length")
+	}
+}
+
+// ParseJWK gives the material of a JSON Web Key, whatever it says about its own use: the bytes of a secret,
+// or a key of crypto/rsa, crypto/ecdsa or crypto/ed25519.
+func ParseJWK(data []byte) (any, error) {
+	var j jwk
+	if err := json.Unmarshal(data, &j); err != nil {
+		return nil, err
+	}
+	return j.material()
+}
+
+// MarshalJWK is the reverse of [ParseJWK].
+func MarshalJWK(material any) ([]byte, error) {
+	return new(jwk).marshal(material)
 }
 
 // permits checks what the JSON Web Key says about its own use.
@@ -101,14 +132,29 @@ func (j *jwk) permits(k *Key) error {
 
 func (k *Key) writeJWK() ([]byte, error) {
 	j := jwk{Operations: append([]string{}, k.usages...), Extractable: &k.extractable}
-	switch material := k.publicMaterial().(type) {
+	if k.curve == nil {
+		j.Algorithm = k.algorithm.jwkAlgorithm(k)
+	}
+	return j.marshal(k.material)
+}
+
+func (j *jwk) marshal(material any) ([]byte, error) {
+	switch public := publicHalf(material).(type) {
 	case []byte:
-		j.Type, j.Algorithm, j.K = "oct", k.algorithm.jwkAlgorithm(k), material
+		j.Type = "oct"
+		j.K = public
 	case *rsa.PublicKey:
-		j.setRSA(k, material)
+		j.setRSA(material, public)
 	case *ecdsa.PublicKey:
-		if err := j.setECDSA(k, material); err != nil {
+		if err := j.setECDSA(material, public); err != nil {
 			return nil, err
+		}
+	case ed25519.PublicKey:
+		j.Type = "OKP"
+		j.Curve = "Ed25519"
+		j.X = octets(public)
+		if key, ok := material.(ed25519.PrivateKey); ok {
+			j.D = key.Seed()
 		}
 	}
 	return json.Marshal(j)

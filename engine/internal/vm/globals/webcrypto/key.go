@@ -88,10 +88,15 @@ func (k *Key) kind() string {
 }
 
 func (k *Key) publicMaterial() any {
-	if key, ok := k.material.(crypto.Signer); ok {
+	return publicHalf(k.material)
+}
+
+// publicHalf gives the public key of a private one, and any other material as it is.
+func publicHalf(material any) any {
+	if key, ok := material.(crypto.Signer); ok {
 		return key.Public()
 	}
-	return k.material
+	return material
 }
 
 func (k *Key) possibleUsages() []string {

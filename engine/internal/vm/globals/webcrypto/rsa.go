@@ -28,18 +28,28 @@ func (rsaKeys) generate(_ *Key, params Params) (any, error) {
 	case exponent.Cmp(big.NewInt(usualExponent)) != 0:
 		return nil, notSupportedError.errorf("a publicExponent other than %d is not supported", usualExponent)
 	}
-	if err := checkRSALength(*params.ModulusLength, mostGeneratedRSABits); err != nil {
+	return GenerateRSA(*params.ModulusLength)
+}
+
+// GenerateRSA makes a key, unless its length is past the limits.
+func GenerateRSA(bits int) (*rsa.PrivateKey, error) {
+	if err := checkRSALength(bits, mostGeneratedRSABits); err != nil {
 		return nil, err
 	}
-	return rsa.GenerateKey(rand.Reader, *params.ModulusLength)
+	return rsa.GenerateKey(rand.Reader, bits)
 }
 
 func (rsaKeys) accept(k *Key, _ Params) error {
-	key, ok := k.publicMaterial().(*rsa.PublicKey)
+	return CheckRSA(k.material)
+}
+
+// CheckRSA fails for anything but a public or private RSA key that is within the limits.
+func CheckRSA(material any) error {
+	key, ok := publicHalf(material).(*rsa.PublicKey)
 	if !ok {
 		return errors.New("it is not an RSA key")
 	}
-	if key, ok := k.material.(*rsa.PrivateKey); ok && len(key.Primes) > 2 {
+	if key, ok := material.(*rsa.PrivateKey); ok && len(key.Primes) > 2 {
 		return notSupportedError.errorf("an RSA key with more than two primes is not supported")
 	}
 	return checkRSALength(key.N.BitLen(), mostRSABits)
@@ -118,10 +128,10 @@ func (j *jwk) rsaKey() (any, error) {
 	return key, key.Validate()
 }
 
-func (j *jwk) setRSA(k *Key, publicKey *rsa.PublicKey) {
-	j.Type, j.Algorithm = "RSA", k.algorithm.jwkAlgorithm(k)
+func (j *jwk) setRSA(material any, publicKey *rsa.PublicKey) {
+	j.Type = "RSA"
 	j.N, j.E = publicKey.N.Bytes(), big.NewInt(int64(publicKey.E)).Bytes()
-	if key, ok := k.material.(*rsa.PrivateKey); ok {
+	if key, ok := material.(*rsa.PrivateKey); ok {
 		j.D, j.P, j.Q = key.D.Bytes(), key.Primes[0].Bytes(), key.Primes[1].Bytes()
 		j.DP, j.DQ, j.QI = key.Precomputed.Dp.Bytes(), key.Precomputed.Dq.Bytes(), key.Precomputed.Qinv.Bytes()
 	}
