@@ -7,12 +7,15 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
+	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
 
 // namespace is [rewrite.Namespace].
 func (r *Runtime) namespace(call goja.FunctionCall) goja.Value {
 	names := strings.Split(call.Argument(0).String(), rewrite.NameSeparator)
-	return r.NewDynamicObject(&namespace{r, names, call.Argument(1).Export().(func(goja.FunctionCall) goja.Value)})
+	object := r.NewDynamicObject(&namespace{r, names, call.Argument(1).Export().(func(goja.FunctionCall) goja.Value)})
+	values.Check(object.SetPrototype(nil)) // or handlers["constructor"] would find something
+	return object
 }
 
 // A namespace shows a module's exports, which only the module can change.

@@ -22,7 +22,8 @@ type Program struct {
 	patches globals.Patches
 	regexps regexps
 
-	unoptimized bool
+	unoptimized   bool
+	sourcesDiffer bool // see [Runtime.mendSources]
 }
 
 // Compile compiles the bundle of the logic files. What goja refuses is a [problem.List].
@@ -37,6 +38,7 @@ func Compile(b bundle.Bundle, files []string) (*Program, error) {
 		locate := trace.NewMap(script, 1, b.SourceMap, nil).Origin
 		edited = rewrite.Program(tree, rewrite.Options{Locate: locate, Unoptimized: b.Unoptimized})
 		program.patches = globals.PatchesFor(b.Code, edited.Vocabulary)
+		program.sourcesDiffer = edited.SourcesDiffer
 		program.code, err = goja.CompileAST(tree, false)
 	}
 	program.trace = trace.NewMap(script, 1, b.SourceMap, edited.Names)

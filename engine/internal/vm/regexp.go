@@ -36,11 +36,15 @@ func (r *Runtime) rewordRegexpTimeout(err *goja.Object) {
 // pattern is [rewrite.Pattern].
 func (r *Runtime) pattern(call goja.FunctionCall) goja.Value {
 	pattern, constructor, flags := call.Argument(0), call.Argument(1), call.Argument(2)
+	r.regexpFlags = flags
+	if !constructor.SameAs(values.OrUndefined(r.GlobalObject().Get("RegExp"))) {
+		return pattern // a function of logic's, which only has that name
+	}
 	source := pattern
 	if object, ok := pattern.(*goja.Object); ok && object.ClassName() == "RegExp" && goja.IsString(flags) {
 		source = object.Get("source")
 	}
-	if r.regexpFlags = flags; !goja.IsString(source) || !goja.IsString(flags) && !goja.IsUndefined(flags) {
+	if !goja.IsString(source) || !goja.IsString(flags) && !goja.IsUndefined(flags) {
 		return pattern
 	}
 	written, letters := values.String(source), ""
@@ -51,6 +55,9 @@ func (r *Runtime) pattern(call goja.FunctionCall) goja.Value {
 	mended := rewrite.MendPattern(text, letters)
 	if mended != text {
 		written, pattern = mended, r.FromString(mended)
+	}
+	if rewrite.SourceDiffers(mended) {
+		r.mendSources()
 	}
 	// Given a regular expression and no flags, the constructor shares what was compiled for it.
 	if written != mended || r.program.unoptimized {
@@ -64,6 +71,31 @@ func (r *Runtime) pattern(call goja.FunctionCall) goja.Value {
 		}
 	}
 	return pattern
+}
+
+// mendSources makes source and toString give a pattern as it was written. It is called once there is
+// a pattern for which goja's do not.
+func (r *Runtime) mendSources() {
+	if r.sourcesMended {
+		return
+	}
+	r.sourcesMended = true
+	prototype := r.Global("RegExp").Get("prototype").ToObject(r.Runtime)
+	descriptor := r.Call(r.Global("Object").Get("getOwnPropertyDescriptor"), nil, prototype, r.ToValue("source"))
+	gojaSource := descriptor.ToObject(r.Runtime).Get("get")
+
+	source := r.ToValue(func(call goja.FunctionCall) goja.Value {
+		return r.FromString(rewrite.WrittenSource(values.String(r.Call(gojaSource, call.This))))
+	})
+	toString := r.ToValue(func(call goja.FunctionCall) goja.Value {
+		pattern := call.This.ToObject(r.Runtime)
+		text := func(key string) string { return values.String(values.OrUndefined(pattern.Get(key)).ToString()) }
+		return r.FromString("/" + text("source") + "/" + text("flags"))
+	})
+	setName(goja.FunctionCall{Arguments: []goja.Value{toString, r.ToValue("toString")}})
+	// These fail only if logic has frozen the prototype.
+	_ = prototype.DefineAccessorProperty("source", source, nil, goja.FLAG_TRUE, goja.FLAG_FALSE)
+	_ = prototype.DefineDataProperty("toString", toString, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
 }
 
 // regexps keeps the patterns that a program's tasks have built from strings, compiled as literals.

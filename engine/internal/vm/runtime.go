@@ -17,12 +17,13 @@ type Runtime struct {
 	task     *Task
 	sequence int64 // orders rejections, timers and calls; no two timers of a reused runtime have one id
 
-	loader      goja.Value // once the program has run
-	logics      []logic
-	loading     *logic
-	regexpFlags goja.Value // between the two halves of a rewritten call of RegExp
-	lastSubject subject
-	spoiled     bool // code was cut off in a way that may have left a module half done
+	loader        goja.Value // once the program has run
+	logics        []logic
+	loading       *logic
+	regexpFlags   goja.Value // between the two halves of a rewritten call of RegExp
+	lastSubject   subject
+	sourcesMended bool
+	spoiled       bool // code was cut off in a way that may have left a module half done
 }
 
 // A logic is the functions of a loaded file.
@@ -48,6 +49,9 @@ func NewRuntime(program *Program, agents map[string]agent.Agent) *Runtime {
 // start runs the program, which defines its modules and evaluates none.
 func (r *Runtime) start() {
 	globals.Install(r.Bridge, globalsHost{r}, r.program.patches)
+	if r.program.sourcesDiffer {
+		r.mendSources()
+	}
 	main := values.Must(r.RunProgram(r.program.code))
 	r.Call(main, nil, r.Lazy(hostObject{r}))
 }

@@ -80,6 +80,16 @@ export const run = cases({
     const both = { *[Symbol.iterator]() { yield "plain"; }, async *[Symbol.asyncIterator]() { yield "async"; } };
     return [...(function* () { yield* both; })()];
   },
+  "paging by recursion": async () => {
+    async function* pages(number) {
+      yield number;
+      if (number < 300) yield* pages(number + 1);
+    }
+    return (await collect(pages(1))).length;
+  },
+  "a result that is no object": () => (async function* () {
+    for await (const item of { [Symbol.asyncIterator]: () => ({ next: () => 5 }) }) yield item;
+  })().next(),
   "not iterable": () => collect((async function* () { yield* 5; })()),
   "a request from inside": async () => {
     let second;

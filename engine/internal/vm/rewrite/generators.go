@@ -56,8 +56,8 @@ func (g *generators) enter(node any) {
 		} else if ok {
 			node.Argument = delegation.ArgumentList[0] // esbuild also wraps that of a plain generator
 		}
-	case *ast.ForLoopInitializerVarDeclList:
-		g.resetLoop(node)
+	case *ast.ForStatement:
+		g.mendLoop(node)
 	}
 }
 
@@ -116,9 +116,16 @@ func withSuper(body *ast.FunctionLiteral) ast.Expression {
 	return &ast.BracketExpression{Left: holder, Member: text("", at), LeftBracket: at, RightBracket: at}
 }
 
-// resetLoop mends for (var iter = __forAwait(x), more, temp, error; …), which is what a for await
-// becomes. Entered again, it would throw the error of the time before.
-func (g *generators) resetLoop(variables *ast.ForLoopInitializerVarDeclList) {
+// mendLoop mends what a for await becomes:
+//
+//	for (var iter = __forAwait(x), more, temp, error; more = !(temp = await iter.next()).done; …)
+//
+// Entered again, it would throw the error of the time before. Given results that are no objects, it would never end.
+func (g *generators) mendLoop(loop *ast.ForStatement) {
+	variables, ok := loop.Initializer.(*ast.ForLoopInitializerVarDeclList)
+	if !ok {
+		return
+	}
 	iterator := variables.List[0]
 	if _, ok := g.helperCall(iterator.Initializer, "__forAwait"); !ok {
 		return
@@ -128,6 +135,11 @@ func (g *generators) resetLoop(variables *ast.ForLoopInitializerVarDeclList) {
 		reset = append(reset, &ast.Binding{Target: state.Target, Initializer: undefined(variables.Var)})
 	}
 	variables.List = append(reset, iterator)
+
+	done := loop.Test.(*ast.AssignExpression).Right.(*ast.UnaryExpression).Operand.(*ast.DotExpression)
+	check := call("", done.Left, loop.For)
+	check.Callee = member(Generators, "checked", loop.For)
+	done.Left = check
 }
 
 func (g *generators) replace(expression ast.Expression) ast.Expression {

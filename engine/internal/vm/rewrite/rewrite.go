@@ -68,6 +68,8 @@ type Result struct {
 	// Names gives the original name of each function that esbuild renamed.
 	Names      map[string]string
 	Vocabulary Vocabulary
+	// SourcesDiffer tells that [SourceDiffers] holds for a literal.
+	SourcesDiffer bool
 }
 
 // Program edits a wrapped and parsed bundle. It says itself which of its parts are strict, so it
@@ -94,6 +96,7 @@ func Program(program *ast.Program, options Options) Result {
 		Result:     Result{Names: map[string]string{}, Vocabulary: newVocabulary()},
 		optimize:   !options.Unoptimized,
 		indirect:   readsStackIndirectly(source[start+1:]),
+		patterns:   patterns{aliases: nameSet{}},
 		generators: newGenerators(declaredBy(helpers)),
 	}
 	r.numbers = numbers{temporaries: &r.temporaries, counters: map[*ast.UnaryExpression]bool{}}
@@ -134,6 +137,7 @@ type rewriter struct {
 	targets     newTargets
 	temporaries temporaries
 	numbers     numbers
+	patterns    patterns
 	generators  *generators
 }
 
@@ -178,7 +182,10 @@ func (r *rewriter) mend(node any) {
 		if _, isSuper := node.Left.(*ast.SuperExpression); node.Identifier.Name == "stack" && !isSuper {
 			node.Left = callHost(Seen, node.Left, node.Left.Idx0())
 		}
+	case *ast.AssignExpression:
+		r.patterns.noteAlias(node.Left, node.Right)
 	case *ast.Binding:
+		r.patterns.noteAlias(node.Target, node.Initializer)
 		if r.indirect && node.Initializer != nil && bindsStack(node.Target) {
 			node.Initializer = callHost(Seen, node.Initializer, node.Initializer.Idx0())
 		}
@@ -199,16 +206,17 @@ func (r *rewriter) mend(node any) {
 		node.Body = positioned(node.Test, node.Body, node.For)
 	case *ast.NewExpression:
 		checkLength(node.Callee, node.ArgumentList)
-		mendArguments(node.Callee, node.ArgumentList)
+		r.patterns.mendArguments(node.Callee, node.ArgumentList)
 	case *ast.CallExpression:
 		checkLength(node.Callee, node.ArgumentList)
-		mendArguments(node.Callee, node.ArgumentList)
+		r.patterns.mendArguments(node.Callee, node.ArgumentList)
 	case *ast.FunctionLiteral:
 		r.targets.endFunction(node)
 	case *ast.MethodDefinition:
 		r.targets.endMethod(node)
 	case *ast.RegExpLiteral:
 		node.Pattern = MendPattern(node.Pattern, node.Flags)
+		r.SourcesDiffer = r.SourcesDiffer || SourceDiffers(node.Pattern)
 	case *ast.ClassLiteral:
 		nameClass(node)
 	}

@@ -3,11 +3,10 @@ package rewrite
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf16"
-
-	"github.com/dop251/goja/ast"
 )
 
 // Without the u flag a pattern matches halves of surrogate pairs. regexp2, which goja matches with,
@@ -15,7 +14,8 @@ import (
 // /[\ud800-\udbff][\udc00-\udfff]/ finds no emoji, and lodash miscounts them.
 //
 // The cure is to put each half in a set, and to give each such set a mark of its own, made of
-// Unicode's noncharacters, which text does not contain.
+// Unicode's noncharacters, which text does not contain. The mark also tells what the set was made
+// from, so that the pattern's source can be given as it was written.
 
 var (
 	// patternToken finds a set, a half or a pair, and any other escape, so as to step over it.
@@ -34,34 +34,34 @@ func MendPattern(pattern, flags string) string {
 	if !mayHaveHalf {
 		return pattern
 	}
-	if pattern = unmarked(pattern); strings.Contains(flags, "u") {
+	pattern = unmarked(pattern)
+	if strings.Contains(flags, "u") {
 		return pattern
 	}
 	numbers := map[string]int{}
-	marked := func(opening, members string) string {
+	marked := func(opening, end, members string) string {
 		if numbers[members] == 0 {
 			numbers[members] = len(numbers) + 1
 		}
-		return opening + mark(numbers[members]) + members + "]"
+		return opening + mark(numbers[members]) + end + members + "]"
 	}
 	return patternToken().ReplaceAllStringFunc(pattern, func(token string) string {
 		switch {
 		case !hasHalf().MatchString(token):
 			return token
 		case strings.HasPrefix(token, "[^"):
-			return marked("[^", token[2:len(token)-1])
+			return marked("[^", endOfSet, token[2:len(token)-1])
 		case token[0] == '[':
-			return marked("[", token[1:len(token)-1])
+			return marked("[", endOfSet, token[1:len(token)-1])
 		case strings.HasPrefix(token, `\u`):
-			return marked("[", token)
+			return marked("[", endOfEscape, token)
 		}
 		high, low := utf16.EncodeRune([]rune(strings.TrimPrefix(token, `\`))[0])
-		return marked("[", fmt.Sprintf(`\u%x`, high)) + marked("[", fmt.Sprintf(`\u%x`, low))
+		return marked("[", endOfHalf, fmt.Sprintf(`\u%x`, high)) + marked("[", endOfHalf, fmt.Sprintf(`\u%x`, low))
 	})
 }
 
-// mark writes a number in binary. It ends in a range, so that a dash after it is a plain dash, and
-// so that the set is too large for regexp2 to turn it into a string.
+// mark writes a number in binary.
 func mark(number int) string {
 	var text strings.Builder
 	for bit := range 16 {
@@ -69,37 +69,38 @@ func mark(number int) string {
 			fmt.Fprintf(&text, `\u%x`, 0xFDD0+bit)
 		}
 	}
-	return text.String() + markEnd
+	return text.String()
 }
 
-const markEnd = `\ufde1-\ufdef`
+// A mark ends in a range, so that a dash after it is a plain dash, and so that the set has more than
+// the 16 members that regexp2 would turn into strings.
+const (
+	lastOfMark  = `-\ufdef`
+	endOfSet    = `\ufde1` + lastOfMark       // in a set of the pattern's own
+	endOfEscape = `\ufde0` + lastOfMark       // in a set that stands for an escape
+	endOfHalf   = `\ufde0\ufde1` + lastOfMark // in one of two sets that stand for a character
+)
 
-// unmarked restores a pattern that was built from the source of a mended one.
+// marks finds the two sets of a character, the set of an escape, and the mark in any other set.
+var marks = sync.OnceValue(func() *regexp.Regexp {
+	const number = `(?:\\ufdd[0-9a-f])+`
+	halfSet := `\[` + number + regexp.QuoteMeta(endOfHalf) + `\\u([[:xdigit:]]{4})\]`
+	escapeSet := `\[` + number + regexp.QuoteMeta(endOfEscape) + `(\\u[[:xdigit:]]{4})\]`
+	return regexp.MustCompile(halfSet + halfSet + `|` + escapeSet + `|` + number + regexp.QuoteMeta(endOfSet))
+})
+
+// unmarked restores a mended pattern.
 func unmarked(pattern string) string {
-	if !strings.Contains(pattern, markEnd) {
+	if !strings.Contains(pattern, lastOfMark) {
 		return pattern
 	}
-	anyMark := `(?:\\ufdd[0-9a-f])+` + regexp.QuoteMeta(markEnd)
-	pattern = regexp.MustCompile(`\[`+anyMark+`(\\u[[:xdigit:]]{4})\]`).ReplaceAllString(pattern, "$1")
-	return regexp.MustCompile(anyMark).ReplaceAllString(pattern, "")
-}
-
-// mendArguments turns RegExp(pattern, flags) into RegExp(__host.pattern(pattern, RegExp, flags), __host.flags()).
-func mendArguments(callee ast.Expression, arguments []ast.Expression) {
-	constructor, ok := callee.(*ast.Identifier)
-	if !ok || strings.TrimRight(constructor.Name.String(), "0123456789") != "RegExp" || len(arguments) == 0 || len(arguments) > 2 {
-		return
-	}
-	for _, argument := range arguments {
-		if _, spread := argument.(*ast.SpreadElement); spread {
-			return
+	return marks().ReplaceAllStringFunc(pattern, func(marked string) string {
+		parts := marks().FindStringSubmatch(marked)
+		if parts[1] == "" {
+			return parts[3]
 		}
-	}
-	mended := callHost(Pattern, arguments[0], constructor.Idx)
-	mended.ArgumentList = append(mended.ArgumentList, constructor)
-	if arguments[0] = mended; len(arguments) == 2 {
-		mended.ArgumentList = append(mended.ArgumentList, arguments[1])
-		flags := callHost(Flags, nil, constructor.Idx)
-		flags.ArgumentList, arguments[1] = nil, flags
-	}
+		high, _ := strconv.ParseUint(parts[1], 16, 16) // it matched as four digits
+		low, _ := strconv.ParseUint(parts[2], 16, 16)
+		return string(utf16.DecodeRune(rune(high), rune(low)))
+	})
 }

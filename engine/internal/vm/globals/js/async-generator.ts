@@ -16,6 +16,10 @@ interface Request {
 }
 
 export default function () {
+  // How many generators are running within one another.
+  let depth = 0;
+  const maxDepth = 64;
+
   class Await {
     constructor(readonly value: unknown) {}
   }
@@ -69,9 +73,20 @@ export default function () {
         } else {
           this.first = request;
           this.last = request;
-          void this.drain();
+          this.start();
         }
       });
+    }
+
+    // A generator that pages by recursion would overflow the stack, so a deep one goes on in the next turn.
+    start(): void {
+      if (depth >= maxDepth) {
+        void Promise.resolve().then(() => this.drain());
+        return;
+      }
+      depth++;
+      void this.drain();
+      depth--;
     }
 
     // Answers the requests in order. It is one function, because awaiting another would take extra turns.
@@ -197,6 +212,7 @@ export default function () {
 
   return {
     Await,
+    checked,
     forward,
     iterate,
     delegate: (source: object): Delegation => new Delegation(iterate(source)),
