@@ -1,8 +1,11 @@
 package vm
 
 import (
+	"sync"
+
 	"github.com/dop251/goja"
 
+	"github.com/loc-host/loc-host/engine/internal/vm/globals/numbers"
 	"github.com/loc-host/loc-host/engine/internal/vm/rewrite"
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
@@ -38,6 +41,8 @@ func (h hostObject) Make(key string) goja.Value {
 		return h.ToValue(setName)
 	case rewrite.Namespace:
 		return h.ToValue(h.namespace)
+	case rewrite.Power:
+		return h.ToValue(h.power)
 	case rewrite.Early:
 		return h.ToValue(h.early)
 	case "agent":
@@ -51,6 +56,20 @@ func (r *Runtime) sized(call goja.FunctionCall) goja.Value {
 		r.CheckSize("array", length.ToFloat()*call.Argument(1).ToFloat())
 	}
 	return call.Argument(0)
+}
+
+// gojaPower gives goja's own **, which is right for BigInts.
+var gojaPower = sync.OnceValue(func() *goja.Program {
+	return goja.MustCompile("power", "(base, exponent) => base ** exponent", true)
+})
+
+func (r *Runtime) power(call goja.FunctionCall) goja.Value {
+	base := call.Argument(0)
+	exponent := call.Argument(1)
+	if goja.IsBigInt(base) || goja.IsBigInt(exponent) {
+		return r.Call(values.Must(r.RunProgram(gojaPower())), nil, base, exponent)
+	}
+	return r.ToValue(numbers.Pow(base.ToFloat(), exponent.ToFloat()))
 }
 
 func (r *Runtime) early(call goja.FunctionCall) goja.Value {

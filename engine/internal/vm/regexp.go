@@ -43,6 +43,7 @@ func (r *Runtime) pattern(call goja.FunctionCall) goja.Value {
 	source := pattern
 	if object, ok := pattern.(*goja.Object); ok && object.ClassName() == "RegExp" && goja.IsString(flags) {
 		source = object.Get("source")
+		pattern = source // goja would use the one that was mended for the old flags
 	}
 	if !goja.IsString(source) || !goja.IsString(flags) && !goja.IsUndefined(flags) {
 		return pattern
@@ -65,7 +66,7 @@ func (r *Runtime) pattern(call goja.FunctionCall) goja.Value {
 	}
 	if literal := r.program.regexps.literal(mended, letters); literal != nil {
 		made := values.Must(r.RunProgram(literal)).(*goja.Object)
-		if constructor.SameAs(values.OrUndefined(made.Get("constructor"))) { // and not a function of logic's
+		if constructor.SameAs(values.OrUndefined(made.Get("constructor"))) { // unless logic has replaced the global
 			r.regexpFlags = goja.Undefined()
 			return made
 		}

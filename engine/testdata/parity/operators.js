@@ -64,6 +64,11 @@ export function run() {
     for (const a of values) console.log(`${show(a)} ${name}: ${values.map((b) => attempt(() => show(operate(a, b)))).join(", ")}`);
   }
 
+  const loan = { rates: [1.009], months: 24 };
+  loan.rates[loan.rates.length - 1] **= loan.months;
+  const powers = [[1.002, 61], [10, 37], [10, 308], [2, -3], ["3", [2]], [1, Infinity], [-8, 1 / 3], [-0, 3], [2n, 70n], [2n, 2], [2n, -1n]];
+  console.log(`**: ${loan.rates} ${10 ** 308} ${1.1 ** 2} ${powers.map(([base, exponent]) => attempt(() => show(base ** exponent)))}`);
+
   const notes = [];
   const watched = new Proxy({ inner: { n: 1 }, n: 1 }, {
     get: (target, key) => (notes.push(`get ${key}`), target[key]),

@@ -40,6 +40,8 @@ const (
 	// Namespace gets the names of a module's exports, and a function that reads one by its index. It
 	// gives the module's namespace.
 	Namespace = "namespace"
+	// Power gets the two sides of **, and gives the power.
+	Power = "power"
 	// Early gets the name of a variable that is used before its declaration, and throws.
 	Early = "early"
 )
@@ -99,7 +101,7 @@ func Program(program *ast.Program, options Options) Result {
 		patterns:   patterns{aliases: nameSet{}},
 		generators: newGenerators(declaredBy(helpers)),
 	}
-	r.numbers = numbers{temporaries: &r.temporaries, counters: map[*ast.UnaryExpression]bool{}}
+	r.arithmetic = arithmetic{temporaries: &r.temporaries, counters: map[*ast.UnaryExpression]bool{}}
 	r.temporaries.enter(main)
 	if r.optimize {
 		r.modules = findModules(wrappers)
@@ -136,7 +138,7 @@ type rewriter struct {
 	modules     modules
 	targets     newTargets
 	temporaries temporaries
-	numbers     numbers
+	arithmetic  arithmetic
 	patterns    patterns
 	generators  *generators
 }
@@ -144,10 +146,10 @@ type rewriter struct {
 func (r *rewriter) enter(node any) {
 	r.Vocabulary.enter(node)
 	r.temporaries.enter(node)
-	r.numbers.enter(node)
+	r.arithmetic.enter(node)
 	r.generators.enter(node)
 	if loop, ok := node.(*ast.ForStatement); ok && r.optimize {
-		r.numbers.spareCounter(loop)
+		r.arithmetic.spareCounter(loop)
 	}
 }
 
@@ -157,7 +159,7 @@ func (r *rewriter) leave(node any) {
 	}
 	r.mend(node)
 	r.generators.leave(node)
-	r.numbers.leave(node)
+	r.arithmetic.leave(node)
 	r.temporaries.leave(node)
 }
 
@@ -234,7 +236,7 @@ func (r *rewriter) replace(expression ast.Expression) ast.Expression {
 	case *ast.Identifier:
 		return r.generators.replace(node)
 	case *ast.UnaryExpression:
-		return r.numbers.replace(node)
+		return r.arithmetic.replace(node)
 	case *ast.MetaProperty:
 		return r.targets.check(node)
 	case *ast.NewExpression:
@@ -242,9 +244,18 @@ func (r *rewriter) replace(expression ast.Expression) ast.Expression {
 			return callHost(Seen, node, node.New)
 		}
 	case *ast.BinaryExpression:
+		if node.Operator == token.EXPONENT && r.optimize {
+			return quickPower(node)
+		}
+		if node.Operator == token.EXPONENT {
+			return power(node.Left, node.Right)
+		}
 		deferBigInt(node)
 		return checkDoubling(node, node.Operator, node.Left, node.Right)
 	case *ast.AssignExpression:
+		if node.Operator == token.EXPONENT {
+			return r.arithmetic.assignPower(node)
+		}
 		return checkDoubling(node, node.Operator, node.Left, node.Right)
 	case *ast.CallExpression:
 		if load := r.modules.load(node); load != nil {

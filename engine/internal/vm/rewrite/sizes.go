@@ -72,11 +72,11 @@ func isSameVariable(a, b ast.Expression) bool {
 	return false
 }
 
-// deferBigInt keeps goja from working out a power of BigInt literals while it compiles, which no time
+// deferBigInt keeps goja from working out a shift of BigInt literals while it compiles, which no time
 // limit covers.
 func deferBigInt(operation *ast.BinaryExpression) {
 	literal, ok := operation.Right.(*ast.NumberLiteral)
-	if ok && strings.HasSuffix(literal.Literal, "n") && (operation.Operator == token.EXPONENT || operation.Operator == token.SHIFT_LEFT) {
+	if ok && strings.HasSuffix(literal.Literal, "n") && operation.Operator == token.SHIFT_LEFT {
 		operation.Right = call(awaited, literal, literal.Idx)
 	}
 }

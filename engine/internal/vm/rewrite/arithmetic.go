@@ -13,7 +13,7 @@ import (
 // operators break the rule: ++ and -- give a float unless they are given an integer, and so does the
 // negation of -0. Here they become sums and products, which keep it. A BigInt takes a branch of its own,
 // as it cannot be mixed with a number.
-type numbers struct {
+type arithmetic struct {
 	temporaries *temporaries
 	counters    map[*ast.UnaryExpression]bool // the updates that only ever get an integer
 	depth       int                           // of updates within updates, as in a[b.i++]++
@@ -23,21 +23,33 @@ func isUpdate(operation *ast.UnaryExpression) bool {
 	return operation.Operator == token.INCREMENT || operation.Operator == token.DECREMENT
 }
 
-func (n *numbers) enter(node any) {
+func (a *arithmetic) enter(node any) {
 	switch node := node.(type) {
 	case *ast.ExpressionStatement:
 		discardValue(node.Expression)
 	case *ast.ForStatement:
 		discardValue(node.Update)
-	case *ast.UnaryExpression:
-		n.depth++
+	}
+	if keepsObject(node) {
+		a.depth++
 	}
 }
 
-func (n *numbers) leave(node any) {
-	if _, ok := node.(*ast.UnaryExpression); ok {
-		n.depth--
+func (a *arithmetic) leave(node any) {
+	if keepsObject(node) {
+		a.depth--
 	}
+}
+
+// keepsObject tells the nodes for which evaluateOnce is called.
+func keepsObject(node any) bool {
+	switch node := node.(type) {
+	case *ast.UnaryExpression:
+		return isUpdate(node)
+	case *ast.AssignExpression:
+		return node.Operator == token.EXPONENT
+	}
+	return false
 }
 
 // discardValue turns an x++ whose value is not used into ++x, which need not keep the old value.
@@ -54,7 +66,7 @@ func discardValue(expression ast.Expression) {
 }
 
 // spareCounter leaves the i++ of for (let i = 0; …; i++) as it is, if nothing else assigns to i.
-func (n *numbers) spareCounter(loop *ast.ForStatement) {
+func (a *arithmetic) spareCounter(loop *ast.ForStatement) {
 	update, ok := loop.Update.(*ast.UnaryExpression)
 	if !ok || !isUpdate(update) {
 		return
@@ -76,7 +88,7 @@ func (n *numbers) spareCounter(loop *ast.ForStatement) {
 			}
 		}
 	}}.walk(loop)
-	n.counters[update] = assignments == 1
+	a.counters[update] = assignments == 1
 }
 
 func isInteger(expression ast.Expression) bool {
@@ -87,31 +99,31 @@ func isInteger(expression ast.Expression) bool {
 	return ok
 }
 
-func (n *numbers) replace(operation *ast.UnaryExpression) ast.Expression {
+func (a *arithmetic) replace(operation *ast.UnaryExpression) ast.Expression {
 	switch {
 	case operation.Operator == token.MINUS:
-		return n.negate(operation)
-	case !isUpdate(operation) || n.counters[operation]:
+		return a.negate(operation)
+	case !isUpdate(operation) || a.counters[operation]:
 		return operation
 	}
-	return n.update(operation)
+	return a.update(operation)
 }
 
 // negate gives (v = -x) || (typeof v === "bigint" ? v : v * 1).
-func (n *numbers) negate(negation *ast.UnaryExpression) ast.Expression {
+func (a *arithmetic) negate(negation *ast.UnaryExpression) ast.Expression {
 	if _, ok := negation.Operand.(*ast.NumberLiteral); ok {
 		return negation
 	}
-	value := n.temporaries.value(negation.Idx)
+	value := a.temporaries.value(negation.Idx)
 	zero := choose(hasType(value, "bigint"), value, binary(value, token.MULTIPLY, number(1, negation.Idx)))
 	return binary(assign(value, negation), token.LOGICAL_OR, zero)
 }
 
 // update turns ++x into x = typeof (v = x) === "bigint" ? v - -1n : v - -1. It subtracts, because a sum
 // would join strings.
-func (n *numbers) update(update *ast.UnaryExpression) ast.Expression {
+func (a *arithmetic) update(update *ast.UnaryExpression) ast.Expression {
 	at := update.Idx0()
-	target, read := n.evaluateOnce(update.Operand)
+	target, read := a.evaluateOnce(update.Operand)
 	if target == nil {
 		return update
 	}
@@ -126,7 +138,7 @@ func (n *numbers) update(update *ast.UnaryExpression) ast.Expression {
 		old = read
 		isBig = hasType(read, "bigint")
 	} else {
-		old = n.temporaries.value(at)
+		old = a.temporaries.value(at)
 		isBig = hasType(assign(old, read), "bigint")
 	}
 	oldNumber := old
@@ -142,34 +154,34 @@ func (n *numbers) update(update *ast.UnaryExpression) ast.Expression {
 
 // evaluateOnce gives two forms of a variable or a property: the left side of an assignment, which keeps
 // the object and the key, and a read that uses them. It gives nil for anything else.
-func (n *numbers) evaluateOnce(operand ast.Expression) (target, read ast.Expression) {
+func (a *arithmetic) evaluateOnce(operand ast.Expression) (target, read ast.Expression) {
 	switch operand := operand.(type) {
 	case *ast.Identifier:
 		return operand, variable(operand.Name, operand.Idx)
 	case *ast.DotExpression:
 		again := *operand
-		again.Left = n.keep(&operand.Left, "$host$object", false)
+		again.Left = a.keep(&operand.Left, "$host$object", false)
 		return operand, &again
 	case *ast.PrivateDotExpression:
 		again := *operand
-		again.Left = n.keep(&operand.Left, "$host$object", false)
+		again.Left = a.keep(&operand.Left, "$host$object", false)
 		return operand, &again
 	case *ast.BracketExpression:
 		again := *operand
-		again.Left = n.keep(&operand.Left, "$host$object", !isPlain(operand.Member))
-		again.Member = n.keep(&operand.Member, "$host$key", false)
+		again.Left = a.keep(&operand.Left, "$host$object", !isPlain(operand.Member))
+		again.Member = a.keep(&operand.Member, "$host$key", false)
 		return operand, &again
 	}
 	return nil, nil
 }
 
 // keep has an expression store its value, unless it can be evaluated again, and gives what reads that value.
-func (n *numbers) keep(expression *ast.Expression, name string, mayChange bool) ast.Expression {
+func (a *arithmetic) keep(expression *ast.Expression, name string, mayChange bool) ast.Expression {
 	_, isVariable := (*expression).(*ast.Identifier)
 	if isPlain(*expression) && (!isVariable || !mayChange) {
 		return *expression
 	}
-	kept := n.temporaries.get(unistring.String(name+strconv.Itoa(n.depth)), (*expression).Idx0())
+	kept := a.temporaries.get(unistring.String(name+strconv.Itoa(a.depth)), (*expression).Idx0())
 	*expression = assign(kept, *expression)
 	return kept
 }
