@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/agents/database/internal/session"
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 )
 
 // A Connection is a database that logic can acquire by name. The agent never closes its pool.
@@ -19,6 +18,9 @@ type Connection struct {
 	// Reconnect is for how long a connection that has worked is opened again after it drops. Zero
 	// means 30 s, and [NoReconnect] not at all.
 	Reconnect time.Duration
+	// SessionPooling says that a pooler before a PostgreSQL server gives each connection a session of
+	// its own. Otherwise the agent takes any pooler that it finds to share sessions between clients.
+	SessionPooling bool
 	// Open, if set, gives the fields above when the connection is first needed. Its error is that
 	// of the acquire, and so must hold no secret. It is not called again once it has succeeded.
 	Open func() (Connection, error)
@@ -39,7 +41,7 @@ const (
 	MySQL
 )
 
-var flavors = map[Dialect]sqltext.Flavor{SQLite: sqltext.SQLite, PostgreSQL: sqltext.PostgreSQL, MySQL: sqltext.MySQL}
+var servers = map[Dialect]*session.Server{SQLite: session.SQLite, PostgreSQL: session.PostgreSQL, MySQL: session.MySQL}
 
 func (c Connection) settings() (_ session.Settings, err error) {
 	if c.Open != nil {
@@ -47,12 +49,13 @@ func (c Connection) settings() (_ session.Settings, err error) {
 			return session.Settings{}, err
 		}
 	}
-	flavor, known := flavors[c.Dialect]
+	server, known := servers[c.Dialect]
 	switch {
 	case c.DB == nil:
 		err = errors.New("it has no DB: set Connection.DB or Connection.Open")
 	case !known:
 		err = errors.New("it has no Dialect: use database.SQLite, database.PostgreSQL or database.MySQL")
 	}
-	return session.Settings{DB: c.DB, Flavor: flavor, Reconnect: cmp.Or(c.Reconnect, defaultReconnect)}, err
+	reconnect := cmp.Or(c.Reconnect, defaultReconnect)
+	return session.Settings{DB: c.DB, Server: server, Reconnect: reconnect, SessionPooling: c.SessionPooling}, err
 }

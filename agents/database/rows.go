@@ -9,6 +9,7 @@ import (
 	"iter"
 
 	"github.com/loc-host/loc-host/agents/database/internal/cursor"
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 	"github.com/loc-host/loc-host/agents/database/internal/session"
 	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
@@ -53,7 +54,7 @@ type source struct {
 }
 
 func (s *source) read(ctx context.Context, query string, after Position, yield func(Row, error) bool) error {
-	err := s.borrow(ctx, func(borrowed *session.Session) error { return s.open(borrowed.Syntax(), query, after) })
+	err := s.borrow(ctx, func(borrowed *session.Session) error { return s.open(borrowed.Dialect(), query, after) })
 	if err != nil {
 		return err
 	}
@@ -82,8 +83,8 @@ func (s *source) borrow(ctx context.Context, use func(*session.Session) error) e
 	return use(borrowed)
 }
 
-func (s *source) open(syntax sqltext.Syntax, query string, after Position) (err error) {
-	statements := syntax.Parse(query)
+func (s *source) open(d *dialect.Dialect, query string, after Position) (err error) {
+	statements := sqltext.Parse(d, query)
 	if len(statements) != 1 || statements[0].Kind != sqltext.Read {
 		return errors.New("the query must be one SELECT")
 	}

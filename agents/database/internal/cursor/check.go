@@ -10,7 +10,6 @@ import (
 
 	"github.com/loc-host/loc-host/agents/database/internal/session"
 	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/agents/database/internal/value"
 	"github.com/loc-host/loc-host/engine/agent"
 )
@@ -32,11 +31,11 @@ var renamed = regexp.MustCompile(`^(.*):\d+$`)
 // checkNames looks at what selecting a page gave. Of two columns with one name, SQLite leaves the
 // name to the first, while a query of logic's leaves it to the last.
 func (c *Cursor) checkNames(names []string, err error) error {
-	const mysqlDuplicateColumn = "1060"
-	if err != nil && c.flavor == sqltext.MySQL && session.Failure("", err).Code == mysqlDuplicateColumn {
+	duplicate := c.dialect.Values.DuplicateColumn
+	if err != nil && duplicate != "" && session.Failure("", err).Code == duplicate {
 		return fmt.Errorf("%w: %w", err, errSameName)
 	}
-	if err != nil || c.flavor != sqltext.SQLite || c.rows.Subquery == "" {
+	if err != nil || !c.dialect.Values.RenamesDuplicates || c.rows.Subquery == "" {
 		return err
 	}
 	for _, name := range names {
@@ -51,7 +50,7 @@ func (c *Cursor) checkNames(names []string, err error) error {
 // checkKeys looks at the keys of the page.
 func (c *Cursor) checkKeys() error {
 	switch p := &c.page; {
-	case c.flavor == sqltext.MySQL && (slices.Contains(p.keyTypes, "ENUM") || slices.Contains(p.keyTypes, "SET")):
+	case slices.ContainsFunc(c.dialect.Values.UnorderedTypes, func(name string) bool { return slices.Contains(p.keyTypes, name) }):
 		return c.badKey("is an ENUM or a SET, which MySQL sorts in one order and compares in another")
 	case p.nullKey:
 		return c.badKey(nullKey)
@@ -76,16 +75,16 @@ func (c *Cursor) survey(ctx context.Context, s *session.Session) error {
 	for _, column := range all.Key {
 		nulls := all
 		nulls.Criteria = append(slices.Clip(all.Criteria), sqlbuild.Term{Column: column})
-		if _, err := s.Select(ctx, nulls.Presence(c.flavor), &answer); err != nil {
+		if _, err := s.Select(ctx, nulls.Presence(c.dialect), &answer); err != nil {
 			return err
 		}
 		if answer.Len() > 0 {
 			return c.badKey(nullKey)
 		}
 	}
-	columns, err := s.Select(ctx, all.LastKey(c.flavor), &answer)
+	columns, err := s.Select(ctx, all.LastKey(c.dialect), &answer)
 	if err == nil && answer.Len() > 0 {
-		c.rows.Through = KeyOf(c.flavor, columns.Types[1:], answer.Row(0)[1:])
+		c.rows.Through = KeyOf(c.dialect, columns.Types[1:], answer.Row(0)[1:])
 	}
 	return err
 }

@@ -5,31 +5,47 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 	"github.com/loc-host/loc-host/agents/database/internal/session"
 	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/agents/database/internal/value"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
-// CheckCriteria refuses the answer to a selection if MySQL has cut a value down to its column's type.
-// The answer's columns tell the types, so only an invisible column takes another query.
-func CheckCriteria(ctx context.Context, s *session.Session, rows sqlbuild.Selection, answer session.Columns) error {
-	if s.Flavor() != sqltext.MySQL {
-		return nil
+// A Writer is one of the methods of a selection that give a query.
+type Writer func(sqlbuild.Selection, *dialect.Dialect) sqlbuild.Query
+
+// Select runs a selection, and refuses the answer if the server has cut a value down to its column's
+// type. Where a value must be bound in another way, it notes the type in the criteria, for all later
+// queries too, and selects again. The answer's columns tell the types, so only an invisible column
+// takes a query of its own.
+func Select(ctx context.Context, s *session.Session, rows sqlbuild.Selection, write Writer, sink session.Sink) (session.Columns, error) {
+	values := &s.Dialect().Values
+	answer, err := s.Select(ctx, write(rows, s.Dialect()), sink)
+	if err != nil || values.Expects == nil {
+		return answer, err
 	}
-	for _, term := range rows.Criteria {
+	again := false
+	for i, term := range rows.Criteria {
 		typeName, err := columnType(ctx, s, rows, answer, term)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		for _, operand := range term.Operands() {
-			if expected := value.MySQLExpects(typeName, operand); expected != "" {
-				return agent.TypeError("criteria.%s has %s, but the column is %s: pass %s", term.Column, value.Show(operand), typeName, expected)
+			expected := values.Expects(typeName, operand)
+			if expected != "" {
+				return answer, agent.TypeError("criteria.%s has %s, but the column is %s: pass %s", term.Column, value.Show(operand), typeName, expected)
 			}
 		}
+		if term.Type != typeName && slices.Contains(values.OperandTypes, typeName) {
+			rows.Criteria[i].Type = typeName
+			again = true
+		}
 	}
-	return nil
+	if again {
+		return s.Select(ctx, write(rows, s.Dialect()), sink)
+	}
+	return answer, nil
 }
 
 func columnType(ctx context.Context, s *session.Session, rows sqlbuild.Selection, answer session.Columns, term sqlbuild.Term) (string, error) {
@@ -37,7 +53,7 @@ func columnType(ctx context.Context, s *session.Session, rows sqlbuild.Selection
 		return answer.Types[i], nil
 	}
 	none := sqlbuild.Selection{Table: rows.Table, Criteria: []sqlbuild.Term{{Column: term.Column, Value: []any{}}}}
-	columns, err := s.Select(ctx, none.Compared(s.Flavor()), new(session.Table))
+	columns, err := s.Select(ctx, none.Compared(s.Dialect()), new(session.Table))
 	if err != nil {
 		return "", err
 	}

@@ -7,20 +7,20 @@ import (
 	"context"
 	"time"
 
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 	"github.com/loc-host/loc-host/agents/database/internal/session"
 	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/agents/database/internal/value"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
 // A Cursor is a place among rows. It must be closed.
 type Cursor struct {
-	rows   sqlbuild.Selection
-	flavor sqltext.Flavor
-	pace   pace
-	page   page
-	layout value.Layout
+	rows    sqlbuild.Selection
+	dialect *dialect.Dialect
+	pace    pace
+	page    page
+	layout  value.Layout
 	// left counts the page's rows that are yet to be given, and current is the last that was.
 	left    int
 	current []any
@@ -53,7 +53,7 @@ func (c *Cursor) Next() (row agent.Fields, size int, err error) {
 }
 
 // Key gives the key of the row that was given last.
-func (c *Cursor) Key() Key { return KeyOf(c.flavor, c.page.keyTypes, c.page.key(c.current)) }
+func (c *Cursor) Key() Key { return KeyOf(c.dialect, c.page.keyTypes, c.page.key(c.current)) }
 
 // Close frees the rows that are left.
 func (c *Cursor) Close() { c.page.rows.Reset() }
@@ -61,7 +61,8 @@ func (c *Cursor) Close() { c.page.rows.Reset() }
 // Fill selects the next page, for a cursor that is neither ready nor done.
 func (c *Cursor) Fill(ctx context.Context, s *session.Session) error {
 	first := c.current == nil
-	if c.flavor = s.Flavor(); !first {
+	c.dialect = s.Dialect()
+	if !first {
 		c.rows.After = c.Key()
 	}
 	if err := c.selectPage(ctx, s); err != nil {
@@ -91,15 +92,12 @@ func (c *Cursor) selectPage(ctx context.Context, s *session.Session) error {
 		write = sqlbuild.Selection.RankedRows
 	}
 	start := time.Now()
-	columns, err := s.Select(ctx, write(rows, c.flavor), &c.page)
+	columns, err := Select(ctx, s, rows, write, &c.page)
 	if err := c.checkNames(columns.Names, err); err != nil {
 		return err
 	}
 	if c.lastPage = rows.Limit == 0 || c.page.length < rows.Limit; !c.lastPage {
 		c.pace.note(time.Since(start))
-	}
-	if err := CheckCriteria(ctx, s, rows, columns); err != nil {
-		return err
 	}
 	c.layout, err = s.Layout(ctx, columns, c.page.width)
 	return err

@@ -4,7 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 	"github.com/loc-host/loc-host/agents/database/internal/value"
 )
 
@@ -12,11 +12,12 @@ import (
 type Key []any
 
 // KeyOf makes a key of the driver's values for the columns that end a selection's rows.
-func KeyOf(flavor sqltext.Flavor, types []string, cells []any) Key {
+func KeyOf(d *dialect.Dialect, types []string, cells []any) Key {
 	key := make(Key, len(cells))
 	for i, cell := range cells {
-		if key[i] = cell; flavor == sqltext.MySQL {
-			key[i] = value.MySQLKey(types[i], cell)
+		key[i] = cell
+		if d.Values.Key != nil {
+			key[i] = d.Values.Key(types[i], cell)
 		}
 	}
 	return key

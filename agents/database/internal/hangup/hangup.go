@@ -8,7 +8,6 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"net"
-	"reflect"
 	"syscall"
 )
 
@@ -28,26 +27,11 @@ type Socket struct{ conn syscall.Conn }
 // HungUp looks at the socket, and takes nothing from it.
 func (s Socket) HungUp() bool { return s.conn != nil && readable(s.conn) }
 
-// SocketOf is conn.Conn().PgConn().Conn(), without importing the driver. The methods' names are
-// constants, or the linker would have to keep every method of the program.
-func SocketOf(conn any) Socket {
-	pgx := call(reflect.ValueOf(conn).MethodByName("Conn"))
-	pgConn, ok := call(pgx.MethodByName("PgConn")).Interface().(interface{ Conn() net.Conn })
-	if !ok {
-		return Socket{}
-	}
-	network := pgConn.Conn()
+// SocketOf finds the socket under a connection, which may be encrypted.
+func SocketOf(network net.Conn) Socket {
 	if tls, ok := network.(interface{ NetConn() net.Conn }); ok {
 		network = tls.NetConn()
 	}
 	raw, _ := network.(syscall.Conn)
 	return Socket{raw}
-}
-
-// call gives what a getter does, or if it is none, a value without methods.
-func call(getter reflect.Value) reflect.Value {
-	if !getter.IsValid() || getter.Type().NumIn() != 0 || getter.Type().NumOut() != 1 {
-		return reflect.ValueOf(struct{}{})
-	}
-	return getter.Call(nil)[0]
 }

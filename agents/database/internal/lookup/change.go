@@ -7,7 +7,6 @@ import (
 	"github.com/loc-host/loc-host/agents/database/internal/cursor"
 	"github.com/loc-host/loc-host/agents/database/internal/session"
 	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
@@ -70,7 +69,7 @@ func (c *change) checkAndChange(ctx context.Context) (agent.Fields, error) {
 	case count > 1:
 		return c.offer(ctx)
 	case inserting:
-		affected, err := c.session.Execute(ctx, sqlbuild.Insert(c.session.Flavor(), c.rows.Table, c.newRow()), nil)
+		affected, err := c.session.Execute(ctx, sqlbuild.Insert(c.session.Dialect(), c.rows.Table, c.newRow()), nil)
 		return settled(affected), err
 	default:
 		return c.noMatch()
@@ -82,20 +81,17 @@ func (c *change) lock(ctx context.Context) (int, error) {
 	rows := c.rows
 	rows.Limit, rows.Lock = 2, true
 	var answer session.Table
-	columns, err := c.session.Select(ctx, rows.Compared(c.session.Flavor()), &answer)
-	if err != nil {
-		return 0, err
-	}
-	return answer.Len(), cursor.CheckCriteria(ctx, c.session, rows, columns)
+	_, err := cursor.Select(ctx, c.session, rows, sqlbuild.Selection.Compared, &answer)
+	return answer.Len(), err
 }
 
 // lockAbsence keeps other tasks from inserting the row too, and counts the matches again. MySQL has
 // locked the gap already, and SQLite the whole database.
 func (c *change) lockAbsence(ctx context.Context) (int, error) {
-	if c.session.Flavor() != sqltext.PostgreSQL {
+	if c.session.Dialect().Write.AwaitTurn == "" {
 		return 0, nil
 	}
-	if _, err := c.session.Execute(ctx, sqlbuild.AwaitTurn(c.rows.Table), nil); err != nil {
+	if _, err := c.session.Execute(ctx, sqlbuild.AwaitTurn(c.session.Dialect(), c.rows.Table), nil); err != nil {
 		return 0, err
 	}
 	return c.lock(ctx)
@@ -116,9 +112,9 @@ func (c *change) changeRow(ctx context.Context) (agent.Fields, error) {
 
 func (c *change) statement() sqlbuild.Query {
 	if c.values == nil {
-		return c.rows.Delete(c.session.Flavor())
+		return c.rows.Delete(c.session.Dialect())
 	}
-	return c.rows.Update(c.session.Flavor(), c.values)
+	return c.rows.Update(c.session.Dialect(), c.values)
 }
 
 // newRow gives the changes, and the values that the criteria fix for other columns.

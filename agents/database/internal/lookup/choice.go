@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/loc-host/loc-host/agents/database/internal/cursor"
-	"github.com/loc-host/loc-host/agents/database/internal/sqlbuild"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
@@ -27,7 +26,7 @@ func (c *change) offer(ctx context.Context) (_ agent.Fields, err error) {
 	}
 	positions := make([]any, len(found.rows))
 	for i := range positions {
-		if positions[i], err = cursor.KeyOf(c.session.Flavor(), found.keyTypes, found.raw.Row(i)[found.width:]).Text(); err != nil {
+		if positions[i], err = cursor.KeyOf(c.session.Dialect(), found.keyTypes, found.raw.Row(i)[found.width:]).Text(); err != nil {
 			return nil, err
 		}
 	}
@@ -53,5 +52,5 @@ func (c *change) identity(ctx context.Context) ([]string, error) {
 	if err != nil || len(columns) > 0 {
 		return columns, err
 	}
-	return sqlbuild.RowAddress(c.session.Flavor()), nil
+	return c.session.Dialect().Write.RowAddress, nil
 }

@@ -48,11 +48,8 @@ type matches struct {
 }
 
 func fetch(ctx context.Context, s *session.Session, rows sqlbuild.Selection) (found matches, err error) {
-	columns, err := s.Select(ctx, rows.Rows(s.Flavor()), &found.raw)
+	columns, err := cursor.Select(ctx, s, rows, sqlbuild.Selection.Rows, &found.raw)
 	if err != nil {
-		return matches{}, err
-	}
-	if err := cursor.CheckCriteria(ctx, s, rows, columns); err != nil {
 		return matches{}, err
 	}
 	found.width = len(columns.Names) - len(rows.Key)
@@ -67,7 +64,7 @@ func fetch(ctx context.Context, s *session.Session, rows sqlbuild.Selection) (fo
 // primaryKey gives the columns of a table's primary key, if it has one. It asks each time, since
 // a name can come to mean another table.
 func primaryKey(ctx context.Context, s *session.Session, table string) (columns []string, err error) {
-	query, place := sqlbuild.PrimaryKey(s.Flavor(), table)
+	query, place := sqlbuild.PrimaryKey(s.Dialect(), table)
 	var answer session.Table
 	if _, err := s.Select(ctx, query, &answer); err != nil {
 		return nil, err

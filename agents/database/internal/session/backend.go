@@ -3,16 +3,16 @@ package session
 import (
 	"context"
 
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
+	"github.com/loc-host/loc-host/agents/database/internal/hangup"
 	"github.com/loc-host/loc-host/agents/database/internal/value"
 )
 
-// A backend is what differs between dialects. Each pool has its own, which its sessions share.
+// A backend is what must be asked of one kind of server, beside what its [dialect.Dialect] says. Each
+// pool has its own, which its sessions share.
 type backend interface {
 	// setUp readies a session's connection, and fills in the session's conventions.
 	setUp(context.Context, *Session) error
-	// bind turns a parameter, as [agent.List] gives it, into what the driver takes.
-	bind(param any) (any, error)
 	// send tries a request, and again only if the first try had no effect. It fails with
 	// errSelfLock rather than wait for a lock of the same task's.
 	send(context.Context, *Session, *request) error
@@ -33,11 +33,13 @@ type backend interface {
 
 // conventions are the ways of one connection.
 type conventions struct {
-	syntax sqltext.Syntax
+	dialect *dialect.Dialect
 	// beginSQL begins a transaction.
 	beginSQL string
 	// beginLockingSQL begins one in which rows are selected with a lock, and then changed.
 	beginLockingSQL string
+	// rollbackSQL, if any, takes the place of ROLLBACK.
+	rollbackSQL string
 	// unlockSQL, if any, frees the locks that outlast a transaction. Closing the connection does
 	// too, but the next user could be quicker than the server.
 	unlockSQL string
@@ -49,15 +51,26 @@ type conventions struct {
 	inUTC bool
 	// manualCommit is set if a MySQL procedure has turned autocommit off.
 	manualCommit bool
+	// socket is that of a pgx connection.
+	socket hangup.Socket
+	// sharesSession is set while a pooler may run each transaction in another of the server's sessions.
+	sharesSession bool
+	// pinned is set once the agent keeps such a pooler from doing so.
+	pinned bool
+	// label is the comment by which the client's statements can be found behind a pooler.
+	label string
 }
 
-func newBackend(flavor sqltext.Flavor) backend {
-	switch flavor {
-	case sqltext.PostgreSQL:
-		return &postgres{}
-	case sqltext.MySQL:
-		return &mysql{}
-	default:
-		return sqlite{}
-	}
+// A Server is a kind of database server.
+type Server struct {
+	newBackend func() backend
+	// embedded is set if the database is a file, for which there is no outage to wait out.
+	embedded bool
 }
+
+// The kinds of server.
+var (
+	SQLite     = &Server{newBackend: func() backend { return sqlite{} }, embedded: true}
+	PostgreSQL = &Server{newBackend: func() backend { return &postgres{} }}
+	MySQL      = &Server{newBackend: func() backend { return &mysql{} }}
+)

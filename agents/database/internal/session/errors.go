@@ -18,6 +18,9 @@ var errSelfLock = errors.New("this task would wait on itself: another of its cli
 var errOthersID = errors.New("this client has inserted nothing, so the last generated id would be another's: " +
 	"read it on the client that inserted the row, or use RETURNING")
 
+var errPooledID = errors.New("behind a pooler, the last generated id would be another's once the transaction that " +
+	"inserted the row has ended: read it in that transaction, or use RETURNING")
+
 var errForgot = &agent.Error{Code: codeLost, Err: errors.New("the connection was lost and opened again, so the statement " +
 	"was not sent: it asks about one that ran on the old connection, such as for its generated id; use RETURNING")}
 

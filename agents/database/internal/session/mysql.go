@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 	"github.com/loc-host/loc-host/agents/database/internal/hangup"
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/agents/database/internal/value"
@@ -22,7 +23,7 @@ const (
 // mysqlLockStep is the shortest wait for a lock that MySQL can be told.
 const mysqlLockStep = time.Second
 
-const mysqlInspect = "SELECT CONNECTION_ID(), @@autocommit = 0, @@sql_mode, " +
+const mysqlInspect = "SELECT CONNECTION_ID(), @@autocommit = 0, VERSION(), @@sql_mode, " +
 	"IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone) LIMIT 1"
 
 // The values that the agent overrides are kept in the connection's own variables meanwhile.
@@ -31,9 +32,10 @@ const (
 		"time_zone = '+00:00', autocommit = 1"
 	mysqlRestore = "SET time_zone = @loc_host_zone, autocommit = @loc_host_autocommit"
 
+	// Without the casts, Oracle's MySQL makes decimals, which these variables refuse.
 	mysqlLimitWaits = "SET @loc_host_row = @@innodb_lock_wait_timeout, @loc_host_table = @@lock_wait_timeout, " +
-		"innodb_lock_wait_timeout = LEAST(@@innodb_lock_wait_timeout, %[1]d), " +
-		"lock_wait_timeout = LEAST(@@lock_wait_timeout, %[1]d)"
+		"innodb_lock_wait_timeout = CAST(LEAST(@@innodb_lock_wait_timeout, %[1]d) AS UNSIGNED), " +
+		"lock_wait_timeout = CAST(LEAST(@@lock_wait_timeout, %[1]d) AS UNSIGNED)"
 	mysqlRestoreWaits = "SET innodb_lock_wait_timeout = @loc_host_row, lock_wait_timeout = @loc_host_table"
 )
 
@@ -66,20 +68,14 @@ func (b *mysql) setUp(ctx context.Context, s *Session) error {
 
 // inspect reads the settings that change how SQL and its answers are read.
 func (*mysql) inspect(ctx context.Context, s *Session) error {
-	var zone, mode string
-	if err := s.conn.QueryRowContext(ctx, mysqlInspect).Scan(&s.serverID, &s.manualCommit, &mode, &zone); err != nil {
+	var version, mode, zone string
+	if err := s.conn.QueryRowContext(ctx, mysqlInspect).Scan(&s.serverID, &s.manualCommit, &version, &mode, &zone); err != nil {
 		return err
 	}
 	s.inUTC = zone == "+00:00" || zone == "UTC"
-	s.syntax = sqltext.Syntax{
-		Flavor:             sqltext.MySQL,
-		NoBackslashEscapes: strings.Contains(mode, "NO_BACKSLASH_ESCAPES"),
-		ANSIQuotes:         strings.Contains(mode, "ANSI_QUOTES"),
-	}
+	s.dialect = dialect.MySQLFor(version, mode)
 	return nil
 }
-
-func (*mysql) bind(param any) (any, error) { return value.BindMySQL(param) }
 
 func (*mysql) columnType(_ context.Context, s *Session, name string) (value.Type, error) {
 	return value.MySQLType(name, s.inUTC), nil
@@ -87,7 +83,7 @@ func (*mysql) columnType(_ context.Context, s *Session, name string) (value.Type
 
 // send prepares a query even if it has no parameters, as MySQL would otherwise round its FLOATs.
 func (b *mysql) send(ctx context.Context, s *Session, r *request) error {
-	err := b.sendWatched(ctx, s, r)
+	err := explainInstant(r, b.sendWatched(ctx, s, r))
 	if r.Verb == "SET" && r.LeavesState || r.Kind == sqltext.Other {
 		return cmp.Or(err, b.inspect(ctx, s))
 	}

@@ -3,7 +3,11 @@ package session
 import "context"
 
 // try counts the rows of DML with RETURNING, which MariaDB sends in place of a count.
-func (*mysql) try(ctx context.Context, s *Session, r *request) error {
+func (b *mysql) try(ctx context.Context, s *Session, r *request) error {
+	if err := b.fitInstants(ctx, s, r); err != nil {
+		r.sent = r.repeated // The statement itself has not been sent.
+		return err
+	}
 	if r.sink != nil || !r.MayReturnRows() {
 		return s.tryPrepared(ctx, r)
 	}

@@ -7,14 +7,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/agents/database/internal/stall"
 )
 
 // Settings describe a pool.
 type Settings struct {
 	DB     *sql.DB
-	Flavor sqltext.Flavor
+	Server *Server
+	// SessionPooling is set if any pooler gives each connection a session of its own.
+	SessionPooling bool
 	// Reconnect is for how long a server that has worked is waited for, if it is positive.
 	Reconnect time.Duration
 }
@@ -25,11 +26,12 @@ type Pool struct {
 	files    *Files
 
 	// opening guards the first write of the fields below it.
-	opening   sync.Mutex
-	db        *sql.DB
-	backend   backend
-	ledger    *ledger
-	reconnect time.Duration
+	opening        sync.Mutex
+	db             *sql.DB
+	backend        backend
+	ledger         *ledger
+	reconnect      time.Duration
+	sessionPooling bool
 
 	// worked is set once the server has accepted a connection.
 	worked atomic.Bool
@@ -53,10 +55,11 @@ func (p *Pool) open() error {
 	if err != nil {
 		return err
 	}
-	p.db, p.backend = settings.DB, newBackend(settings.Flavor)
+	p.db = settings.DB
+	p.backend = settings.Server.newBackend()
+	p.sessionPooling = settings.SessionPooling
 	p.ledger = newLedger(p.db.Stats().MaxOpenConnections)
-	// A file that cannot be opened is no outage.
-	if settings.Flavor != sqltext.SQLite {
+	if !settings.Server.embedded {
 		p.reconnect = settings.Reconnect
 	}
 	return nil

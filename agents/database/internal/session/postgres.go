@@ -3,12 +3,11 @@ package session
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 	"github.com/loc-host/loc-host/agents/database/internal/hangup"
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
-	"github.com/loc-host/loc-host/agents/database/internal/stall"
+	"github.com/loc-host/loc-host/agents/database/internal/pgxconn"
 	"github.com/loc-host/loc-host/agents/database/internal/value"
 )
 
@@ -23,119 +22,120 @@ const (
 type postgres struct {
 	// types has the types that the driver knows only by number.
 	types memo[string, value.Type]
-	// arrayForms has the answers to postgresArrayForm.
-	arrayForms memo[uint32, string]
-	// sockets has those of the driver's connections, which take reflection to find.
-	sockets memo[any, hangup.Socket]
+	// forms has the answers to postgresForm.
+	forms memo[uint32, string]
+	// links has what is known of the driver's connections.
+	links memo[any, postgresLink]
 	// schemaChanges counts the known changes that may have made prepared statements stale.
 	schemaChanges atomic.Int64
 }
 
-func (*postgres) setUp(_ context.Context, s *Session) error {
+// A postgresLink is what is known of one of the driver's connections.
+type postgresLink struct {
+	// conn is nil if the driver is not pgx.
+	conn   pgxconn.Conn
+	socket hangup.Socket
+	pooled bool
+}
+
+func (b *postgres) setUp(ctx context.Context, s *Session) error {
+	link, err := b.inspect(ctx, s)
+	if err != nil {
+		return err
+	}
 	s.conventions = conventions{
-		syntax:   sqltext.Syntax{Flavor: sqltext.PostgreSQL},
+		dialect:  dialect.PostgreSQL,
 		beginSQL: "BEGIN",
 		// Only at this level does a statement see what was committed while the one before it waited.
 		beginLockingSQL: "BEGIN ISOLATION LEVEL READ COMMITTED",
 		unlockSQL:       "SELECT pg_advisory_unlock_all()",
+		socket:          link.socket,
+		sharesSession:   link.pooled,
 	}
-	return nil
+	if link.conn == nil {
+		return nil
+	}
+	// An embedder's pool has the database's own encoding by default. A pooler keeps this setting for each client.
+	encoding := link.conn.ParameterStatus("client_encoding")
+	if encoding == "UTF8" {
+		return nil
+	}
+	s.restoreSQL = "SET client_encoding = '" + encoding + "'"
+	return s.exec(ctx, "SET client_encoding = 'UTF8'")
 }
 
-func (*postgres) bind(param any) (any, error) { return value.BindPostgres(param) }
+// inspect costs a round trip only on a connection that it has not seen.
+func (b *postgres) inspect(ctx context.Context, s *Session) (postgresLink, error) {
+	key := s.identity()
+	link, known := b.links.get(key)
+	if known {
+		return link, nil
+	}
+	link.conn = pgxconn.Of(key)
+	if link.conn != nil {
+		link.socket = hangup.SocketOf(link.conn.Conn())
+	}
+	if link.conn != nil && !s.pool.sessionPooling {
+		// A pooler makes up the process number that it greets a client with.
+		result, err := s.conn.ExecContext(ctx, fmt.Sprint("SELECT 1 WHERE pg_backend_pid() <> ", link.conn.PID()))
+		if err != nil {
+			return link, err
+		}
+		rows, _ := result.RowsAffected() // With pgx it never fails.
+		link.pooled = rows > 0
+	}
+	b.links.put(key, link)
+	return link, nil
+}
 
 func (b *postgres) send(ctx context.Context, s *Session, r *request) error {
 	err := b.sendWatched(ctx, s, r)
-	switch code := serverCode(err); {
+	switch {
 	case r.Verb == "ALTER" || r.Verb == "DROP":
 		b.schemaChanges.Add(1)
-	case code == postgresNotSupported && driverField(err, "Routine").String() == "RevalidateCachedQuery":
-		// The server refuses, before running it, a prepared statement whose columns have changed.
+	case isStale(err):
 		b.schemaChanges.Add(1)
 		if s.tx == nil {
 			return b.sendWatched(ctx, s, r)
 		}
 		return fmt.Errorf("%w: a table has been altered since the statement was last run, so run the transaction again", err)
-	case code == postgresSyntaxError && len(r.args) == 0 && r.HasMarks():
+	case serverCode(err) == postgresSyntaxError && len(r.args) == 0 && r.HasMarks():
 		return fmt.Errorf("%w (if ? is a placeholder, params[0] is missing)", err)
 	}
 	return err
 }
 
-// try relies on the driver, which prepares a text once for each connection. After a change of
+// isStale reports whether the server has refused, before running it, a statement whose columns have
+// changed since the driver prepared it.
+func isStale(err error) bool {
+	return serverCode(err) == postgresNotSupported && driverField(err, "Routine").String() == "RevalidateCachedQuery"
+}
+
+// try runs a request, with the label before its text.
+func (b *postgres) try(ctx context.Context, s *Session, r *request, label string) error {
+	wasPinned := s.pinned
+	if b.mustPin(ctx, s, r) {
+		b.pin(s)
+	}
+	if !s.pinned {
+		return b.tryOnce(ctx, s, r, label)
+	}
+	return b.tryPinned(ctx, s, r, label, wasPinned)
+}
+
+// tryOnce relies on the driver, which prepares a text once for each connection. After a change of
 // schema, a comment makes the text a new one on all of them.
-func (b *postgres) try(ctx context.Context, s *Session, r *request) error {
-	if err := b.fitArrays(ctx, s, r); err != nil {
+func (b *postgres) tryOnce(ctx context.Context, s *Session, r *request, label string) error {
+	sql := label + r.sql
+	if err := b.fitParameters(ctx, s, r, sql); err != nil {
 		r.sent = r.repeated // Describing a statement does not run it.
 		return err
 	}
-	sql := r.sql
-	if n := b.schemaChanges.Load(); n > 0 && r.Plain() {
-		sql = fmt.Sprint(sql, "\n-- schema ", n)
+	changes := b.schemaChanges.Load()
+	if changes > 0 && r.Plain() {
+		sql = fmt.Sprint(sql, "\n-- schema ", changes)
 	}
 	return r.try(ctx, direct{s.conn, sql})
-}
-
-// sendWatched has the task's idle clients cancel a statement that would wait for them without end.
-func (b *postgres) sendWatched(ctx context.Context, s *Session, r *request) error {
-	siblings := s.pool.ledger.siblings(s)
-	if len(siblings) == 0 || r.Verb == "SET" || r.Kind == sqltext.Begin || !b.learnID(ctx, s) {
-		return b.try(ctx, s, r)
-	}
-	wait := s.owner.Wait()
-	defer wait.End()
-	blocks := func(then string) bool {
-		return slices.ContainsFunc(s.pool.ledger.siblings(s), func(holder *Session) bool {
-			return ifBlocking(ctx, holder, s.serverID, then)
-		})
-	}
-	var cancelled bool
-	stop := stall.Watch(func() bool {
-		cancelled = wait.Endless(s.owner.Stalled() && blocks("1")) && blocks(fmt.Sprintf("pg_cancel_backend(%d)", s.serverID))
-		return cancelled
-	})
-	err := b.try(ctx, s, r)
-	stop()
-	if err != nil && cancelled {
-		return errSelfLock
-	}
-	return err
-}
-
-// learnID fails in an aborted transaction, where no statement can wait.
-func (*postgres) learnID(ctx context.Context, s *Session) bool {
-	return s.serverID != 0 || s.conn.QueryRowContext(ctx, "SELECT pg_backend_pid()").Scan(&s.serverID) == nil
-}
-
-// postgresIfBlocking follows the chain of waits from a process, since another task may be queued
-// between it and this one.
-const postgresIfBlocking = `WITH RECURSIVE blockers (pid) AS (
-	SELECT unnest(pg_blocking_pids(%[1]d)) UNION SELECT unnest(pg_blocking_pids(pid)) FROM blockers
-) SELECT %[2]s FROM blockers WHERE pid = pg_backend_pid()`
-
-// ifBlocking reports whether the waiter waits for the holder, and if so has the server evaluate
-// then. It borrows the holder's connection, as the pool may have no other.
-func ifBlocking(ctx context.Context, holder *Session, waiter int64, then string) bool {
-	if !holder.mu.TryLock() {
-		return false
-	}
-	defer holder.mu.Unlock()
-	// A query would fix the snapshot of a transaction that has not taken one yet.
-	if holder.tx != nil && !holder.tx.started || !holder.mayHoldLocks.Load() {
-		return false
-	}
-	ctx, cancel := outlast(ctx)
-	defer cancel()
-	result, err := holder.conn.ExecContext(ctx, fmt.Sprintf(postgresIfBlocking, waiter, then))
-	if err != nil {
-		// That has aborted the holder's transaction, whose commit must not pass for a success.
-		if holder.tx != nil && holder.tx.failed == nil {
-			holder.tx.failed = err
-		}
-		return false
-	}
-	rows, _ := result.RowsAffected()
-	return rows > 0
 }
 
 func (*postgres) transactionState(ctx context.Context, s *Session) (transactionState, error) {
@@ -158,12 +158,4 @@ func (*postgres) wroteUncounted(ctx context.Context, s *Session) (wrote bool, er
 // halt leaves the rest to pgx, which asks the server to cancel a statement whose context has ended.
 func (*postgres) halt(_ context.Context, s *Session) { s.discard() }
 
-func (b *postgres) hungUp(_ context.Context, s *Session) bool {
-	key := s.identity()
-	socket, known := b.sockets.get(key)
-	if !known {
-		socket = hangup.SocketOf(key)
-		b.sockets.put(key, socket)
-	}
-	return socket.HungUp()
-}
+func (*postgres) hungUp(_ context.Context, s *Session) bool { return s.socket.HungUp() }

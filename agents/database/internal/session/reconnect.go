@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -30,9 +31,15 @@ func mayBeFatal(err error) bool {
 		slices.Contains([]string{"", mysqlShutdown, mysqlInterrupted, mariadbKilled, mysqlIdle}, serverCode(err))
 }
 
+var pgbouncerRefusal = regexp.MustCompile(`authentication failed|no such (user|database)`)
+
 // turnedAway reports whether a server that is up has refused the user or the database, which
 // waiting would not change.
 func turnedAway(err error) bool {
+	// PgBouncer has one code for all of its errors.
+	if serverCode(err) == "08P01" {
+		return pgbouncerRefusal.MatchString(err.Error())
+	}
 	return slices.Contains([]string{"28000", "28P01", "3D000", "1044", "1045", "1049"}, serverCode(err))
 }
 
@@ -56,7 +63,7 @@ func (s *Session) deliver(ctx context.Context, r *request) error {
 	if err == nil {
 		err = s.pool.backend.send(ctx, s, r)
 	}
-	if failed := s.cleanUp(ctx, "ROLLBACK"); failed != nil {
+	if failed := s.cleanUp(ctx, s.rollback()); failed != nil {
 		s.lose(cmp.Or(err, failed))
 	}
 	return err

@@ -33,7 +33,7 @@ type request struct {
 // parse makes a request of each statement of a query.
 func (s *Session) parse(q sqlbuild.Query, site agent.Site) ([]*request, error) {
 	sql, params := q.SQL, q.Args
-	statements := s.syntax.Parse(sql)
+	statements := sqltext.Parse(s.dialect, sql)
 	switch {
 	case strings.IndexByte(sql, 0) >= 0:
 		// SQLite would ignore the rest, which may be the WHERE clause.
@@ -62,7 +62,7 @@ func (s *Session) bind(q sqlbuild.Query) ([]any, error) {
 	args := make([]any, len(q.Args))
 	for i, param := range q.Args {
 		var err error
-		if args[i], err = s.pool.backend.bind(param); err != nil {
+		if args[i], err = s.dialect.Values.Bind(param); err != nil {
 			return nil, agent.TypeError("%s %w", q.Label(i), err)
 		}
 	}
@@ -77,7 +77,7 @@ func (s *Session) wrongCount(statement *sqltext.Statement, needed, given int) er
 	switch {
 	case needed == 0:
 		hint = " (write ? for each value, outside any quotes)"
-	case needed > given && s.syntax.Flavor == sqltext.PostgreSQL && statement.HasMarks():
+	case needed > given && s.dialect.Text.OnlyNumbered && statement.HasMarks():
 		hint = " (if a ? is one of jsonb's operators, write $1, $2, … for the values)"
 	}
 	return agent.TypeError("%s: sql takes %s, and params has %d%s", problem, plural(needed, "value"), given, hint)

@@ -86,6 +86,13 @@ func (s *Session) attempt(ctx context.Context, r *request) error {
 	if s.forgot && r.Recalls() {
 		return errForgot
 	}
+	if s.sharesSession && s.tx == nil {
+		// The next transaction may run in another client's session.
+		s.generated = false
+	}
+	if !s.generated && s.used && s.behindPooler() && r.AsksForGeneratedID() {
+		return errPooledID
+	}
 	if !s.generated && r.AsksForGeneratedID() {
 		return errOthersID
 	}

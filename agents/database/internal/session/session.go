@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 	"github.com/loc-host/loc-host/agents/database/internal/stall"
 )
 
@@ -54,15 +54,12 @@ func (s *Session) Lock() { s.mu.Lock() }
 // Unlock lets them, and tells them what the connection may hold.
 func (s *Session) Unlock() {
 	s.inTransaction.Store(s.lost == nil && s.tx != nil)
-	s.mayHoldLocks.Store(s.lost == nil && (s.tx != nil || s.dirty))
+	s.mayHoldLocks.Store(s.lost == nil && (s.tx != nil || s.dirty || s.pinned))
 	s.mu.Unlock()
 }
 
-// Syntax tells how the connection reads SQL.
-func (s *Session) Syntax() sqltext.Syntax { return s.syntax }
-
-// Flavor tells which SQL the server reads.
-func (s *Session) Flavor() sqltext.Flavor { return s.syntax.Flavor }
+// Dialect tells how the connection reads SQL.
+func (s *Session) Dialect() *dialect.Dialect { return s.dialect }
 
 func (s *Session) connect(ctx context.Context) error {
 	conn, err := s.pool.db.Conn(ctx)
@@ -91,7 +88,7 @@ func (s *Session) Close(ctx context.Context) {
 
 // restore reports whether the connection is fit for its next user.
 func (s *Session) restore(ctx context.Context) bool {
-	if s.dirty || s.mayHaveCalledStored(ctx, s.called) {
+	if s.dirty || s.pinned || s.mayHaveCalledStored(ctx, s.called) {
 		_ = s.cleanUp(ctx, s.unlockSQL) // Closing has the same effect, a little later.
 		return false
 	}

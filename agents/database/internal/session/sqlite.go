@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 	"github.com/loc-host/loc-host/agents/database/internal/stall"
 	"github.com/loc-host/loc-host/agents/database/internal/value"
@@ -25,11 +26,9 @@ type sqlite struct{}
 func (sqlite) setUp(ctx context.Context, s *Session) error {
 	// A transaction that takes the write lock only at its first write cannot wait for it then.
 	const begin = "BEGIN IMMEDIATE"
-	s.conventions = conventions{syntax: sqltext.Syntax{Flavor: sqltext.SQLite}, beginSQL: begin, beginLockingSQL: begin}
+	s.conventions = conventions{dialect: dialect.SQLite, beginSQL: begin, beginLockingSQL: begin}
 	return s.pool.files.learn(ctx, s)
 }
-
-func (sqlite) bind(param any) (any, error) { return value.BindSQLite(param) }
 
 func (b sqlite) send(ctx context.Context, s *Session, r *request) error {
 	if tx := s.tx; tx != nil && !tx.own && !tx.sentWrite && r.Kind == sqltext.Write {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,7 +57,7 @@ func (s *Session) Commit(ctx context.Context, site agent.Site) error {
 
 // control runs the agent's own statements that begin or commit a transaction.
 func (s *Session) control(ctx context.Context, sql string, site agent.Site) error {
-	for _, statement := range s.syntax.Parse(sql) {
+	for _, statement := range sqltext.Parse(s.dialect, sql) {
 		statement.LeavesState = false
 		if err := s.run(ctx, &request{Statement: statement, sql: statement.Text, site: site}); err != nil {
 			return err
@@ -197,13 +198,16 @@ func (s *Session) Rollback(ctx context.Context) {
 	}
 	ctx, cancel := outlast(ctx)
 	defer cancel()
-	if err := s.exec(ctx, "ROLLBACK"); err != nil {
+	if err := s.exec(ctx, s.rollback()); err != nil {
 		// SQLite refuses when it has rolled back already.
 		if state, probing := s.pool.backend.transactionState(ctx, s); probing != nil || state != noTransaction {
 			s.lose(err)
 		}
 	}
 }
+
+// rollback gives the SQL that ends a transaction without its writes.
+func (s *Session) rollback() string { return cmp.Or(s.rollbackSQL, "ROLLBACK") }
 
 // ForgottenCommit gives an error if rolling back now would undo writes that logic believes in.
 func (s *Session) ForgottenCommit(ctx context.Context) error {

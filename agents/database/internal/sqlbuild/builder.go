@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 	"github.com/loc-host/loc-host/agents/database/internal/value"
 )
 
@@ -30,7 +30,7 @@ func (q Query) Label(i int) string {
 // A builder collects a query's values. Its methods give pieces of SQL, and must be called in the
 // order in which those stand.
 type builder struct {
-	flavor sqltext.Flavor
+	dialect *dialect.Dialect
 	Query
 }
 
@@ -39,12 +39,8 @@ func (b *builder) query(pieces ...string) Query {
 	return b.Query
 }
 
-// name uses backticks on SQLite, which takes an unknown name in double quotes for a string.
 func (b *builder) name(name string) string {
-	quote := "`"
-	if b.flavor == sqltext.PostgreSQL {
-		quote = `"`
-	}
+	quote := b.dialect.Write.Quote
 	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
 }
 
@@ -61,7 +57,7 @@ func (b *builder) bind(column string, arg any) string {
 		arg, placeholder = string(decimal), fmt.Sprintf("CAST(? AS DECIMAL(65, %d))", len(fraction))
 	}
 	b.Args, b.columns = append(b.Args, arg), append(b.columns, column)
-	if b.flavor == sqltext.PostgreSQL {
+	if b.dialect.Text.OnlyNumbered {
 		return "$" + strconv.Itoa(len(b.Args))
 	}
 	return placeholder

@@ -4,12 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
 )
 
 // A Term is one condition on a column, or a value for it.
@@ -18,6 +14,8 @@ type Term struct {
 	// Operator is empty for a bare value, which means the same as "eq".
 	Operator string
 	Value    any
+	// Type is the column's, once it has turned out to matter for how the value is bound.
+	Type string
 }
 
 const operators = "eq, ne, lt, lte, gt, gte, contains, startsWith or endsWith"
@@ -70,7 +68,7 @@ func (b *builder) condition(t Term) string {
 	column := b.name(t.Column)
 	switch {
 	case orderings[t.Operator] != "":
-		return column + orderings[t.Operator] + b.operand(t.Column, t.Value)
+		return column + orderings[t.Operator] + b.operand(t, t.Value)
 	case patterns[t.Operator] != "":
 		pattern := fmt.Sprintf(patterns[t.Operator], patternEscaper.Replace(t.Value.(string)))
 		return column + " LIKE " + b.bind(t.Column, pattern) + " ESCAPE '!'"
@@ -84,14 +82,22 @@ func (b *builder) condition(t Term) string {
 func (b *builder) anyOf(t Term) string {
 	all := t.Operands()
 	var ways []string
-	values := slices.DeleteFunc(slices.Clone(all), func(v any) bool { return v == nil })
-	list := join(values, ", ", func(v any) string { return b.operand(t.Column, v) })
+	var values []any
+	for _, v := range all {
+		_, isObject := v.(json.RawMessage)
+		if isObject && b.dialect.Write.JSONEquals != "" {
+			ways = append(ways, fmt.Sprintf(b.dialect.Write.JSONEquals, b.name(t.Column), b.bind(t.Column, v)))
+		} else if v != nil {
+			values = append(values, v)
+		}
+	}
+	list := join(values, ", ", func(v any) string { return b.operand(t, v) })
 	if len(values) == 1 {
 		ways = append(ways, b.name(t.Column)+" = "+list)
 	} else if len(values) > 1 {
 		ways = append(ways, b.name(t.Column)+" IN ("+list+")")
 	}
-	if len(values) < len(all) {
+	if slices.Contains(all, nil) {
 		ways = append(ways, b.name(t.Column)+" IS NULL")
 	}
 	if len(ways) == 0 {
@@ -100,25 +106,10 @@ func (b *builder) anyOf(t Term) string {
 	return strings.Join(ways, " OR ")
 }
 
-// operand gives MySQL a number as text, which it converts to the column's type. It would otherwise
-// convert a text column to numbers, so that 0 matched every word.
-func (b *builder) operand(column string, arg any) string {
-	if b.flavor == sqltext.MySQL {
-		switch v := arg.(type) {
-		case int64:
-			arg = strconv.FormatInt(v, 10)
-		case float64:
-			// JSON has JavaScript's notation, and lacks only what binding refuses.
-			if text, err := json.Marshal(v); v == 0 {
-				arg = "0"
-			} else if err == nil {
-				arg = string(text)
-			}
-		case bool:
-			arg = map[bool]string{false: "0", true: "1"}[v]
-		case *big.Int:
-			arg = v.String()
-		}
+func (b *builder) operand(t Term, arg any) string {
+	convert := b.dialect.Values.Operand
+	if convert != nil {
+		arg = convert(t.Type, arg)
 	}
-	return b.bind(column, arg)
+	return b.bind(t.Column, arg)
 }

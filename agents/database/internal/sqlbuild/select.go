@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 )
 
 // A Selection is some rows of a table or a query.
@@ -24,45 +24,43 @@ type Selection struct {
 }
 
 // Rows selects the rows in the key's order. Each ends in the exact form of its key.
-func (s Selection) Rows(flavor sqltext.Flavor) Query {
-	b := &builder{flavor: flavor}
+func (s Selection) Rows(d *dialect.Dialect) Query {
+	b := &builder{dialect: d}
 	return b.query("SELECT src.*", b.exactKey(s.Key), b.rest(s, b.order(s.Key, "")))
 }
 
 // RankedRows is like [Selection.Rows], but adds a number that rows share if their keys are equal.
 // Only the server knows whether "a" equals "A", or 1.0 equals 1.00.
-func (s Selection) RankedRows(flavor sqltext.Flavor) Query {
-	b := &builder{flavor: flavor}
+func (s Selection) RankedRows(d *dialect.Dialect) Query {
+	b := &builder{dialect: d}
 	order := b.order(s.Key, "")
 	return b.query("SELECT src.*", b.exactKey(s.Key), ", DENSE_RANK() OVER (", order, ") FROM (SELECT *", b.rest(s, order), ") AS src", order)
 }
 
 // Presence selects a 1 for each row, in no order.
-func (s Selection) Presence(flavor sqltext.Flavor) Query {
-	b := &builder{flavor: flavor}
+func (s Selection) Presence(d *dialect.Dialect) Query {
+	b := &builder{dialect: d}
 	return b.query("SELECT 1", b.rest(s, ""))
 }
 
 // Compared selects the column of each criterion for each row, in no order.
-func (s Selection) Compared(flavor sqltext.Flavor) Query {
-	b := &builder{flavor: flavor}
+func (s Selection) Compared(d *dialect.Dialect) Query {
+	b := &builder{dialect: d}
 	return b.query("SELECT ", join(s.Criteria, ", ", func(t Term) string { return b.name(t.Column) }), b.rest(s, ""))
 }
 
 // LastKey selects a 1 and the exact form of the highest key.
-func (s Selection) LastKey(flavor sqltext.Flavor) Query {
-	b := &builder{flavor: flavor}
+func (s Selection) LastKey(d *dialect.Dialect) Query {
+	b := &builder{dialect: d}
 	s.Limit = 1
 	return b.query("SELECT 1", b.exactKey(s.Key), b.rest(s, b.order(s.Key, " DESC")))
 }
 
-// exactKey selects the key so that binding it again gives the same value: as text on PostgreSQL,
-// and on SQLite as an expression, which the driver does not take for a time.
+// exactKey selects the key so that binding it again gives the same value.
 func (b *builder) exactKey(key []string) string {
-	form := map[sqltext.Flavor]string{sqltext.PostgreSQL: "src.%s::text", sqltext.SQLite: "+src.%s", sqltext.MySQL: "src.%s"}[b.flavor]
 	var list strings.Builder
 	for i, column := range key {
-		fmt.Fprintf(&list, ", "+form+" AS loc_host_key%d", b.name(column), i)
+		fmt.Fprintf(&list, ", "+b.dialect.Write.ExactKey+" AS loc_host_key%d", "src."+b.name(column), i)
 	}
 	return list.String()
 }
@@ -75,15 +73,10 @@ func (b *builder) rest(s Selection, order string) string {
 		from = b.table(s.Table)
 	}
 	text := " FROM " + from + " AS src" + b.where(s) + order + limit(s.Limit)
-	switch {
-	case s.Lock && b.flavor == sqltext.PostgreSQL:
-		// Unlike FOR UPDATE, this lets others insert rows that refer to these.
-		return text + " FOR NO KEY UPDATE"
-	case s.Lock && b.flavor == sqltext.MySQL:
-		return text + " FOR UPDATE"
-	default:
-		return text
+	if s.Lock {
+		return text + " " + b.dialect.Write.Lock
 	}
+	return text
 }
 
 func (b *builder) order(key []string, direction string) string {
@@ -109,8 +102,7 @@ func (b *builder) where(s Selection) string {
 }
 
 func (b *builder) compareKey(key []string, operator string, values []any) string {
-	if len(key) > 1 && b.flavor == sqltext.MySQL && operator != "=" {
-		// MySQL uses no index to order rows of values.
+	if len(key) > 1 && !b.dialect.Write.OrdersRows && operator != "=" {
 		name := b.name(key[0])
 		return fmt.Sprintf("(%s %c %s OR %s = %s AND %s)", name, operator[0], b.bind(key[0], values[0]),
 			name, b.bind(key[0], values[0]), b.compareKey(key[1:], operator, values[1:]))

@@ -5,18 +5,6 @@ import (
 	"strings"
 )
 
-// statefulFunctions are the built-in functions whose effect stays on the connection, and those that
-// run SQL from a string.
-var statefulFunctions = map[Flavor][]string{
-	SQLite: {"load_extension"},
-	MySQL:  {"get_lock"},
-	PostgreSQL: {
-		"set_config", "setseed", "set_limit", "dblink_connect", "dblink_connect_u",
-		"pg_advisory_lock", "pg_advisory_lock_shared", "pg_try_advisory_lock", "pg_try_advisory_lock_shared",
-		"query_to_xml", "query_to_xml_and_xmlschema", "ts_stat",
-	},
-}
-
 func calls(t tokens) []string {
 	var names []string
 	for i := range t {
@@ -32,22 +20,35 @@ func calls(t tokens) []string {
 
 func (st *Statement) leavesState() bool {
 	t := st.tokens
+	effects := &st.dialect.Effects
 	switch st.Kind {
 	case Begin, Commit, Rollback, Savepoint:
 		return false
 	case Read, Write:
-		return st.callsAny(statefulFunctions[st.flavor]) ||
-			st.flavor == MySQL && t.has("@") ||
-			st.flavor == PostgreSQL && st.Kind == Write && t.mentions("pg_settings")
+		return st.callsAny(effects.StatefulFunctions) ||
+			effects.UserVariables && t.has("@") ||
+			st.Kind == Write && t.mentions(effects.SettingsTables...)
 	case Schema:
-		// SQLite's DDL is told apart because closing a connection can drop an in-memory database.
-		return st.flavor != SQLite || t.mentions("temp", "temporary") || t.has("'temp'")
+		return !effects.StatelessDDL || st.mayBeTemporary()
 	case Setting:
-		endsWithTransaction := st.Verb == "SET" && t.is(1, "LOCAL", "TRANSACTION", "CONSTRAINTS")
-		return st.flavor != PostgreSQL || !endsWithTransaction
+		return st.Verb != "SET" || !t.is(1, effects.LocalSettings...)
 	default:
 		return true
 	}
+}
+
+func (st *Statement) mayBeTemporary() bool {
+	return st.tokens.mentions("temp", "temporary", "pg_temp") || st.tokens.has("'temp'")
+}
+
+// NeedsOwnSession is a narrower LeavesState, for PostgreSQL. It leaves out plain DDL and upkeep, much
+// of which cannot run in the transaction that keeps a session from a pooler's other clients.
+func (st *Statement) NeedsOwnSession() bool {
+	if st.Kind == Schema {
+		// A query in DDL may call any function.
+		return st.mayBeTemporary() || st.tokens.has("SELECT", "EXECUTE")
+	}
+	return st.LeavesState && !st.tokens.is(0, "LOCK", "NOTIFY", "VACUUM", "ANALYZE", "REINDEX", "CLUSTER", "REFRESH", "DISCARD", "COMMIT", "ROLLBACK")
 }
 
 func (st *Statement) callsAny(functions []string) bool {
@@ -58,7 +59,7 @@ func (st *Statement) callsAny(functions []string) bool {
 func (st *Statement) CommitsImplicitly() bool {
 	t := st.tokens
 	switch {
-	case st.flavor != MySQL:
+	case !st.dialect.Effects.CommitsImplicitly:
 		return false
 	case st.Kind == Schema:
 		return !t.is(0, "CREATE", "DROP") || !t.is(t.index("TEMPORARY")+1, "TABLE", "TABLES")
@@ -71,8 +72,11 @@ func (st *Statement) CommitsImplicitly() bool {
 // ChangesCommitMode reports whether the statement would have MySQL begin and end transactions by
 // other rules than BEGIN, COMMIT and ROLLBACK.
 func (st *Statement) ChangesCommitMode() bool {
-	if st.flavor != MySQL || st.Verb != "SET" {
-		return st.flavor == MySQL && st.Verb == "XA"
+	if !st.dialect.Effects.CommitModes {
+		return false
+	}
+	if st.Verb != "SET" {
+		return st.Verb == "XA"
 	}
 	for i, t := range st.tokens {
 		if strings.EqualFold(t.name(), "autocommit") && st.tokens.is(i+1, "=", ":") && !st.tokens.is(i-1, "@") {
@@ -85,19 +89,18 @@ func (st *Statement) ChangesCommitMode() bool {
 // Streams reports whether the statement's data would bypass parameters and rows, as PostgreSQL's
 // COPY does. The drivers wait for such data without end, or drop it.
 func (st *Statement) Streams() bool {
-	return st.flavor == PostgreSQL && st.Verb == "COPY" && st.tokens.has("STDIN", "STDOUT")
+	return st.dialect.Effects.CopyStreams && st.Verb == "COPY" && st.tokens.has("STDIN", "STDOUT")
 }
 
 // Unpredictable reports whether only the server can tell if a transaction is open afterwards.
 func (st *Statement) Unpredictable() bool {
 	switch st.Kind {
 	case Commit, Rollback:
-		return st.tokens.has("CHAIN")
+		return st.tokens.is(st.tokens.index("CHAIN")-1, "AND")
 	case Savepoint:
-		// SQLite's outermost savepoint is a transaction.
-		return st.flavor == SQLite
+		return st.dialect.Effects.SavepointBegins
 	case Other:
-		return st.flavor == MySQL
+		return st.dialect.Effects.CommitsImplicitly
 	default:
 		return false
 	}
@@ -109,9 +112,9 @@ func (st *Statement) FitsTransaction() bool {
 	case Read, Write:
 		return true
 	case Schema:
-		return st.flavor != MySQL
+		return !st.dialect.Effects.CommitsImplicitly
 	case Setting, Other:
-		return st.flavor == PostgreSQL
+		return st.dialect.Effects.AllFitTransaction
 	default:
 		return false
 	}

@@ -10,7 +10,7 @@ import (
 // Whether any values are given matters on PostgreSQL, where ? is also an operator.
 func (st *Statement) Placeholders(given bool) (text string, count int) {
 	switch {
-	case st.flavor != PostgreSQL:
+	case !st.dialect.Text.OnlyNumbered:
 		return st.Text, st.tokens.count(true)
 	case !given && !st.Plain():
 		// In PREPARE or CREATE FUNCTION, $1 is for a later caller.

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
@@ -20,8 +21,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// hidingPlaces gives the ways in which a flavor can hold any text without its meaning anything.
-func hidingPlaces(flavor Flavor) []func(string) string {
+// hidingPlaces gives the ways in which a dialect can hold any text without its meaning anything.
+func hidingPlaces(d *dialect.Dialect) []func(string) string {
 	quote := func(q string) func(string) string {
 		return func(text string) string { return q + strings.ReplaceAll(text, q, q+q) + q }
 	}
@@ -30,11 +31,11 @@ func hidingPlaces(flavor Flavor) []func(string) string {
 		func(text string) string { return "-- " + strings.ReplaceAll(text, "\n", "") + "\n" },
 		func(text string) string { return "/* " + strings.ReplaceAll(text, "*", "") + " */" },
 	}
-	switch flavor {
-	case SQLite:
+	switch d {
+	case sqlite:
 		return append(places, quote("'"), quote(`"`), quote("`"),
 			func(text string) string { return "[" + strings.ReplaceAll(text, "]", "") + "]" })
-	case PostgreSQL:
+	case postgres:
 		return append(places, quote("'"), quote(`"`),
 			func(text string) string { return "E'" + escape(text) + "'" },
 			func(text string) string { return "$tag$" + text + "$tag$" })
@@ -46,19 +47,19 @@ func hidingPlaces(flavor Flavor) []func(string) string {
 func TestOnlyBareMarksArePlaceholders(t *testing.T) {
 	awkward := rapid.StringOf(rapid.RuneFrom([]rune("?$1;'\"`\\[]()/*-#\n Eé")))
 	testenv.Check(t, func(t *rapid.T) {
-		syntax := rapid.SampledFrom([]Syntax{sqlite, postgres, mysql}).Draw(t, "syntax")
+		syntax := rapid.SampledFrom([]*dialect.Dialect{sqlite, postgres, mysql}).Draw(t, "syntax")
 		sql, want, count := "SELECT", "SELECT", 0
 		for _, isMark := range rapid.SliceOf(rapid.Bool()).Draw(t, "parts") {
 			part, sent := "?", "?"
 			if !isMark {
-				part = rapid.SampledFrom(hidingPlaces(syntax.Flavor)).Draw(t, "place")(awkward.Draw(t, "text"))
+				part = rapid.SampledFrom(hidingPlaces(syntax)).Draw(t, "place")(awkward.Draw(t, "text"))
 				sent = part
-			} else if count++; syntax.Flavor == PostgreSQL {
+			} else if count++; syntax == postgres {
 				sent = fmt.Sprint("$", count)
 			}
 			sql, want = sql+" "+part, want+" "+sent
 		}
-		statements := syntax.Parse("SELECT 1;" + sql)
+		statements := Parse(syntax, "SELECT 1;"+sql)
 		if len(statements) != 2 {
 			t.Fatalf("%q is %d statements", sql, len(statements)-1)
 		}
@@ -79,13 +80,14 @@ func FuzzParse(f *testing.F) {
 		f.Add(sql)
 	}
 	f.Fuzz(func(t *testing.T, sql string) {
-		for _, syntax := range []Syntax{sqlite, postgres, mysql} {
+		for _, syntax := range []*dialect.Dialect{sqlite, postgres, mysql} {
 			kept := 0
-			for _, statement := range syntax.Parse(sql) {
+			for _, statement := range Parse(syntax, sql) {
 				kept += significant(statement.tokens)
 				checkPlaceholders(t, syntax, statement)
+				statement.Targets()
 			}
-			if want := significant(syntax.scan(sql)); kept != want {
+			if want := significant((scanner{&syntax.Text}).scan(sql)); kept != want {
 				t.Errorf("%+v: the statements have %d tokens, want %d", syntax, kept, want)
 			}
 		}
@@ -101,15 +103,15 @@ func significant(all tokens) (count int) {
 	return count
 }
 
-func checkPlaceholders(t *testing.T, syntax Syntax, statement Statement) {
+func checkPlaceholders(t *testing.T, syntax *dialect.Dialect, statement Statement) {
 	text, count := statement.Placeholders(true)
-	if syntax.Flavor != PostgreSQL || statement.tokens.hasKind(numbered) {
+	if syntax != postgres || statement.tokens.hasKind(numbered) {
 		if text != statement.Text {
 			t.Errorf("%q became %q", statement.Text, text)
 		}
 		return
 	}
-	after, marks := syntax.scan(text), 0
+	after, marks := scanner{&syntax.Text}.scan(text), 0
 	for i, before := range statement.tokens {
 		want := before.text
 		if before.kind == mark {

@@ -3,38 +3,32 @@ package sqltext
 import "strings"
 
 // comment gives the size of the comment that text starts with, or 0.
-func (s Syntax) comment(text string) int {
+func (s scanner) comment(text string) int {
 	switch {
 	case strings.HasPrefix(text, "/*"):
 		return s.blockComment(text)
 	case !s.startsLineComment(text):
 		return 0
-	case s.Flavor == PostgreSQL:
-		return span(text, func(c byte) bool { return c != '\n' && c != '\r' })
 	default:
-		return through(text, 1, "\n")
+		return span(text, func(c byte) bool { return strings.IndexByte(s.LineEnds, c) < 0 })
 	}
 }
 
-func (s Syntax) startsLineComment(text string) bool {
-	dashes := strings.HasPrefix(text, "--")
-	if s.Flavor != MySQL {
-		return dashes
+func (s scanner) startsLineComment(text string) bool {
+	if !strings.HasPrefix(text, "--") {
+		return s.HashComments && text[0] == '#'
 	}
-	// To MySQL, 1--1 is a subtraction.
-	return text[0] == '#' || dashes && (len(text) == 2 || text[2] <= ' ')
+	return !s.SpaceAfterDashes || len(text) == 2 || text[2] <= ' '
 }
 
-func (s Syntax) blockComment(text string) int {
-	if s.Flavor == PostgreSQL {
+func (s scanner) blockComment(text string) int {
+	if s.NestedComments {
 		return nestedComment(text)
 	}
-	if s.Flavor == MySQL {
-		// The server runs what these hold, so only the opening and its version are skipped.
-		for _, opening := range []string{"/*!", "/*M!"} {
-			if code, ok := strings.CutPrefix(text, opening); ok {
-				return len(opening) + span(code, isDigit)
-			}
+	// The server runs what these hold, so only the opening and its version are skipped.
+	for _, opening := range s.CodeComments {
+		if code, ok := strings.CutPrefix(text, opening); ok {
+			return len(opening) + span(code, isDigit)
 		}
 	}
 	return through(text, 2, "*/")
@@ -59,18 +53,17 @@ func nestedComment(text string) int {
 }
 
 // quotation gives the kind and size of the string or quoted name that text starts with, or size 0.
-func (s Syntax) quotation(text string) (tokenKind, int) {
-	backslashes := s.Flavor == MySQL && !s.NoBackslashEscapes
+func (s scanner) quotation(text string) (tokenKind, int) {
 	switch c := text[0]; {
-	case c == '\'', c == '"' && s.Flavor == MySQL && !s.ANSIQuotes:
-		return literal, closingQuote(text, backslashes)
-	case c == '"', c == '`' && s.Flavor != PostgreSQL:
+	case strings.IndexByte(s.StringQuotes, c) >= 0:
+		return literal, closingQuote(text, s.Backslashes)
+	case strings.IndexByte(s.NameQuotes, c) >= 0:
 		return quoted, closingQuote(text, false)
-	case c == '[' && s.Flavor == SQLite:
+	case c == '[' && s.BracketNames:
 		return quoted, through(text, 1, "]")
-	case (c == 'E' || c == 'e') && s.Flavor == PostgreSQL && strings.HasPrefix(text[1:], "'"):
+	case (c == 'E' || c == 'e') && s.EscapeStrings && strings.HasPrefix(text[1:], "'"):
 		return literal, 1 + closingQuote(text[1:], true)
-	case c == '$' && s.Flavor == PostgreSQL:
+	case c == '$' && s.DollarQuotes:
 		return literal, dollarQuote(text)
 	default:
 		return blank, 0

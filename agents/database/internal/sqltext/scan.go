@@ -3,24 +3,14 @@
 // to say: any text can be read.
 package sqltext
 
-import "strings"
+import (
+	"strings"
 
-// A Flavor is a family of servers that read SQL alike.
-type Flavor int
-
-// The flavors.
-const (
-	SQLite Flavor = iota
-	PostgreSQL
-	MySQL
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 )
 
-// A Syntax is how one connection reads SQL.
-type Syntax struct {
-	Flavor Flavor
-	// NoBackslashEscapes and ANSIQuotes are the parts of MySQL's sql_mode that move a string's end.
-	NoBackslashEscapes, ANSIQuotes bool
-}
+// A scanner finds the tokens and statements of one dialect.
+type scanner struct{ *dialect.Text }
 
 type tokenKind int
 
@@ -41,7 +31,7 @@ type token struct {
 }
 
 // scan gives the tokens of sql, without the blanks.
-func (s Syntax) scan(sql string) tokens {
+func (s scanner) scan(sql string) tokens {
 	found := make(tokens, 0, min(len(sql)/4, 256))
 	for at := 0; at < len(sql); {
 		kind, size := s.next(sql[at:])
@@ -54,7 +44,7 @@ func (s Syntax) scan(sql string) tokens {
 }
 
 // next gives the kind and size of the token that text starts with.
-func (s Syntax) next(text string) (tokenKind, int) {
+func (s scanner) next(text string) (tokenKind, int) {
 	if size := s.comment(text); size > 0 {
 		return blank, size
 	}
@@ -77,11 +67,8 @@ func (s Syntax) next(text string) (tokenKind, int) {
 	}
 }
 
-func (s Syntax) isNumbered(text string) bool {
-	if len(text) < 2 || !isDigit(text[1]) {
-		return false
-	}
-	return text[0] == '$' && s.Flavor != MySQL || text[0] == '?' && s.Flavor == SQLite
+func (s scanner) isNumbered(text string) bool {
+	return len(text) > 1 && isDigit(text[1]) && strings.IndexByte(s.NumberedMarks, text[0]) >= 0
 }
 
 // span counts the bytes at the start of text that pass the test.

@@ -1,7 +1,10 @@
 package sqltext
 
+import "github.com/loc-host/loc-host/agents/database/internal/dialect"
+
 // Parse gives the statements of sql, without the empty ones.
-func (s Syntax) Parse(sql string) []Statement {
+func Parse(d *dialect.Dialect, sql string) []Statement {
+	s := scanner{&d.Text}
 	var statements []Statement
 	rest, start := s.scan(sql), 0
 	for len(rest) > 0 {
@@ -10,7 +13,7 @@ func (s Syntax) Parse(sql string) []Statement {
 			end = rest[n].at
 		}
 		if n > 0 {
-			statements = append(statements, s.statement(sql[start:end], start, rest[:n]))
+			statements = append(statements, newStatement(d, sql[start:end], start, rest[:n]))
 		}
 		rest, start = rest[min(n+1, len(rest)):], end+1
 	}
@@ -18,12 +21,12 @@ func (s Syntax) Parse(sql string) []Statement {
 }
 
 // firstStatement counts the tokens before the semicolon that ends the first statement.
-func (s Syntax) firstStatement(t tokens) int {
+func (s scanner) firstStatement(t tokens) int {
 	n := firstSemicolon(t)
 	switch first := t[:n]; {
 	case !s.hasBody(first):
 		return n
-	case s.Flavor == MySQL:
+	case s.Bodies == dialect.OpenBodies:
 		// Only a full parser can find the end of a MySQL body: its own client needs DELIMITER.
 		return len(t)
 	default:
@@ -49,11 +52,11 @@ func firstSemicolon(t tokens) int {
 }
 
 // hasBody reports whether the tokens start a statement that has statements within it.
-func (s Syntax) hasBody(t tokens) bool {
-	switch s.Flavor {
-	case SQLite:
+func (s scanner) hasBody(t tokens) bool {
+	switch s.Bodies {
+	case dialect.TriggerBodies:
 		return t.is(0, "CREATE") && t.head(3).has("TRIGGER")
-	case PostgreSQL:
+	case dialect.AtomicBodies:
 		if !t.is(0, "CREATE") {
 			return false
 		}

@@ -3,17 +3,19 @@ package sqltext
 import (
 	"slices"
 	"testing"
+
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 )
 
 var (
-	sqlite   = Syntax{Flavor: SQLite}
-	postgres = Syntax{Flavor: PostgreSQL}
-	mysql    = Syntax{Flavor: MySQL}
+	sqlite   = dialect.SQLite
+	postgres = dialect.PostgreSQL
+	mysql    = dialect.MySQL
 )
 
 func TestPlaceholderCount(t *testing.T) {
 	for _, c := range []struct {
-		syntax Syntax
+		syntax *dialect.Dialect
 		sql    string
 		want   int
 	}{
@@ -25,10 +27,10 @@ func TestPlaceholderCount(t *testing.T) {
 		{postgres, "SELECT $3 ? $1", 3},
 		{postgres, "SELECT date'\\', ?", 1},
 		{mysql, `SELECT "\"?", $1, 1--?, /*! ? */ -- ?`, 2},
-		{Syntax{Flavor: MySQL, ANSIQuotes: true}, `SELECT "\", ?`, 1},
-		{Syntax{Flavor: MySQL, NoBackslashEscapes: true}, `SELECT '\', ?`, 1},
+		{dialect.MySQLFor("9.6.0", "ANSI_QUOTES"), `SELECT "\", ?`, 1},
+		{dialect.MySQLFor("9.6.0", "NO_BACKSLASH_ESCAPES"), `SELECT '\', ?`, 1},
 	} {
-		if _, got := c.syntax.Parse(c.sql)[0].Placeholders(true); got != c.want {
+		if _, got := Parse(c.syntax, c.sql)[0].Placeholders(true); got != c.want {
 			t.Errorf("%q has %d placeholders, want %d", c.sql, got, c.want)
 		}
 	}
@@ -36,7 +38,7 @@ func TestPlaceholderCount(t *testing.T) {
 
 func TestKinds(t *testing.T) {
 	for _, c := range []struct {
-		syntax Syntax
+		syntax *dialect.Dialect
 		sql    string
 		want   []Kind
 	}{
@@ -53,7 +55,7 @@ func TestKinds(t *testing.T) {
 		{mysql, "BEGIN WORK; BEGIN NOT ATOMIC COMMIT; END", []Kind{Begin, Other}},
 	} {
 		var got []Kind
-		for _, statement := range c.syntax.Parse(c.sql) {
+		for _, statement := range Parse(c.syntax, c.sql) {
 			got = append(got, statement.Kind)
 		}
 		if !slices.Equal(got, c.want) {

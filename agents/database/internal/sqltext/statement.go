@@ -1,6 +1,10 @@
 package sqltext
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/loc-host/loc-host/agents/database/internal/dialect"
+)
 
 // A Statement is one statement, and what its text says about its effects.
 type Statement struct {
@@ -15,8 +19,8 @@ type Statement struct {
 	// transaction, such as a setting, a lock or a temporary table.
 	LeavesState bool
 
-	flavor Flavor
-	tokens tokens
+	dialect *dialect.Dialect
+	tokens  tokens
 	// offset is where Text starts in the SQL that the tokens' places refer to.
 	offset int
 }
@@ -54,8 +58,8 @@ var kinds = map[string]Kind{
 	"SAVEPOINT": Savepoint, "RELEASE": Savepoint,
 }
 
-func (s Syntax) statement(text string, offset int, t tokens) Statement {
-	st := Statement{Text: text, flavor: s.Flavor, tokens: t, offset: offset}
+func newStatement(d *dialect.Dialect, text string, offset int, t tokens) Statement {
+	st := Statement{Text: text, dialect: d, tokens: t, offset: offset}
 	for len(t) > 1 && t.is(0, "(") {
 		t = t[1:]
 	}
@@ -71,7 +75,7 @@ func (s Syntax) statement(text string, offset int, t tokens) Statement {
 // classify corrects the verb's kind where the words after it change its meaning.
 func (st *Statement) classify(t tokens) Kind {
 	switch kind := kinds[st.Verb]; {
-	case kind == Read && st.flavor == PostgreSQL && selectsInto(t):
+	case kind == Read && st.dialect.Effects.SelectIntoCreates && selectsInto(t):
 		return Schema
 	case st.Verb == "WITH" && modifies(t):
 		return Write

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -22,6 +23,23 @@ func BindMySQL(value any) (any, error) {
 		}
 	}
 	return bindScalar(value, "2006-01-02 15:04:05.999")
+}
+
+var instantText = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$`)
+
+// IsInstant reports whether a parameter is text in the form in which logic reads a TIMESTAMP.
+func IsInstant(param any) bool {
+	text, _ := param.(string)
+	return strings.HasSuffix(text, "Z") && instantText.MatchString(text)
+}
+
+// MySQLInstant gives an instant as a column of the type takes it, on a connection that is in UTC.
+// It gives any other parameter as it is.
+func MySQLInstant(typeName string, param any) any {
+	if (typeName == "TIMESTAMP" || typeName == "DATETIME") && IsInstant(param) {
+		return strings.TrimSuffix(param.(string), "Z")
+	}
+	return param
 }
 
 // MySQLType describes a type that the driver has named, on a connection that is in UTC or not.

@@ -1,8 +1,10 @@
 package value
 
 import (
+	"encoding/json"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -27,6 +29,11 @@ func MySQLExpects(typeName string, param any) string {
 		fits, expected = isTime || dateText.MatchString(text), `a Date, or text like "2027-03-28" or "2027-03-28 02:30:00"`
 	case "TIME":
 		fits, expected = clockText.MatchString(text), `text like "02:30:00"`
+	case "JSON":
+		// MySQL would compare the text of an array, an object or a number with the column as a JSON string.
+		_, isObject := param.(json.RawMessage)
+		fits = isObject || !isNumber(param) && !json.Valid([]byte(text))
+		expected = "{eq: object}, or compare it in SQL, with CAST(? AS JSON)"
 	}
 	if fits || param == nil {
 		return ""
@@ -41,4 +48,34 @@ func isNumber(param any) bool {
 	default:
 		return false
 	}
+}
+
+// MySQLOperand gives a number as text, which MySQL converts to the column's type. It would otherwise
+// convert a text column to numbers, so that 0 matched every word.
+func MySQLOperand(typeName string, param any) any {
+	if typeName == "BIT" {
+		// Through an index, Oracle's MySQL takes text for its bytes, so that "1" is 49.
+		text, _ := param.(string)
+		if n, err := strconv.ParseUint(text, 10, 64); err == nil {
+			return n
+		}
+		return param
+	}
+	switch v := param.(type) {
+	case int64:
+		return strconv.FormatInt(v, 10)
+	case float64:
+		if v == 0 {
+			return "0"
+		}
+		// JSON has JavaScript's notation, and lacks only what binding refuses.
+		if text, err := json.Marshal(v); err == nil {
+			return string(text)
+		}
+	case bool:
+		return map[bool]string{false: "0", true: "1"}[v]
+	case *big.Int:
+		return v.String()
+	}
+	return param
 }

@@ -47,13 +47,6 @@ func decodeText(value any) any {
 	return decodePlain(value)
 }
 
-func decodeJSON(value any) any {
-	if bytes, ok := value.([]byte); ok {
-		return json.RawMessage(bytes)
-	}
-	return value
-}
-
 // decodeFloat32 gives the shortest decimal that the column would store alike: 0.1, not 0.10000000149.
 func decodeFloat32(value any) any {
 	switch v := value.(type) {
