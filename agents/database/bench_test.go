@@ -8,14 +8,11 @@ import (
 	"time"
 )
 
-// each runs a benchmark on every database, with MySQL's pool in UTC as the command's is.
+// each runs a benchmark on every database.
 func each(b *testing.B, benchmark func(*testing.B, *fixture)) {
-	for _, name := range []string{sqlite, postgres, mysql} {
-		b.Run(name, func(b *testing.B) {
-			f := newFixture(b, name)
-			if name == mysql {
-				f.connect("&time_zone=%27%2B00:00%27", 4)
-			}
+	for _, s := range servers() {
+		b.Run(s.name, func(b *testing.B) {
+			f := newFixture(b, s)
 			b.ReportAllocs()
 			benchmark(b, f)
 		})

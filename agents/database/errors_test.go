@@ -59,7 +59,7 @@ func TestNoPasswordInErrors(t *testing.T) {
 		dsns := map[string]string{strings.Replace(f.DSN, "s3cret", "s3cret-wrong", 1): "denied"}
 		if f.name == postgres {
 			dsns = map[string]string{
-				strings.Replace(f.DSN, "s3cret", "s3cret-wrong", 1): "password authentication failed",
+				strings.Replace(f.DSN, "s3cret", "s3cret-wrong", 1): "authentication failed",
 				"host=127.0.0.1 port=x password = s3cret":           "connection string is not valid",
 			}
 		}

@@ -4,14 +4,11 @@ import (
 	"database/sql"
 	_ "embed"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
-
-	_ "modernc.org/sqlite"
 
 	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/agents/database"
@@ -22,25 +19,56 @@ import (
 
 func TestMain(m *testing.M) { testdb.Main(m) }
 
-// The names of the databases, as logic sees them in the constant "dialect".
+// The names of the dialects, as logic sees them in the constant "dialect".
 const (
 	sqlite   = "sqlite"
 	postgres = "postgres"
 	mysql    = "mysql"
 )
 
+// The names of the servers that share a dialect, as logic sees them in the constant "server".
+const (
+	directPostgres = "postgresql"
+	pgbouncer      = "pgbouncer"
+	mariadb        = "mariadb"
+	oracleMySQL    = "oracle-mysql"
+)
+
+// A server is one of the databases that the suite runs on.
+type server struct {
+	name, dialectName string
+	dialect           database.Dialect
+	create            func(testing.TB) testdb.Database
+}
+
+var allServers = []server{
+	{sqlite, sqlite, database.SQLite, testdb.SQLite},
+	{directPostgres, postgres, database.PostgreSQL, testdb.PostgreSQL},
+	{pgbouncer, postgres, database.PostgreSQL, testdb.PgBouncer},
+	{mariadb, mysql, database.MySQL, testdb.MariaDB},
+	{oracleMySQL, mysql, database.MySQL, testdb.MySQL},
+}
+
+// servers gives those that have one of the names, as their own or their dialect's, or with no names, all.
+func servers(names ...string) []server {
+	return slices.DeleteFunc(slices.Clone(allServers), func(s server) bool {
+		return len(names) > 0 && !slices.Contains(names, s.name) && !slices.Contains(names, s.dialectName)
+	})
+}
+
 //go:embed testdata/check.js
 var checkJS []byte
 
-// A fixture is a host whose connection "shop" is an embedder's ordinary pool. Its database has the
+// A fixture is a host whose connection "shop" is a pool with the command's settings. Its database has the
 // table accounts, with the rows (1, 100) and (2, 200).
 type fixture struct {
 	testing.TB
 	testdb.Database
-	name    string
-	dialect database.Dialect
-	host    *engine.Host
-	agent   *database.Agent
+	// name is that of the dialect.
+	name, server string
+	dialect      database.Dialect
+	host         *engine.Host
+	agent        *database.Agent
 	// proxy, if any, is between the pool and the server.
 	proxy     *testserver.Proxy
 	reconnect time.Duration
@@ -50,39 +78,28 @@ type fixture struct {
 	timeout time.Duration
 }
 
-func newFixture(t testing.TB, name string) *fixture {
+func newFixture(t testing.TB, s server) *fixture {
 	t.Helper()
-	f := &fixture{TB: t, name: name, timeout: time.Minute}
-	switch name {
-	case sqlite:
-		dsn := filepath.Join(t.TempDir(), "shop.db") + "?_pragma=busy_timeout(60000)&_pragma=synchronous(off)"
-		f.Database, f.dialect = testdb.Database{Driver: "sqlite", DSN: dsn}, database.SQLite
-	case postgres:
-		f.Database, f.dialect = testdb.PostgreSQL(t), database.PostgreSQL
-	case mysql:
-		f.Database, f.dialect = testdb.MariaDB(t), database.MySQL
-	}
-	f.outside = f.open(f.DSN)
+	f := &fixture{TB: t, Database: s.create(t), name: s.dialectName, server: s.name, dialect: s.dialect, timeout: time.Minute}
+	f.outside = f.Open(t, "", 0)
 	f.exec("CREATE TABLE accounts (id int PRIMARY KEY, balance int NOT NULL)", "INSERT INTO accounts VALUES (1, 100), (2, 200)")
-	f.connect("", 4)
+	f.connect(4)
 	return f
 }
 
-// on runs a test on each of the named databases, or with no names, on all.
+// on runs a test on each of the [servers] with those names.
 func on(t *testing.T, test func(*fixture), names ...string) {
 	t.Helper()
 	t.Parallel()
-	if len(names) == 0 {
-		names = []string{sqlite, postgres, mysql}
-	}
-	for _, name := range names {
-		t.Run(name, func(t *testing.T) {
+	for _, s := range servers(names...) {
+		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			test(newFixture(t, name))
+			test(newFixture(t, s))
 		})
 	}
 }
 
+// open gives a pool as an embedder would open it.
 func (f *fixture) open(dsn string) *sql.DB {
 	db, err := sql.Open(f.Driver, dsn)
 	if err != nil {
@@ -96,11 +113,33 @@ func (f *fixture) open(dsn string) *sql.DB {
 	return db
 }
 
-// connect starts again with a pool of that size, whose DSN has the further options.
-func (f *fixture) connect(options string, size int) {
-	f.pool = f.open(f.DSN + options)
-	f.pool.SetMaxOpenConns(size)
-	f.pool.SetMaxIdleConns(size)
+// connect starts again with the command's pool of that size.
+func (f *fixture) connect(size int) {
+	query := ""
+	if f.proxy != nil && f.server == oracleMySQL {
+		query = "?ssl-mode=DISABLED" // The proxy must read the statements.
+	}
+	f.use(f.Open(f.TB, query, size))
+}
+
+// embed starts again with an embedder's pool of one connection, whose DSN has the further options.
+func (f *fixture) embed(options string) {
+	pool := f.open(f.DSN + options)
+	pool.SetMaxOpenConns(1)
+	f.use(pool)
+}
+
+// onEveryPool runs a test on the command's pool, and then on an embedder's with each of the driverOptions.
+func (f *fixture) onEveryPool(test func()) {
+	test()
+	for _, options := range driverOptions[f.name] {
+		f.embed(options)
+		test()
+	}
+}
+
+func (f *fixture) use(pool *sql.DB) {
+	f.pool = pool
 	shop := database.Connection{DB: f.pool, Dialect: f.dialect, Reconnect: f.reconnect}
 	f.serve(map[string]database.Connection{"shop": shop, "orders": shop})
 }
@@ -117,7 +156,7 @@ func (f *fixture) compile(modules ...string) *engine.Process {
 	for i, module := range modules {
 		files[fmt.Sprint(i+1, ".js")] = &fstest.MapFile{Data: fmt.Appendf(nil,
 			`import { DatabaseAgent, ResultAgent, Network, NoMatchError, MultipleFoundError } from "@fstnetwork/loc-logic-sdk"; `+
-				`import { same, fails, lost, one, column, collect, sleep } from "./_check.js"; const dialect = %q; %s`, f.name, module)}
+				`import { same, fails, lost, one, column, collect, sleep } from "./_check.js"; const dialect = %q, server = %q; %s`, f.name, f.server, module)}
 	}
 	process, err := f.host.Compile(f.Context(), engine.Source{FS: files, Timeout: f.timeout})
 	if err != nil {
@@ -208,10 +247,19 @@ func (f *fixture) numbers(count int) {
 	series := map[string]string{
 		sqlite:   "(WITH RECURSIVE s (seq) AS (SELECT 1 UNION ALL SELECT seq + 1 FROM s WHERE seq < %d) SELECT seq FROM s)",
 		postgres: "generate_series(1, %d) AS seq",
-		mysql:    "seq_1_to_%d",
+		mysql:    "(SELECT ROW_NUMBER() OVER () AS seq FROM (SELECT 1 FROM " + mysqlRows(3) + " LIMIT %d) AS r) AS s",
 	}
 	f.exec("CREATE TABLE numbers (id int PRIMARY KEY, n int, name varchar(40))",
 		"INSERT INTO numbers SELECT seq, seq, 'a customer' FROM "+fmt.Sprintf(series[f.name], count))
+}
+
+// mysqlRows is a FROM clause with 100 to that power of rows.
+func mysqlRows(power int) string {
+	tables := make([]string, power)
+	for i := range tables {
+		tables[i] = fmt.Sprintf("(SELECT 1 AS n%s) AS t%d", strings.Repeat(" UNION ALL SELECT 1", 99), i)
+	}
+	return strings.Join(tables, ", ")
 }
 
 // counts checks a query's one number, from outside.

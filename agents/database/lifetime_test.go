@@ -2,6 +2,7 @@ package database_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/loc-host/loc-host/agents/database"
@@ -20,7 +21,7 @@ const (
 
 var leakCases = map[string][]leakCase{
 	sqlite: {
-		{"PRAGMA foreign_keys = on", "SELECT * FROM pragma_foreign_keys"},
+		{"PRAGMA foreign_keys = off", "SELECT * FROM pragma_foreign_keys"},
 		{"SELECT 1; /**/ pragma recursive_triggers = on", "SELECT * FROM pragma_recursive_triggers"},
 		{"CREATE TEMP TABLE t (id)", "SELECT count(*) FROM sqlite_temp_master"},
 		{`CREATE TABLE "temp".t (id)`, "SELECT count(*) FROM sqlite_temp_master"},
@@ -51,11 +52,11 @@ var leakCases = map[string][]leakCase{
 		{"SELECT 1 INTO @x", mysqlVariable},
 		{"SELECT 1 /*!, @x := 1 */", mysqlVariable},
 		{"SELECT tune()", mysqlVariable},
-		{"BEGIN NOT ATOMIC SET @x = 1; END", mysqlVariable},
 		{"SELECT GET_LOCK(DATABASE(), 1)", "SELECT IS_FREE_LOCK(DATABASE())"},
 		{"CREATE TEMPORARY TABLE accounts (id int)", "SELECT count(*) FROM accounts"},
 		{"USE information_schema", "SELECT DATABASE()"},
 	},
+	mariadb: {{"BEGIN NOT ATOMIC SET @x = 1; END", mysqlVariable}},
 }
 
 func TestNoStateReachesTheNextUser(t *testing.T) {
@@ -66,8 +67,8 @@ func TestNoStateReachesTheNextUser(t *testing.T) {
 		case mysql:
 			f.exec("CREATE FUNCTION tune() RETURNS int RETURN @x := 1")
 		}
-		f.connect("", 1)
-		for _, c := range leakCases[f.name] {
+		f.connect(1)
+		for _, c := range append(slices.Clip(leakCases[f.name]), leakCases[f.server]...) {
 			f.completed(f.run(fmt.Sprintf(`export async function run() {
 				const change = %q, probe = %q;
 				let db = await DatabaseAgent.acquire("shop");
@@ -87,7 +88,7 @@ func TestNoStateReachesTheNextUser(t *testing.T) {
 
 func TestHostReleasesAfterEachLogic(t *testing.T) {
 	on(t, func(f *fixture) {
-		f.connect("", 1)
+		f.connect(1)
 		f.completed(f.run(
 			logic(`await db.execute("CREATE TEMPORARY TABLE t (id int)"); await db.execute("BEGIN");`),
 			logic(`await fails(db.query("SELECT * FROM t"), /no such table|exist/);`+empty1),
@@ -99,7 +100,7 @@ func TestHostReleasesAfterEachLogic(t *testing.T) {
 
 func TestPlainWorkKeepsTheConnection(t *testing.T) {
 	on(t, func(f *fixture) {
-		f.connect("", 1)
+		f.connect(1)
 		before := f.pooledConnection()
 		for range 2 {
 			f.passes(`
@@ -193,5 +194,5 @@ func TestAGeneratedIDIsItsClientsOwn(t *testing.T) {
 		f.exec("CREATE TABLE orders (id " + key + " PRIMARY KEY, n int)")
 		f.passes(`await db.execute("INSERT INTO orders (n) VALUES (0)"); same(await one(db, "SELECT ` + last + `"), 1);`)
 		f.passes(`await db.beginTransaction(); await fails(db.execute("INSERT INTO accounts VALUES (3, ` + last + `)"), /would be another's/);`)
-	})
+	}, sqlite, directPostgres, mysql)
 }

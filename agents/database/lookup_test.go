@@ -58,6 +58,12 @@ func TestCriteriaOfEveryType(t *testing.T) {
 			for (const [name, value] of Object.entries({ ...row, doc: { eq: { a: 1 } } })) {
 				same((await db.lookup("t", { [name]: value })).big, "4611686018427387905");
 			}
+			if (dialect === "mysql") {
+				for (const flag of [true, 1, "1", [1], { gt: 0 }]) {
+					same(await db.update("t", { flag }, { doc: { a: 2 } }, { insert: true }), 1);
+					same(await collect(db.loop("t", { flag }), "big"), ["4611686018427387905"]);
+				}
+			}
 			const other = { ...row, big: 2n ** 62n };
 			const error = await fails(db.lookup("t", other), /"big":4611686018427387904,"at":"2027-03-28T02:30:00.123Z"/);
 			same(error.criteria, other);

@@ -4,7 +4,7 @@ import "testing"
 
 func TestLoopBodyUsesTheSameClient(t *testing.T) {
 	on(t, func(f *fixture) {
-		f.connect("", 1)
+		f.connect(1)
 		f.numbers(2500)
 		f.passes(`
 			let count = 0;

@@ -18,7 +18,7 @@ func onServers(t *testing.T, test func(*fixture)) {
 			mysql:    "CREATE FUNCTION charge(e text) RETURNS int BEGIN INSERT INTO log VALUES (e); RETURN 1; END",
 		}[f.name])
 		f.Database, f.proxy = f.Proxied(f.TB)
-		f.connect("", 4)
+		f.connect(4)
 		test(f)
 		if pending := f.proxy.Pending(); pending > 0 {
 			f.Errorf("%d cuts were never made", pending)

@@ -16,7 +16,7 @@ func TestQueryAndExecute(t *testing.T) {
 			same(await db.query("SELECT * FROM accounts WHERE id = ?", [2]), { columns, rows: [{ id: 2, balance: 200 }] });
 			same(await db.query("SELECT * FROM accounts WHERE id = 9", []), { columns, rows: [] });
 			same(await db.query("UPDATE accounts SET balance = 7 WHERE id = 1"), { columns: [], rows: [] });
-			same((await db.query("INSERT INTO accounts VALUES (5, 0) RETURNING id")).rows, [{ id: 5 }]);`)
+			if (server !== "oracle-mysql") same((await db.query("INSERT INTO accounts VALUES (5, 0) RETURNING id")).rows, [{ id: 5 }]);`)
 		f.balances(7, 200)
 	})
 }
@@ -55,7 +55,7 @@ func TestEveryKindOfValueBinds(t *testing.T) {
 				["text", 123456789012345678901234567890n, "123456789012345678901234567890"],
 				["double precision", 0.1, 0.1],
 				["double precision", 1e300, 1e300],
-				[time, new Date("2027-03-28T02:30:00.120Z"), "2027-03-28T02:30:00.12"],
+				[time, new Date("2027-03-28T02:30:00.120Z"), "2027-03-28T02:30:00.12" + (dialect === "sqlite" ? "Z" : "")],
 				[bytes, new Uint8Array([0, 255, 39]), new Uint8Array([0, 255, 39])],
 				[bytes, new Uint8Array(), new Uint8Array()],
 				["int", null, null],
@@ -147,9 +147,6 @@ func TestMySQLParameters(t *testing.T) {
 
 func TestExecuteCountsRowsMatched(t *testing.T) {
 	on(t, func(f *fixture) {
-		if f.name == mysql {
-			f.connect("&clientFoundRows=true", 1)
-		}
 		f.passes(`same(await db.execute("UPDATE accounts SET balance = balance"), 2);`)
 	})
 }
@@ -180,7 +177,7 @@ func TestScripts(t *testing.T) {
 
 func TestStatementsOutliveAChangeOfSchema(t *testing.T) {
 	on(t, func(f *fixture) {
-		f.connect("", 1)
+		f.connect(1)
 		const width = `const width = async () => (await db.query("SELECT * FROM accounts WHERE id = ?", [1])).columns.length;`
 		f.passes(width + `same(await width(), 2);`)
 		f.exec("ALTER TABLE accounts ADD a int")
@@ -207,8 +204,7 @@ func TestPostgresArrayGoesByItsParametersType(t *testing.T) {
 	on(t, func(f *fixture) {
 		f.exec("CREATE DOMAIN document AS jsonb", "CREATE DOMAIN label AS varchar(99)",
 			"CREATE TABLE t (id int PRIMARY KEY, j json, b jsonb, d document, s text, l label, y bytea)", "INSERT INTO t VALUES (1)")
-		for _, options := range driverOptions[postgres] {
-			f.connect(options, 1)
+		f.onEveryPool(func() {
 			f.passes(`
 				const set = (name, array) => db.execute("UPDATE t SET " + name + " = ? WHERE id = ANY (?)", [array, [1]]);
 				for (const array of [[], [[]], ["a"], [1, 0.5, "<\\\"", null, true, { a: [] }, [2, [3]], new Date(120)]]) {
@@ -227,7 +223,7 @@ func TestPostgresArrayGoesByItsParametersType(t *testing.T) {
 				same(await one(db, "SELECT b FROM t"), [1, 2]);
 				await fails(db.update("t", { id: 1 }, { s: [1, 2] }), /is an array.*JSON\.stringify/);
 				same((await fails(set("missing", []), /does not exist/)).code, "42703");`)
-		}
+		})
 		f.counts("SELECT count(s) + count(l) + count(y) FROM t", 0)
 	}, postgres)
 }

@@ -52,7 +52,7 @@ func TestWriteInDoubtIsNeverRepeated(t *testing.T) {
 		f.passes(`
 			const writes = {
 				execute: (db, entry) => db.execute("INSERT INTO log VALUES (?)", [entry]),
-				returning: (db, entry) => db.query("INSERT INTO log VALUES (?) RETURNING entry", [entry]),
+				returning: (db, entry) => db.query("INSERT INTO log VALUES (?)" + (server === "oracle-mysql" ? "" : " RETURNING entry"), [entry]),
 				function: (db, entry) => db.query("SELECT charge(?)", [entry]),
 			};
 			for (const [name, write] of Object.entries(writes)) {
@@ -66,7 +66,11 @@ func TestWriteInDoubtIsNeverRepeated(t *testing.T) {
 			}`)
 		f.quiet()
 		f.counts("SELECT count(*) - count(DISTINCT entry) FROM log", 0)
-		f.counts("SELECT count(*) FROM log WHERE entry LIKE '% after'", 3)
+		committed := 3
+		if f.server == pgbouncer {
+			committed = 2 // The function runs in a transaction, whose commit is never sent.
+		}
+		f.counts("SELECT count(*) FROM log WHERE entry LIKE '% after'", committed)
 	})
 }
 
@@ -142,7 +146,7 @@ func TestLostStateIsNotPassedOver(t *testing.T) {
 func TestReconnectingGivesUp(t *testing.T) {
 	onServers(t, func(f *fixture) {
 		f.reconnect = 50 * time.Millisecond
-		f.connect("", 4)
+		f.connect(4)
 		f.passes(logs + `
 			Network.down();
 			await lost(db.beginTransaction(), /could not be opened again within 50ms.*not sent/s);
@@ -158,7 +162,7 @@ func TestReconnectingGivesUp(t *testing.T) {
 func TestNoReconnect(t *testing.T) {
 	onServers(t, func(f *fixture) {
 		f.reconnect = database.NoReconnect
-		f.connect("", 4)
+		f.connect(4)
 		f.passes(`Network.cut(); await lost(db.query("SELECT 1"), /not sent/);`)
 		f.passes(empty1)
 	})
@@ -167,7 +171,7 @@ func TestNoReconnect(t *testing.T) {
 func TestOnlyAConnectionThatHasWorkedIsWaitedFor(t *testing.T) {
 	onServers(t, func(f *fixture) {
 		f.reconnect = time.Hour
-		f.connect("", 4)
+		f.connect(4)
 		f.proxy.SetDown(true)
 		if task := f.run(logic("")); task.Status == "Timeout" || task.Error == nil {
 			f.Errorf("status %q, want an error at once", task.Status)
@@ -210,9 +214,9 @@ func TestLoopGoesOnAfterADrop(t *testing.T) {
 
 // This does not run beside other tests, which share the servers.
 func TestServerRestart(t *testing.T) {
-	for _, name := range []string{postgres, mysql} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t, name)
+	for _, s := range servers(postgres, mysql) {
+		t.Run(s.name, func(t *testing.T) {
+			f := newFixture(t, s)
 			f.numbers(2500)
 			f.exec("CREATE TABLE steps (n int)")
 			process := f.compile(logic(`
@@ -233,7 +237,7 @@ func TestServerRestart(t *testing.T) {
 			if err := f.StopServer()(); err != nil {
 				t.Fatal(err)
 			}
-			f.outside = f.open(f.DSN)
+			f.outside = f.Open(t, "", 0)
 			f.exec("INSERT INTO steps VALUES (0)")
 			group.Wait()
 			f.counts("SELECT sum(n) FROM steps", 500+1000+1500+2000+2500)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -113,13 +114,15 @@ var closeKeys = map[string]map[string][]string{
 		"varchar(9)":      {"''", "'a'", "'B'", "'é'"},
 		"varbinary(9)":    {"x''", "x'00'", "x'fe'", "x'ff'"},
 		"bit(16)":         {"1", "49", "300"},
-		"uuid":            {"'f0000000-0000-1000-8000-000000000001'", "'00000000-0000-1000-8000-000000000002'"},
 	},
+	mariadb: {"uuid": {"'f0000000-0000-1000-8000-000000000001'", "'00000000-0000-1000-8000-000000000002'"}},
 }
 
 func TestRowsGoOnFromAJournal(t *testing.T) {
 	on(t, func(f *fixture) {
-		for typ, keys := range closeKeys[f.name] {
+		types := maps.Clone(closeKeys[f.name])
+		maps.Copy(types, closeKeys[f.server])
+		for typ, keys := range types {
 			for _, index := range []string{"", "UNIQUE"} {
 				f.exec("DROP TABLE IF EXISTS t", "CREATE TABLE t (k "+typ+" "+index+")", "INSERT INTO t VALUES ("+strings.Join(keys, "), (")+")")
 				f.goesOnFromEachRow(typ, len(keys))
@@ -190,7 +193,7 @@ func TestRowsWithWrongArguments(t *testing.T) {
 
 func TestRowsLeaveThePoolToTasks(t *testing.T) {
 	on(t, func(f *fixture) {
-		f.connect("", 1)
+		f.connect(1)
 		f.numbers(2500)
 		f.eachNumber("SELECT * FROM numbers WHERE name IS NOT NULL", 2500, func(n int) {
 			if n%333 == 0 {

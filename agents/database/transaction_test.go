@@ -66,7 +66,9 @@ func TestForgottenCommit(t *testing.T) {
 			"\nawait db.execute('BEGIN');\n" + empty1,
 			"\nawait db.execute('BEGIN; UPDATE accounts SET balance = 0');",
 			"\nawait db.beginTransaction();\nawait db.query('UPDATE accounts SET balance = 0');",
-			"\nawait db.beginTransaction();\nawait db.query('DELETE FROM accounts RETURNING id');",
+		}
+		if f.server != oracleMySQL {
+			bodies = append(bodies, "\nawait db.beginTransaction();\nawait db.query('DELETE FROM accounts RETURNING id');")
 		}
 		const callCharge = "\nawait db.beginTransaction();\nawait db.query('SELECT charge()');"
 		switch f.name {
@@ -183,7 +185,7 @@ func TestMySQLImplicitCommit(t *testing.T) {
 
 func TestMySQLPoolWithoutAutocommit(t *testing.T) {
 	on(t, func(f *fixture) {
-		f.connect("&autocommit=0", 1)
+		f.embed("&autocommit=0")
 		f.passes(empty1)
 		f.passes(empty2)
 		f.balances(0, 0)

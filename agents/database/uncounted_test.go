@@ -17,7 +17,7 @@ func TestExecuteCountsRowsReturned(t *testing.T) {
 			}`)
 		f.failed(f.run(logic(`await db.beginTransaction(); await db.execute("DELETE FROM accounts RETURNING id");`)), "never committed")
 		f.balances(100, 200)
-	})
+	}, sqlite, postgres, mariadb)
 }
 
 func TestForgottenCommitOfATriggersWrite(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -60,6 +61,11 @@ var dialectValues = map[string][]valueCase{
 		{"boolean", "false", "false"},
 		{"json", `'{"b": [1, null], "a": 2}'`, "{ b: [1, null], a: 2 }"},
 		{"jsonb", `'"007"'`, `"007"`},
+		{"jsonb", "jsonb_build_object('id', 9007199254740993)", `{ id: "9007199254740993" }`},
+		{"jsonb", "'[9007199254740991, -9007199254740992, 0.30000000000000004, 1.10000000000000000000, 0.10000000000000000001]'",
+			`[9007199254740991, "-9007199254740992", 0.1 + 0.2, 1.1, "0.10000000000000000001"]`},
+		{"json", `'[1e400, 1e-400, 1E300, "\"12345678901234567890"]'`, `["1e400", "1e-400", 1e300, '"12345678901234567890']`},
+		{"jsonb[]", "'{9007199254740993}'", `["9007199254740993"]`},
 		{"bigint[]", "'{{1,NULL},{9007199254740993,4}}'", `[[1, null], ["9007199254740993", 4]]`},
 		{"int[]", "'[0:1]={5,6}'", "[5, 6]"},
 		{"numeric[]", "'{1.10}'", `["1.10"]`},
@@ -81,17 +87,26 @@ var dialectValues = map[string][]valueCase{
 		{"datetime(6)", "'2027-03-28 02:30:10'", `"2027-03-28T02:30:10"`},
 		{"datetime", "'2027-03-28 02:30:00'", `"2027-03-28T02:30:00"`},
 		{"timestamp(3) NULL", "FROM_UNIXTIME(1806201000.5)", `"2027-03-28T02:30:00.5Z"`},
-		{"date", "'0000-00-00'", `"0000-00-00"`},
 		{"time", "'-100:30:00'", `"-100:30:00"`},
 		{"year", "2027", "2027"},
 		{"enum('glad', 'sad')", "'glad'", `"glad"`},
-		{"uuid", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'", `"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"`},
 		{"varchar(9) COLLATE utf8mb4_bin", "'é'", `"é"`},
 		{"blob", "x'00ff'", "new Uint8Array([0, 255])"},
 		{"varbinary(2)", "x'00ff'", "new Uint8Array([0, 255])"},
 		{"bit(9)", "257", "new Uint8Array([1, 1])"},
 		{"boolean", "true", "1"},
+	},
+}
+
+var serverValues = map[string][]valueCase{
+	mariadb: {
+		{"date", "'0000-00-00'", `"0000-00-00"`},
+		{"uuid", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'", `"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"`},
 		{"json", `'{"a":1}'`, `'{"a":1}'`},
+	},
+	oracleMySQL: {
+		{"json", `'{"a":1}'`, `{ a: 1 }`},
+		{"json", "JSON_ARRAY(9007199254740993, 0.1234567890123456789012, 1.5, 1e300)", `["9007199254740993", "0.1234567890123456789012", 1.5, 1e300]`},
 	},
 }
 
@@ -108,24 +123,23 @@ func TestValues(t *testing.T) {
 			f.exec("CREATE TYPE mood AS ENUM ('glad', 'sad')", "CREATE DOMAIN amount AS int")
 		}
 		var columns, literals, checks []string
-		for i, c := range append(dialectValues[f.name], commonValues...) {
+		for i, c := range slices.Concat(dialectValues[f.name], serverValues[f.server], commonValues) {
 			columns, literals = append(columns, fmt.Sprint("c", i, " ", c.column)), append(literals, c.literal)
 			checks = append(checks, fmt.Sprintf("same([%q, row.c%d], [%[1]q, %[3]s]);", c.column, i, c.want))
 		}
 		f.exec("CREATE TABLE t ("+strings.Join(columns, ", ")+")", "INSERT INTO t VALUES ("+strings.Join(literals, ", ")+")")
-		for _, options := range driverOptions[f.name] {
-			f.connect(options, 1)
+		f.onEveryPool(func() {
 			f.passes(`
 				const results = [await db.query("SELECT * FROM t"), await db.query("SELECT * FROM t WHERE 1 = ?", [1])];
 				for (const { rows: [row] } of results) {` + strings.Join(checks, "\n") + "}")
-		}
+		})
 	})
 }
 
 // A process has one time zone, so this runs the tests of values in another.
 func TestValuesInAnotherTimeZone(t *testing.T) {
 	t.Parallel()
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^(TestValues|TestEveryKindOfValueBinds)$")
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^(TestValues|TestEveryKindOfValueBinds)$", fmt.Sprint("-test.short=", testing.Short()))
 	cmd.Env = append(os.Environ(), "TZ=Europe/Berlin")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)
@@ -170,7 +184,7 @@ func TestEndlessResult(t *testing.T) {
 			const sql = {
 				sqlite: "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT zeroblob(1000000) FROM n",
 				postgres: "SELECT repeat('x', 1000000), generate_series(1, 1e12)",
-				mysql: "SELECT REPEAT('x', 1000000) FROM seq_1_to_1000000000000",
+				mysql: "SELECT REPEAT('x', 1000000) FROM ` + mysqlRows(2) + `",
 			}[dialect];
 			same((await fails(db.query(sql), /larger than 256 MiB/)).name, "RangeError");`)
 		f.quiet()

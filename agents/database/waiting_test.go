@@ -17,7 +17,7 @@ import (
 
 func TestTaskWaitingOnItselfForAConnection(t *testing.T) {
 	on(t, func(f *fixture) {
-		f.connect("", 1)
+		f.connect(1)
 		f.passes(`
 			await fails(DatabaseAgent.acquire("orders"), /wait on itself.*the pool has 1/);
 			await db.release();
@@ -27,7 +27,7 @@ func TestTaskWaitingOnItselfForAConnection(t *testing.T) {
 
 func TestTasksWaitingOnEachOtherForAConnection(t *testing.T) {
 	on(t, func(f *fixture) {
-		f.connect("", 2)
+		f.connect(2)
 		process := f.compile(logic(`
 			await db.execute("UPDATE accounts SET balance = balance + 1 WHERE id = 1");
 			while ((await one(db, "SELECT balance FROM accounts WHERE id = 1")) < 102) await sleep(5);
@@ -45,9 +45,8 @@ func TestTasksWaitingOnEachOtherForAConnection(t *testing.T) {
 
 func TestTaskWaitingForAnotherPoolWillGoOn(t *testing.T) {
 	on(t, func(f *fixture) {
-		f.connect("", 2)
-		small := f.open(f.DSN)
-		small.SetMaxOpenConns(1)
+		f.connect(2)
+		small := f.Open(f.TB, "", 1)
 		f.serve(map[string]database.Connection{"shop": {DB: f.pool, Dialect: f.dialect}, "small": {DB: small, Dialect: f.dialect}})
 		var group sync.WaitGroup
 		start := func(module string, inUse func() bool) {
@@ -89,7 +88,7 @@ func TestTaskWaitingOnItselfForALock(t *testing.T) {
 	for name, wait := range waits {
 		t.Run(name, func(t *testing.T) {
 			on(t, func(f *fixture) {
-				f.connect("", 2)
+				f.connect(2)
 				f.passes(`
 					const other = await DatabaseAgent.acquire("orders");
 					await db.beginTransaction();` + empty1 + `
@@ -105,9 +104,8 @@ func TestTaskWaitingOnItselfForALock(t *testing.T) {
 func TestTaskWaitingOnItselfThroughAnotherPool(t *testing.T) {
 	on(t, func(f *fixture) {
 		f.timeout = 10 * time.Second
-		f.DSN = strings.Replace(f.DSN, "busy_timeout(60000)", "busy_timeout(5000)", 1)
 		f.serve(map[string]database.Connection{
-			"shop": {DB: f.pool, Dialect: f.dialect}, "orders": {DB: f.open(f.DSN), Dialect: f.dialect},
+			"shop": {DB: f.pool, Dialect: f.dialect}, "orders": {DB: f.Open(f.TB, "", 0), Dialect: f.dialect},
 		})
 		f.passes(`
 			await db.beginTransaction();` + empty1 + `
@@ -133,7 +131,7 @@ var slowly = map[string]func(f *fixture) string{
 func TestTaskThatWillGoOnIsNotWaitingOnItself(t *testing.T) {
 	test := func(way string) func(*fixture) {
 		return func(f *fixture) {
-			f.connect("", 3)
+			f.connect(3)
 			f.passes(`
 				const other = await DatabaseAgent.acquire("shop"), third = await DatabaseAgent.acquire("shop");
 				await db.beginTransaction();` + empty1 + `
@@ -226,20 +224,20 @@ func (f *fixture) runAtOnce(process *engine.Process, n int) []*engine.Task {
 var endless = map[string]string{
 	sqlite:   "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n",
 	postgres: "SELECT pg_sleep(3600)",
-	mysql:    "SELECT sum(seq % 7) FROM seq_1_to_1000000000000",
+	mysql:    "SELECT sum(RAND()) FROM " + mysqlRows(6),
 }
 
 // This does not run beside other tests, so that it can count goroutines.
 func TestTimeoutLeavesNothingBehind(t *testing.T) {
-	for _, name := range []string{sqlite, postgres, mysql} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t, name)
-			f.connect("", 1)
+	for _, s := range servers() {
+		t.Run(s.name, func(t *testing.T) {
+			f := newFixture(t, s)
+			f.connect(1)
 			f.passes("")
 			goroutines := runtime.NumGoroutine()
 			for _, wait := range []string{
-				fmt.Sprintf("await db.query(%q);", endless[name]),
-				fmt.Sprintf("await db.execute(%q);", endless[name]),
+				fmt.Sprintf("await db.query(%q);", endless[f.name]),
+				fmt.Sprintf("await db.execute(%q);", endless[f.name]),
 				`await DatabaseAgent.acquire("shop");`,
 				"for (;;);",
 			} {

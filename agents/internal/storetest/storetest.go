@@ -15,22 +15,21 @@ import (
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
-// Kinds are the databases that [New] can make. The test must import SQLite's driver.
+// Kinds are the databases that [New] can make.
 var Kinds = []string{"SQLite", "PostgreSQL"}
 
 // New makes an empty database.
 func New(tb testing.TB, kind string) statedb.DB {
-	d := testdb.Database{Driver: "sqlite", DSN: filepath.Join(tb.TempDir(), "state.db") + "?_pragma=busy_timeout(60000)&_pragma=synchronous(off)&_pragma=page_size(16384)"}
 	if kind == "PostgreSQL" {
-		d = testdb.PostgreSQL(tb)
+		return statedb.DB{Pool: testdb.PostgreSQL(tb).Open(tb, "", 4), Postgres: true}
 	}
-	pool, err := sql.Open(d.Driver, d.DSN)
+	pool, err := sql.Open("sqlite", filepath.Join(tb.TempDir(), "state.db")+"?_pragma=busy_timeout(60000)&_pragma=synchronous(off)&_pragma=page_size(16384)")
 	if err != nil {
 		tb.Fatal(err)
 	}
 	pool.SetMaxOpenConns(4)
 	tb.Cleanup(func() { _ = pool.Close() })
-	return statedb.DB{Pool: pool, Postgres: kind == "PostgreSQL"}
+	return statedb.DB{Pool: pool}
 }
 
 // OnBoth runs a test on an empty database of each kind.

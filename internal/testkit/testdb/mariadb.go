@@ -1,7 +1,6 @@
 package testdb
 
 import (
-	"fmt"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -10,11 +9,14 @@ import (
 )
 
 var mariadb = &server{
-	debianPackage: "mariadb-server",
-	driver:        "mysql",
-	quit:          syscall.SIGKILL,
-	shutDown:      syscall.SIGTERM,
-	secret:        "GRANT ALL ON *.* TO admin IDENTIFIED BY '" + adminPassword + "' WITH GRANT OPTION;\n",
+	needs:    "MariaDB (Debian: mariadb-server)",
+	scheme:   "mysql",
+	admin:    "admin",
+	quit:     syscall.SIGKILL,
+	shutDown: syscall.SIGTERM,
+	files: func(string) map[string]string {
+		return map[string]string{passwordFile: "GRANT ALL ON *.* TO admin IDENTIFIED BY '" + adminPassword + "' WITH GRANT OPTION;\n"}
+	},
 	install: func(dir string) []string {
 		return append(mariadbCommand("/usr/bin/mariadb-install-db", dir),
 			"--skip-test-db", "--skip-name-resolve")
@@ -25,7 +27,6 @@ var mariadb = &server{
 			"--character-set-server=utf8mb4", "--max-connections=200", "--default-time-zone=+05:45",
 			"--init-file="+filepath.Join(dir, passwordFile))
 	},
-	adminDSN: func(address string) string { return "admin:" + adminPassword + "@tcp(" + address + ")/" },
 }
 
 // quietMySQL keeps the driver from printing a line for each connection that a test breaks.
@@ -49,7 +50,7 @@ func MariaDB(t testing.TB) Database {
 		"CREATE DATABASE %[1]s",
 		"GRANT ALL ON %[1]s.* TO %[1]s IDENTIFIED BY '%[2]s'",
 	)
-	d.Scheme = "mysql"
-	d.DSN = fmt.Sprintf("%s:%s@tcp(%s)/%s?charset=utf8mb4", d.User, d.Password, d.Address, d.Name)
+	d.Driver = "mysql"
+	d.DSN = mysqlDSN(d)
 	return d
 }

@@ -1,7 +1,6 @@
 package testdb_test
 
 import (
-	"database/sql"
 	"testing"
 
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
@@ -10,20 +9,14 @@ import (
 func TestMain(m *testing.M) { testdb.Main(m) }
 
 func TestEachDatabaseIsEmpty(t *testing.T) {
-	servers := map[string]func(testing.TB) testdb.Database{"PostgreSQL": testdb.PostgreSQL, "MariaDB": testdb.MariaDB}
+	servers := map[string]func(testing.TB) testdb.Database{
+		"SQLite": testdb.SQLite, "PostgreSQL": testdb.PostgreSQL, "PgBouncer": testdb.PgBouncer, "MariaDB": testdb.MariaDB, "MySQL": testdb.MySQL,
+	}
 	for name, create := range servers {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			for range 2 {
-				d := create(t)
-				db, err := sql.Open(d.Driver, d.DSN)
-				if err != nil {
-					t.Fatal(err)
-				}
-				if _, err := db.ExecContext(t.Context(), "CREATE TABLE t (id int)"); err != nil {
-					t.Error(err)
-				}
-				if err := db.Close(); err != nil {
+				if _, err := create(t).Open(t, "", 1).ExecContext(t.Context(), "CREATE TABLE t (id int)"); err != nil {
 					t.Error(err)
 				}
 			}

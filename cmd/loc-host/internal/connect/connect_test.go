@@ -21,7 +21,7 @@ import (
 
 func TestMain(m *testing.M) { testdb.Main(m) }
 
-var servers = map[string]func(testing.TB) testdb.Database{"postgres": testdb.PostgreSQL, "mysql": testdb.MariaDB}
+var servers = map[string]func(testing.TB) testdb.Database{"postgres": testdb.PostgreSQL, "mariadb": testdb.MariaDB, "mysql": testdb.MySQL}
 
 // reader gives settings as the command does, and counts how often.
 func reader(settings connect.Settings, err error, calls *int) func() (connect.Settings, error) {

@@ -1,31 +1,23 @@
 package connect
 
 import (
-	"cmp"
-	"database/sql"
-	"database/sql/driver"
-	"time"
-
 	"github.com/loc-host/loc-host/agents/database"
+	"github.com/loc-host/loc-host/internal/sqlopen"
 )
 
-const (
-	defaultPool = 10
-	// maxIdleTime is shorter than the time after which most firewalls forget a quiet connection.
-	maxIdleTime = 3 * time.Minute
+var (
+	sqliteConnector   = sqlopen.SQLite
+	postgresConnector = sqlopen.PostgreSQL
+	mysqlConnector    = sqlopen.MySQL
 )
 
-func openDatabase(dialect database.Dialect, newConnector func(Settings) (driver.Connector, error)) opener {
+func openDatabase(dialect database.Dialect, read func(sqlopen.Settings) (sqlopen.Source, error)) opener {
 	return func(s Settings) (any, func() error, error) {
-		connector, err := newConnector(s)
+		source, err := read(sqlopen.Settings{URL: s.URL, User: s.User, Password: s.Password, Dir: s.Dir})
 		if err != nil {
 			return nil, nil, err
 		}
-		db, size := sql.OpenDB(connector), cmp.Or(s.Pool, defaultPool)
-		db.SetMaxOpenConns(size)
-		// With the default of two, a busy pool would close most connections after each use.
-		db.SetMaxIdleConns(size)
-		db.SetConnMaxIdleTime(maxIdleTime)
-		return database.Connection{DB: db, Dialect: dialect, Reconnect: s.Reconnect}, db.Close, nil
+		db := source.Pool(s.Pool)
+		return database.Connection{DB: db, Dialect: dialect, Reconnect: s.Reconnect, SessionPooling: source.SessionPooling}, db.Close, nil
 	}
 }

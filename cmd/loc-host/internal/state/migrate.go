@@ -43,6 +43,8 @@ func (db *DB) migrate(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err = provider.Up(ctx)
-	return err
+	if _, err := provider.Up(ctx); err != nil || !db.Postgres {
+		return err
+	}
+	return db.recode(ctx)
 }

@@ -1,31 +1,31 @@
 package state
 
 import (
-	"cmp"
-	"context"
 	"database/sql"
-	"errors"
+	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/loc-host/loc-host/internal/sqlopen"
 )
 
-const connectTimeout = 5 * time.Second
+const (
+	connectTimeout = 5 * time.Second
+	// A node that is paused or cut off in a transaction would hold its locks, and so stop all other nodes.
+	idleTransactionLimit = 10 * time.Second
+)
 
-// A node that is paused or cut off in a transaction would hold its locks, and so stop all other nodes.
-const limitIdleTransactions = "SET idle_in_transaction_session_timeout = '10s'"
-
-func openPostgres(url string) (*sql.DB, error) {
-	config, err := pgx.ParseConfig(url)
-	if err != nil { // which may quote the password of a URL that it cannot read
-		return nil, errors.New("--state is not a valid PostgreSQL URL: check its parameters, and percent-encode its password")
+func openPostgres(url string, size int) (*sql.DB, error) {
+	source, err := sqlopen.PostgreSQL(sqlopen.Settings{
+		URL:                  url,
+		ConnectTimeout:       connectTimeout,
+		IdleTransactionLimit: idleTransactionLimit,
+		FixedSchema:          true,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("--state is not a valid PostgreSQL URL: %w", err)
 	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
-	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, limitIdleTransactions)
-		return err
-	}))
+	source.Connector = escapingConnector{source.Connector}
+	pool := source.Pool(size)
 	pool.SetConnMaxIdleTime(time.Minute)
 	return pool, nil
 }

@@ -111,17 +111,17 @@ func (db *DB) OpenWriter() (*sql.DB, error) {
 	return db.pool(1)
 }
 
-func (db *DB) pool(size int) (pool *sql.DB, err error) {
+func (db *DB) pool(size int) (*sql.DB, error) {
 	if db.Postgres {
-		pool, err = openPostgres(db.dsn)
-	} else {
-		pool, err = sql.Open("sqlite", db.dsn)
+		return openPostgres(db.dsn, size)
 	}
-	if err == nil {
-		pool.SetMaxOpenConns(size)
-		pool.SetMaxIdleConns(size) // a new connection costs PostgreSQL a process
+	pool, err := sql.Open("sqlite", db.dsn)
+	if err != nil {
+		return nil, err
 	}
-	return pool, err
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	return pool, nil
 }
 
 // Close closes Read and Write.
