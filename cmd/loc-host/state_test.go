@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 const stateAgents = `import { EventAgent as events, LocalStorageAgent as storage } from "@fstnetwork/loc-logic-sdk";`
@@ -31,54 +33,58 @@ schedules: [{ every: 500ms, processes: [tick] }]`,
 
 // TestEveryUseOfTheState is the same for both kinds of database. What one host has stored, the next
 // finds. The packages that own the tables also run their own tests on both.
-func TestEveryUseOfTheState(t *testing.T) {
-	onBothStates(t, stateful, func(t *testing.T, s *site, state string) {
-		s.serve("", "--state", state)
-		s.want(s.call("POST /keep", "one \x00"), 200, `"data":null`)
-		s.want(s.call("POST /emit?shop", ""), 200, `"data":["shop"]`)
-		failed := s.want(s.call("POST /fail", "payload"), 500, `no \u0000 luck`).header.Get("X-Execution-Id")
-		accepted := s.want(s.call("POST /flaky", ""), 202, "")
-		s.awaitLog("] turn ", 2)
-		if code := s.signal(syscall.SIGTERM); code != 0 {
-			t.Fatalf("the exit code is %d:\n%s", code, s.logged())
-		}
-		before := s.logged()
-		s.write("fail/1.js", answering(`result.finalize("mended " + new TextDecoder().decode(request.data));`))
-		s.serve("", "--state", state)
+func TestEveryUseOfTheState(t *testing.T) { onBothStates(t, stateful, useTheState) }
 
-		for name, test := range map[string]func(s *site){
-			"local storage": func(s *site) {
-				s.want(s.call("POST /keep", "two"), 200, `"data":"one \u0000"`)
-				s.want(s.run("run", "keep", "--state", state, "--data", "three"), 0, `"two"`)
-			},
-			"events": func(s *site) {
-				s.want(s.call("POST /emit?bank", ""), 200, `"data":["shop","bank"]`)
-			},
-			"history, with each revision's source": func(s *site) {
-				s.want(s.run("history", ".", failed, "--state", state), 0, "throw new RangeError(")
-				s.want(s.call("GET "+s.console+"/errors", ""), 200, "RangeError")
-			},
-			"replay": func(s *site) {
-				s.want(s.run("replay", ".", failed, "--state", state), 0, "mended payload")
-			},
-			"async executions, with retries": func(s *site) {
-				s.want(s.outcome(accepted), 200, `"data":"second"`)
-				if tasks := s.history("--state", state, "--process", "flaky"); len(tasks) != 2 {
-					s.t.Errorf("there are %d records", len(tasks))
-				}
-			},
-			"schedules": func(s *site) {
-				s.awaitLog("] turn ", 2)
-				wantEachTurnOnce(s.t, before+s.logged())
-			},
-		} {
-			t.Run(name, func(sub *testing.T) {
-				defer func() { s.t = t }()
-				s.t = sub
-				test(s)
-			})
-		}
-	})
+func TestStateBehindPgBouncer(t *testing.T) {
+	useTheState(t, newSite(t, stateful), testdb.PgBouncer(t).URL())
+}
+
+func useTheState(t *testing.T, s *site, state string) {
+	s.serve("", "--state", state)
+	s.want(s.call("POST /keep", "one \x00"), 200, `"data":null`)
+	s.want(s.call("POST /emit?shop", ""), 200, `"data":["shop"]`)
+	failed := s.want(s.call("POST /fail", "payload"), 500, `no \u0000 luck`).header.Get("X-Execution-Id")
+	accepted := s.want(s.call("POST /flaky", ""), 202, "")
+	s.awaitLog("] turn ", 2)
+	if code := s.signal(syscall.SIGTERM); code != 0 {
+		t.Fatalf("the exit code is %d:\n%s", code, s.logged())
+	}
+	before := s.logged()
+	s.write("fail/1.js", answering(`result.finalize("mended " + new TextDecoder().decode(request.data));`))
+	s.serve("", "--state", state)
+
+	for name, test := range map[string]func(s *site){
+		"local storage": func(s *site) {
+			s.want(s.call("POST /keep", "two"), 200, `"data":"one \u0000"`)
+			s.want(s.run("run", "keep", "--state", state, "--data", "three"), 0, `"two"`)
+		},
+		"events": func(s *site) {
+			s.want(s.call("POST /emit?bank", ""), 200, `"data":["shop","bank"]`)
+		},
+		"history, with each revision's source": func(s *site) {
+			s.want(s.run("history", ".", failed, "--state", state), 0, "throw new RangeError(")
+			s.want(s.call("GET "+s.console+"/errors", ""), 200, "RangeError")
+		},
+		"replay": func(s *site) {
+			s.want(s.run("replay", ".", failed, "--state", state), 0, "mended payload")
+		},
+		"async executions, with retries": func(s *site) {
+			s.want(s.outcome(accepted), 200, `"data":"second"`)
+			if tasks := s.history("--state", state, "--process", "flaky"); len(tasks) != 2 {
+				s.t.Errorf("there are %d records", len(tasks))
+			}
+		},
+		"schedules": func(s *site) {
+			s.awaitLog("] turn ", 2)
+			wantEachTurnOnce(s.t, before+s.logged())
+		},
+	} {
+		t.Run(name, func(sub *testing.T) {
+			defer func() { s.t = t }()
+			s.t = sub
+			test(s)
+		})
+	}
 }
 
 func TestNodesShareEventsAndLocalStorage(t *testing.T) {
