@@ -35,8 +35,9 @@ func TestStateStaysWithItsClient(t *testing.T) {
 					same(await one(db, "SELECT current_setting('work_mem')"), "777kB");
 				}
 				await db.execute("UPDATE accounts SET balance = 7 WHERE id = 2");
-				await sleep(300);
-				same(await one(db, "SELECT now() > ?", [new Date(Date.now() - 150)]), true);
+				await sleep(20);
+				const asked = new Date();
+				same(await one(db, "SELECT now() >= ?", [asked]), true);
 				await db.release();
 				await untouched();`)
 			f.balances(0, 7)
