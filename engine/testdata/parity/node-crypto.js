@@ -57,6 +57,18 @@ export const run = cases({
       return [pem, create(pem).equals(key), create({ key: key.export({ format: "der", type }), format: "der", type }).equals(key), createPublicKey(pem).type];
     })];
   }),
+  "PEM as people paste it": () => {
+    const pem = createPublicKey(privateKey("RSA")).export({ format: "pem", type: "spki" });
+    const body = (edit) => pem.replace(/(?<=-\n)[^-]+(?=\n-)/, edit);
+    return each([pem.trim(), `\ufeff${pem}`, `\n\n${pem}\n`, `  ${pem}`, `A note\n${pem}more`, `${pem.trim()}"`, pem.replaceAll("\n", "\r\n"), pem.replaceAll("\n", " \n"),
+      pem.replaceAll("\n", "\n  "), pem.replaceAll("\n", "\\n"), pem.replaceAll("\n", " "), pem.slice(0, 100),
+      body((text) => text.replaceAll("\n", "")), body((text) => text.replaceAll("\n", " ")), body((text) => text.replace(/^/gm, "\t")), body((text) => `\n${text}`),
+      body((text) => text.slice(4)), pem.replaceAll("PUBLIC", "RSA PUBLIC")], (text) => createPublicKey(text).asymmetricKeyType);
+  },
+  "every hash signs and copies": () => hashes.slice(0, -1).map((name) => {
+    const signature = crypto.sign(name, message, privateKey("RSA"));
+    return [createHash(name).update(signature).copy().digest("hex"), crypto.verify(name, message, privateKey("RSA"), signature)];
+  }),
   "what is no key": () => ["secret", "", undefined, {}, createSecretKey("a")].map((key) => [attempt(() => createPublicKey(key)), attempt(() => createPrivateKey(key))]),
   "a public key is not private": () => createPrivateKey(createPublicKey(ed25519()).export({ format: "pem", type: "spki" })),
   "signatures that are always the same": () => [

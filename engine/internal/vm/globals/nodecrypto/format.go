@@ -1,6 +1,7 @@
 package nodecrypto
 
 import (
+	"bytes"
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/rsa"
@@ -87,6 +88,7 @@ func Parse(data []byte, format, containerName string, private bool) (key *Key, e
 }
 
 func parsePEM(data []byte, private bool) (*Key, error) {
+	data = bytes.TrimPrefix(data, []byte("\uFEFF")) // as OpenSSL does
 	for block, rest := pem.Decode(data); block != nil; block, rest = pem.Decode(rest) {
 		if strings.HasPrefix(block.Type, "ENCRYPTED") || block.Headers["DEK-Info"] != "" {
 			return nil, errEncrypted
