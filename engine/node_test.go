@@ -75,6 +75,7 @@ func TestOneCommandInstallsAllThePorts(t *testing.T) {
 	process := withPackage("index.js", `require("stream"); require("node:stream/promises"); require("events"); try { require("zlib") } catch {}`)
 	process["2.js"] = `import "node:path"; import "events";` + empty
 	message := buildError(t, process)
+	wantContains(t, "error", message, `Could not resolve "events", "path", "stream" and "stream/promises"`)
 	wantContains(t, "error", message, "Run `npm install events path-browserify readable-stream@4` in or above")
 	wantEqual(t, "commands", strings.Count(message, "npm install"), 1)
 }
@@ -95,6 +96,12 @@ func TestOwnFilesFailToBuildWithWhatIsMissing(t *testing.T) {
 			wantContains(t, "error", buildError(t, process), want)
 		})
 	}
+}
+
+func TestReadingTheEnvironmentHidesNoOtherMistake(t *testing.T) {
+	message := buildError(t, files{"1.js": `import "./none.js"; process.env.A;` + empty})
+	wantContains(t, "error", message, `Could not resolve "./none.js"`)
+	wantContains(t, "error", message, "process.env is not available")
 }
 
 func TestOwnFilesMayAskWhetherThereIsAnEnvironment(t *testing.T) {

@@ -21,6 +21,7 @@ func (b *Bundler) nodePlugin() api.Plugin {
 		defines := processDefines()
 		maps.Copy(defines, build.InitialOptions.Define)
 		build.InitialOptions.Define = defines
+		build.OnEnd(refuseEnvironment)
 
 		build.OnResolve(api.OnResolveOptions{Filter: `^(node:)?[a-z_0-9/]+$`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 			return b.resolveNodeModule(build, args)

@@ -18,9 +18,23 @@ func processDefines() map[string]string {
 	return defines
 }
 
-// refuseEnvironment gives an error if one of the user's own files reads process.env. That is empty, for the
+const noEnvironment = "process.env is not available in logic"
+
+// refuseEnvironment turns the warnings of [findEnvironment] into errors at the end of a build. An error
+// while a file is loaded would hide its other mistakes.
+func refuseEnvironment(result *api.BuildResult) (api.OnEndResult, error) {
+	var refusal api.OnEndResult
+	for _, warning := range result.Warnings {
+		if warning.Text == noEnvironment {
+			refusal.Errors = append(refusal.Errors, warning)
+		}
+	}
+	return refusal, nil
+}
+
+// findEnvironment gives a warning if one of the user's own files reads process.env. That is empty, for the
 // sake of packages, so a setting or a secret would silently be undefined.
-func refuseEnvironment(file, text string, loader api.Loader) []api.Message {
+func findEnvironment(file, text string, loader api.Loader) []api.Message {
 	isCode := loader == api.LoaderJS || loader == api.LoaderTS
 	if !isCode || !strings.Contains(text, "process") || !strings.Contains(text, "env") {
 		return nil
@@ -40,7 +54,7 @@ func refuseEnvironment(file, text string, loader api.Loader) []api.Message {
 		location.Namespace = memorySpace
 	}
 	return []api.Message{{
-		Text:     "process.env is not available in logic",
+		Text:     noEnvironment,
 		Location: location,
 		Notes:    []api.Note{{Text: "Use LogicVariable instead."}},
 	}}

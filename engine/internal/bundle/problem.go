@@ -42,7 +42,7 @@ func missingPorts(messages []api.Message) problem.Problem {
 	var modules, packages []string
 	for _, message := range messages {
 		module := unresolvedModule(message)
-		modules = append(modules, quote(module))
+		modules = append(modules, module)
 		packages = append(packages, strings.Fields(portedModules[module].install)...)
 	}
 	slices.Sort(modules)
