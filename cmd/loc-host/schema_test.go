@@ -101,6 +101,8 @@ func TestSchemaAndReaderAgree(t *testing.T) {
 		`routes: [{method: post, path: "/a/{id}", processes: [p], mode: async, encapsulation: no, cors: []}]`: false,
 		`routes: [{method: post, path: "/a/{id}", processes: [p], mode: async, token: t, cors: ["*"]}]`:       true,
 		`schedules: [{cron: "@daily", timezone: UTC, processes: [p]}, {every: 5m, processes: [p]}]`:           true,
+		`processes: {p: {timeout: "${UNSET:-5s}", retries: "${ONE:?needed}", reuse: "${ONE+true}"}}`:          true,
+		`processes: {p: {timeout: "${TIME:=5s}"}}`:                                                            false,
 		`connections: {a: {user: app}}`:                            false,
 		`connections: {a: {url: "sqlite:a.db", pool: 0}}`:          false,
 		`variables: {A: [1]}`:                                      false,
