@@ -166,6 +166,7 @@ func (n Node) Text() string {
 		return ""
 	case *ast.NullNode:
 		if node.Token.Type == token.ImplicitNullType {
+			n.file.checkEmptyText(node.Token)
 			return ""
 		}
 	case *ast.LiteralNode:

@@ -2,6 +2,7 @@ package yamlfile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -13,10 +14,13 @@ import (
 
 const quoteFix = "Put the whole value in single quotes."
 
+// plainTags only name a value's type, so nothing is lost when they are passed over.
+var plainTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq"}
+
 var (
 	innerTab     = regexp.MustCompile(`\S *\t[ \t]*\S`)
 	doubleQuoted = regexp.MustCompile(`^"(?:[^"\\]|\\.)*`)
-	usualEscape  = regexp.MustCompile(`\\(?:[nrt"\\/]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
+	validEscape  = regexp.MustCompile(`\\(?:[0abtnvfre \t"/\\N_LP]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
 	gluedComment = regexp.MustCompile(`^[^#]*:[ \t]+#[^\s#]`)
 )
 
@@ -25,13 +29,13 @@ func (f *file) checkTokens(tokens token.Tokens) {
 	for _, t := range tokens {
 		switch t.Type {
 		case token.TagType:
-			if t.Value != "!!str" {
+			if !slices.Contains(plainTags, t.Value) {
 				f.fail(t, "a value that starts with ! is a YAML tag, and would be lost", quoteFix)
 			}
 		case token.DoubleQuoteType:
 			quoted := doubleQuoted.FindString(f.restOfLine(t))
-			if strings.Contains(usualEscape.ReplaceAllString(quoted, ""), `\`) {
-				f.fail(t, "between double quotes, a backslash changes the character after it", quoteFix)
+			if strings.Contains(validEscape.ReplaceAllString(quoted, ""), `\`) {
+				f.fail(t, "between double quotes, a backslash must start an escape", quoteFix)
 			}
 		case token.StringType:
 			if innerTab.MatchString(t.Origin) && !strings.Contains(t.Value, "\t") {
@@ -67,8 +71,6 @@ func (f *file) checkKeys(top ast.Node) {
 				f.fail(key, "a key cannot start with ?, &, * or !", "Put it in quotes.")
 			case mapping.IsFlowStyle && !f.hasColon(key):
 				f.fail(key, `between { and }, this is not "key: value"`, "Put a value that has a comma in quotes, and a space after each colon.")
-			case !mapping.IsFlowStyle && isImplicitNull(pair.Value) && gluedComment.MatchString(f.line(key)):
-				f.fail(key, "a value that starts with # is a comment, and would be lost", "Put the value in quotes, or a space after the #.")
 			}
 		}
 	}
@@ -95,7 +97,14 @@ func isImplicitNull(node ast.Node) bool {
 	return ok && null.Token.Type == token.ImplicitNullType
 }
 
-// collectAnchors refuses an anchor that is likely the start of a value, and one whose aliases would be unclear.
+// checkEmptyText refuses a text that is empty because YAML took it for a comment, as in "color: #fff".
+func (f *file) checkEmptyText(at *token.Token) {
+	if gluedComment.MatchString(f.line(at)) {
+		f.fail(at, "a value that starts with # is a comment, and would be lost", "Put the value in quotes, or a space after the #.")
+	}
+}
+
+// collectAnchors refuses an unused anchor that has no value, since it is likely the value itself.
 func (f *file) collectAnchors(top ast.Node) {
 	used := map[string]bool{}
 	for _, node := range ast.Filter(ast.AliasType, top) {
@@ -104,12 +113,9 @@ func (f *file) collectAnchors(top ast.Node) {
 	for _, node := range ast.Filter(ast.AnchorType, top) {
 		anchor := node.(*ast.AnchorNode)
 		name := anchor.Name.String()
-		value := Node{node: anchor.Value}
-		if f.anchors[name] != nil {
-			f.fail(anchor.Start, "an earlier anchor has the same name", "Rename one of them.")
-		} else if !used[name] && !value.IsMapping() && !value.IsList() {
+		if !used[name] && isImplicitNull(anchor.Value) {
 			f.fail(anchor.Start, "a value that starts with & is a YAML anchor, and would be lost", quoteFix)
 		}
-		f.anchors[name] = anchor.Value
+		f.anchors[name] = append(f.anchors[name], anchor)
 	}
 }

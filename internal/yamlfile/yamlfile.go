@@ -24,7 +24,7 @@ func Read(name string, data []byte, read func(Node)) error {
 		return problem.List{{File: name, Message: err.Error()}}
 	}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	f := &file{name: name, lines: strings.Split(text, "\n"), anchors: map[string]ast.Node{}}
+	f := &file{name: name, lines: strings.Split(text, "\n"), anchors: map[string][]*ast.AnchorNode{}}
 
 	top := f.parse(text)
 	if f.problems == nil {
@@ -57,7 +57,7 @@ func (f *file) parse(text string) Node {
 type file struct {
 	name     string
 	lines    []string
-	anchors  map[string]ast.Node
+	anchors  map[string][]*ast.AnchorNode // in the order of the file
 	problems problem.List
 }
 
@@ -120,7 +120,8 @@ func (f *file) node(node ast.Node, path string) Node {
 		case *ast.TagNode:
 			node = wrapper.Value
 		case *ast.AliasNode:
-			if node = f.anchors[wrapper.Value.String()]; node == nil {
+			node = f.anchored(wrapper)
+			if node == nil {
 				f.fail(wrapper.Start, "this alias names no anchor", "Put a value that starts with * in quotes.")
 			}
 		default:
@@ -128,4 +129,15 @@ func (f *file) node(node ast.Node, path string) Node {
 		}
 	}
 	return Node{f, nil, path}
+}
+
+// anchored gives the value of the last anchor of that name before an alias, or else of the first after it.
+func (f *file) anchored(alias *ast.AliasNode) ast.Node {
+	var value ast.Node
+	for _, anchor := range f.anchors[alias.Value.String()] {
+		if value == nil || anchor.Start.Position.Offset < alias.Start.Position.Offset {
+			value = anchor.Value
+		}
+	}
+	return value
 }

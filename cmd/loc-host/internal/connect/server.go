@@ -32,8 +32,9 @@ func parseKnown(s Settings, options ...string) (address, error) {
 		if !slices.Contains(options, given) {
 			return a, unknownOption(s, given, options)
 		}
-		if len(a.options[given]) > 1 && given != "hostKey" {
-			return a, fmt.Errorf("the URL has the option %s more than once", given)
+		values := slices.Compact(slices.Clone(a.options[given]))
+		if len(values) > 1 && given != "hostKey" {
+			return a, fmt.Errorf("the URL has the option %s more than once, with different values", given)
 		}
 	}
 	return a, nil

@@ -93,12 +93,14 @@ func readEnvFile(name string) (environment, error) {
 }
 
 var (
-	lineEnds   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// comment starts at a # after a space.
+	comment    = regexp.MustCompile(`[ \t]#.*`)
 	assignment = regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([\pL\pN_.-]+)[ \t]*=`)
 )
 
-// parseEnvFile gives the values that `node --env-file` gives. Where Node.js would drop a line or a part
-// of a value in silence, it gives an error, which never quotes the file.
+// parseEnvFile gives the values that `node --env-file` gives, except where Node.js would drop a part of
+// one: at a # inside a word, and at a \". It reads those as a shell does. Its error never quotes the file.
 func parseEnvFile(name, text string) (environment, error) {
 	text = lineEnds.Replace(text)
 	env := environment{}
@@ -134,29 +136,31 @@ func cutEnvValue(text string) (value, below string, mistake *problem.Problem) {
 		return cutQuotedEnvValue(trimmed)
 	}
 	line, below, _ := strings.Cut(text, "\n")
-	value, _, hasComment := strings.Cut(line, "#")
-	if hasComment && !strings.HasSuffix(value, " ") && !strings.HasSuffix(value, "\t") {
-		// Node.js ends the value here, while a shell and Compose keep all of it.
-		return "", "", &problem.Problem{
-			Message: "this value has a #, which may or may not start a comment",
-			Fix:     "Put the value in quotes, or a space before the comment.",
-		}
-	}
-	return strings.Trim(value, " \t"), below, nil
+	return strings.Trim(comment.ReplaceAllString(line, ""), " \t"), below, nil
 }
 
 func cutQuotedEnvValue(text string) (value, below string, mistake *problem.Problem) {
 	quote := text[:1]
-	value, after, closed := strings.Cut(text[1:], quote)
-	after, below, _ = strings.Cut(after, "\n")
-	if !closed || !isBlankOrComment(after) {
-		return "", "", &problem.Problem{
-			Message: "this value does not end at its closing quote",
-			Fix:     "A backslash escapes no quote: enclose the value in a kind that it does not hold, \", ' or `.",
+	rest := text[1:]
+	for {
+		piece, after, closed := strings.Cut(rest, quote)
+		if quote == `"` {
+			piece = strings.ReplaceAll(piece, `\n`, "\n")
+		}
+		restOfLine, nextLines, _ := strings.Cut(after, "\n")
+		// At the end of a line, \" closes the value, as in "C:\data\".
+		endsLine := strings.TrimSpace(comment.ReplaceAllString(restOfLine, "")) == ""
+		switch {
+		case quote == `"` && strings.HasSuffix(piece, `\`) && !endsLine:
+			value += strings.TrimSuffix(piece, `\`) + quote
+			rest = after
+		case closed && isBlankOrComment(restOfLine):
+			return value + piece, nextLines, nil
+		default:
+			return "", "", &problem.Problem{
+				Message: "this value does not end at its closing quote",
+				Fix:     "Enclose the value in a kind of quote that it does not hold: \", ' or `.",
+			}
 		}
 	}
-	if quote == `"` {
-		value = strings.ReplaceAll(value, `\n`, "\n")
-	}
-	return value, below, nil
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/loc-host/loc-host/internal/problem"
@@ -27,21 +28,28 @@ func readValue(n node) value {
 	return value{text: text, template: parsed, place: n.Place()}
 }
 
-// readSecret refuses $NAME and null. Taken as they stand, they would make a secret that anyone can guess.
+// readSecret refuses $NAME. Taken as it stands, it would make a secret that anyone can guess.
 func readSecret(n node) value {
+	if n.IsNull() {
+		return value{place: n.Place()}
+	}
 	v := readValue(n)
 	if isShellName(v.text) {
 		failShellName(n)
 	}
-	if n.IsNull() {
-		n.Fail("is null, which would be taken as text", "Remove the key, or put the value in quotes.")
+	if strings.ContainsAny(v.text, escapedControls) {
+		n.Fail("has a control character, which a backslash makes between double quotes", "Put the whole value in single quotes.")
 	}
 	return v
 }
 
+// escapedControls are what YAML makes of \0, \a, \b, \e, \f, \v, \N, \L and \P. Nobody means them in a secret.
+const escapedControls = "\x00\a\b\x1b\f\v\u0085\u2028\u2029"
+
 func readToken(n node) value {
-	if n.IsBool() {
-		n.Fail("is true or false, which would be the token itself", `Write "${NAME}", or remove the key to leave the route open.`)
+	if n.IsBool() || n.IsNull() {
+		n.Fail("is true, false or null, which is no token", `Write "${NAME}", or remove the key to leave the route open.`)
+		return readValue(n)
 	}
 	return readSecret(n)
 }
@@ -55,10 +63,8 @@ func readHeader(n node) value {
 	return v
 }
 
-func isShellName(text string) bool {
-	name, ok := strings.CutPrefix(text, "$")
-	return ok && name != "" && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") == ""
-}
+// isShellName tells $NAME. A price such as $100 is none.
+var isShellName = regexp.MustCompile(`^\$[A-Z_][A-Z_0-9]*$`).MatchString
 
 // failShellName does not quote the value, which may be a real secret after all.
 func failShellName(n node) {
