@@ -50,6 +50,9 @@ export function run() {
   for (let exponent = -30; exponent <= 308; exponent++) print("log10", Math.log10, Number(`1e${exponent}`));
   sample(40, () => [number(), number()], ofMath(["round", "floor", "ceil", "trunc", "sign", "fround", "sqrt", "log10", "max", "imul"]));
   sample(40, () => [number(), number()], ofMath(approximate, (result) => result.toPrecision(12)));
+  const edges = [1 - 2 ** -52, 0.9999999929, -0.99999999999, 1, -1, -0, 709.5, -709.5, 710.4, -710.4, 711, 7e-320];
+  for (const name of ["acos", "asin", "exp", "sinh", "cosh", "log"]) print(name, () => edges.map((x) => Math[name](x).toPrecision(13)));
+  print("far from 1", () => [Math.pow(7e-320, -0.7), Math.pow(1 + 1e-12, 1e14)].map((x) => x.toPrecision(13)));
   for (const base of special) print("pow", () => [base, special.slice(0, 7).map((exponent) => Math.pow(base, exponent))]);
   print("interest", () => [Math.pow(1.009, 24), Math.pow(1.002, 61), Math.pow(10, 37)]);
 }

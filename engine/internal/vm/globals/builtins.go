@@ -11,9 +11,11 @@ import (
 var builtInPatches = []patch{
 	agentDatePatch,
 	anyPatch,
+	arcPatch,
 	clockSettersPatch,
 	calendarSettersPatch,
 	datePatch,
+	exponentialPatch,
 	logarithmPatch,
 	numberPatch,
 	offsetPatch,

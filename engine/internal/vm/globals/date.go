@@ -73,10 +73,10 @@ func (r *realm) resolveDateArguments(arguments []goja.Value) goja.Value {
 		fields[dates.Year] = dates.FullYear(fields[dates.Year])
 		return r.ToValue(fields.In(time.Local))
 	}
-	if isDate(arguments[0]) {
-		return arguments[0]
+	value := arguments[0]
+	if _, isObject := value.(*goja.Object); isObject && !isDate(value) {
+		value = r.Primitive(value, "default")
 	}
-	value := r.Primitive(arguments[0], "default")
 	if goja.IsString(value) {
 		return r.ToValue(dates.Parse(value.String(), time.Local))
 	}

@@ -17,6 +17,17 @@ var logarithmPatch = patch{mentions: usesOf("Math", "log"), apply: func(r *realm
 	r.replaceMath("log10", numbers.Log10)
 }}
 
+var exponentialPatch = patch{mentions: usesOf("Math", "exp", "sinh", "cosh"), apply: func(r *realm) {
+	r.replaceMath("exp", numbers.Exp)
+	r.replaceMath("sinh", numbers.Sinh)
+	r.replaceMath("cosh", numbers.Cosh)
+}}
+
+var arcPatch = patch{mentions: usesOf("Math", "acos", "asin"), apply: func(r *realm) {
+	r.replaceMath("acos", numbers.Acos)
+	r.replaceMath("asin", numbers.Asin)
+}}
+
 func (r *realm) replaceMath(name string, function func(float64) float64) {
 	r.setMethod(r.Global("Math"), name, 1, func(call goja.FunctionCall) goja.Value {
 		return r.ToValue(function(call.Argument(0).ToFloat()))

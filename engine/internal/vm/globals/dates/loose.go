@@ -37,7 +37,7 @@ func (p *parser) readNumber(n int) bool {
 	case hasPoint && p.clockAwaits(n):
 		p.addToClock(n)
 		fraction := p.take()
-		p.endClock(fraction.milliseconds())
+		p.endClock(milliseconds(fraction.value, len(fraction.text)))
 		return fraction.kind == number
 	case p.offset.awaitsMinutes && n <= 59:
 		p.offset.minutes = n

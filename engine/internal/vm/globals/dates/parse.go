@@ -83,7 +83,7 @@ func (p *parser) addToClock(n int) bool {
 
 // skipT moves past a T that is not the start of a word, such as Thursday.
 func (p *parser) skipT() bool {
-	if !p.at('T') && !p.at('t') || len(firstWord(p.rest)) > 1 {
+	if !p.at('T') && !p.at('t') || startsWord(p.rest[1:]) {
 		return false
 	}
 	p.rest = p.rest[1:]
@@ -138,11 +138,12 @@ func (p *parser) readISOTime() bool {
 	if !p.skip('.') {
 		return true
 	}
-	fraction := p.take()
-	if fraction.kind != number || p.clock[0] == 24 && fraction.value > 0 {
+	fraction, length := firstNumber(p.rest)
+	if length == 0 || p.clock[0] == 24 && fraction > 0 {
 		return false
 	}
-	return p.addToClock(fraction.milliseconds())
+	p.rest = p.rest[length:]
+	return p.addToClock(milliseconds(fraction, length))
 }
 
 func (p *parser) readISOClockField(highest int) bool {

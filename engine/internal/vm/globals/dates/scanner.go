@@ -26,10 +26,10 @@ const significantDigits = 9
 
 func (t token) isSign() bool { return t.text == "+" || t.text == "-" }
 
-// milliseconds reads a number as the fraction of a second.
-func (t token) milliseconds() int {
-	value := t.value * 1000
-	for range min(len(t.text), significantDigits) {
+// milliseconds reads a number of so many digits as the fraction of a second.
+func milliseconds(value, length int) int {
+	value *= 1000
+	for range min(length, significantDigits) {
 		value /= 10
 	}
 	return value
@@ -100,6 +100,11 @@ func firstNumber(text string) (value, length int) {
 		length++
 	}
 	return value, length
+}
+
+func startsWord(text string) bool {
+	first, size := utf8.DecodeRuneInString(text)
+	return size > 0 && isInWord(first)
 }
 
 func firstWord(text string) string {

@@ -50,19 +50,68 @@ func Pow(x, y float64) float64 {
 	}
 	const exactIntegers = 1 << 53
 	estimate := math.Pow(x, y)
+	if 0 < x && x < smallestNormal && 0 < math.Abs(y) && math.Abs(y) < 1 {
+		estimate = Exp(y * Log(x)) // math.Pow has relied on math.Log
+	}
 	size := math.Abs(estimate)
 	isExact := y == 0 || x == math.Trunc(x) && y == math.Trunc(y) && y > 0 && size < exactIntegers
 	isRoundedOnce := y == 2 || y == 0.5
 	if isExact || isRoundedOnce || !isPositiveAndFinite(size) {
 		return estimate
 	}
-	relativeError := preciseLog(math.Abs(x)).times(y).minus(preciseLog(size)).high
+	relativeError := math.Expm1(preciseLog(math.Abs(x)).times(y).minus(preciseLog(size)).high)
 	// A power that is halfway between two numbers, as 10 to the 23rd is, has been rounded rightly.
 	const justUnderOne = 1 - 0x1p-12
 	if math.FMA(estimate, relativeError*justUnderOne, estimate) == estimate {
 		return estimate
 	}
 	return math.FMA(estimate, relativeError, estimate)
+}
+
+// nearOverflow is about where, on amd64, math.Exp starts to give infinity for results that are finite.
+const nearOverflow = 709
+
+// Exp is Math.exp.
+func Exp(x float64) float64 {
+	if x < nearOverflow {
+		return math.Exp(x)
+	}
+	return math.Exp(x-1) * math.E
+}
+
+// Cosh is Math.cosh.
+func Cosh(x float64) float64 {
+	if math.Abs(x) < nearOverflow {
+		return math.Cosh(x)
+	}
+	root := math.Exp(math.Abs(x) / 2)
+	return root / 2 * root
+}
+
+// Sinh is Math.sinh.
+func Sinh(x float64) float64 {
+	if math.Abs(x) < nearOverflow {
+		return math.Sinh(x)
+	}
+	return math.Copysign(Cosh(x), x)
+}
+
+// Acos is Math.acos. math.Acos loses half its digits near 1, as for the distance between two near places.
+func Acos(x float64) float64 {
+	return math.Atan2(otherSide(x), x)
+}
+
+// Asin is Math.asin. math.Asin loses digits near 1 too.
+func Asin(x float64) float64 {
+	if math.Abs(x) < 0.5 {
+		return math.Asin(x)
+	}
+	return math.Atan2(x, otherSide(x))
+}
+
+// otherSide gives the root of 1 - x², without the cancelling that loses digits.
+func otherSide(x float64) float64 {
+	return math.Sqrt((1 - x) * (1 + x))
 }
 
 func isPositiveAndFinite(x float64) bool {
