@@ -42,7 +42,7 @@ export function run() {
     toString: (x, radix) => [x.toString(), x.toString(radix + 2), x.toString(36)],
     bits: (x, shift) => [x | 0, x >>> shift, x << shift],
   });
-  print("a bad radix", () => (1).toString(37));
+  print("a bad radix", (radix) => (1).toString(radix), 37);
   sample(100, () => [bigInt(), bigInt(), between(0, 70)], {
     bigInts: (a, b, bits) => [a * b, a / b, a % b, a ^ b, a >> BigInt(bits), Number(a), BigInt.asIntN(bits, a), BigInt.asUintN(bits, a)],
   });

@@ -12,7 +12,7 @@ export const run = cases({
   "name and length": () => [Promise.any.name, Promise.any.length],
   order: async () => {
     const order = [];
-    const any = Promise.any([Promise.reject("a")]).catch(() => order.push("any"));
+    const any = Promise.any([Promise.reject("a"), Promise.reject("b")]).catch(() => order.push("any"));
     await Promise.resolve().then(() => order.push(1)).then(() => order.push(2)).then(() => order.push(3));
     await any;
     return order;

@@ -78,7 +78,7 @@ export function run() {
   });
   print("a comparator that throws", leftByThrow);
   print("a comparator that reads the array", (list) => list.sort((a, b) => list.indexOf(b) - list.indexOf(a)), [..."cabdfe"]);
-  print("a comparator that empties the array", (list) => list.sort((a, b) => list.splice(0).length * 0 + a - b), [3, 1, 2]);
+  print("a comparator that empties the array", (list) => list.sort((a, b) => list.splice(0) && a - b), [3, 1, 2]);
   print("a proxy as comparator", () => [1, 3, 2].sort(new Proxy(descending, {})));
   print("a BigInt as result", () => [1n, 2n].sort((a, b) => a - b));
   print("no function", () => [2, 1].sort("descending"));

@@ -42,7 +42,8 @@ func usesOf(global string, members ...string) []string {
 		wordings = append(wordings, global+string(next))
 	}
 	for _, member := range append(members, "apply", "bind", "call", "prototype") {
-		wordings = append(wordings, global+"."+member)
+		// A whole name would also stand for that property of anything else, and console.log for Math.log.
+		wordings = append(wordings, global+"."+member[:len(member)-1])
 	}
 	return wordings
 }

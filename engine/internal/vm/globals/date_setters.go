@@ -45,12 +45,28 @@ func settersPatch(setters ...dateSetter) patch {
 		}
 		argument := make([]goja.Value, 1)
 		for _, setter := range setters {
-			r.setMethod(prototype, setter.name, int64(setter.last-setter.first+1), func(call goja.FunctionCall) goja.Value {
+			r.wrap(prototype, setter.name, func(original builtIn, call goja.FunctionCall) goja.Value {
+				if setter.keepsSecond(call) {
+					// goja's own is far quicker here, and right unless the clocks have just been put back.
+					result := original(call)
+					if !dates.FollowsChange(result.ToFloat(), time.Local) {
+						return result
+					}
+				}
 				argument[0] = r.ToValue(setter.newTime(getTime(call).ToFloat(), call.Arguments))
 				return setTime(goja.FunctionCall{This: call.This, Arguments: argument})
 			})
 		}
 	}}
+}
+
+// keepsSecond tells whether a call only sets the milliseconds within a second.
+func (s dateSetter) keepsSecond(call goja.FunctionCall) bool {
+	if s.first != dates.Millisecond || !goja.IsNumber(call.Argument(0)) {
+		return false
+	}
+	milliseconds := call.Argument(0).ToFloat()
+	return 0 <= milliseconds && milliseconds <= 999
 }
 
 // newTime gives what the setter makes of a time.

@@ -107,7 +107,7 @@ func firstDigits(text string) string {
 }
 
 // radixPatch gives V8's last digits for a fraction or a very large number in a radix such as 36.
-var radixPatch = patch{mentions: []string{"toString"}, apply: func(r *realm) {
+var radixPatch = patch{mentions: []string{".toString"}, apply: func(r *realm) {
 	r.wrap(r.prototypeOf("Number"), "toString", func(original builtIn, call goja.FunctionCall) goja.Value {
 		radix := values.PlainNumber(call.Argument(0))
 		isOtherRadix := 2 <= radix && radix <= 36 && int(radix) != 10

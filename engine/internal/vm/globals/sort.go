@@ -14,7 +14,7 @@ import (
 // so a comparator sees the items move, and one that throws leaves them half sorted. Without a
 // comparator its sort is right.
 
-var sortPatch = patch{mentions: []string{"sort"}, apply: func(r *realm) {
+var sortPatch = patch{mentions: []string{".sort"}, apply: func(r *realm) {
 	r.wrap(r.prototypeOf("Array"), "sort", func(original builtIn, call goja.FunctionCall) goja.Value {
 		compare, ok := comparator(call)
 		if !ok {

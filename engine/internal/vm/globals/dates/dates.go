@@ -110,6 +110,11 @@ func (f *Fields) timeOfDay() float64 {
 	return f[Hour]*msPerHour + f[Minute]*msPerMinute + f[Second]*msPerSecond + f[Millisecond]
 }
 
+// FollowsChange tells whether a zone's clocks changed in the day before a time.
+func FollowsChange(t float64, zone *time.Location) bool {
+	return !math.IsNaN(t) && offsetAt(t-msPerDay, zone) != offsetAt(t, zone)
+}
+
 // offsetAt gives how many milliseconds a zone is ahead of UTC at a time.
 func offsetAt(t float64, zone *time.Location) float64 {
 	_, seconds := time.UnixMilli(int64(t)).In(zone).Zone()

@@ -243,6 +243,8 @@ func (p *parser) fillClock(fields *Fields) bool {
 	for i, n := range clock {
 		fields[Hour+i] = float64(n)
 	}
-	isEndOfDay := clock == [4]int{24, 0, 0, 0}
-	return isEndOfDay || clock[0] <= 23 && clock[1] <= 59 && clock[2] <= 59 && clock[3] <= 999
+	if clock[0] == 24 {
+		return clock == [4]int{24, 0, 0, 0}
+	}
+	return clock[0] <= 23 && clock[1] <= 59 && clock[2] <= 59 && clock[3] <= 999
 }

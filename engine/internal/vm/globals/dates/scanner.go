@@ -65,11 +65,21 @@ func (s *scanner) skip(character byte) bool {
 
 // digits takes the next token if it is a number of this width, from low to high.
 func (s *scanner) digits(width, low, high int) (int, bool) {
-	value, length := firstNumber(s.rest)
-	if length != width || value < low || value > high {
+	text := s.rest
+	if len(text) < width || len(text) > width && isDigit(text[width]) {
 		return 0, false
 	}
-	s.rest = s.rest[length:]
+	value := 0
+	for _, digit := range []byte(text[:width]) {
+		if !isDigit(digit) {
+			return 0, false
+		}
+		value = value*10 + int(digit-'0')
+	}
+	if value < low || value > high {
+		return 0, false
+	}
+	s.rest = text[width:]
 	return value, true
 }
 
@@ -78,7 +88,7 @@ func firstToken(text string) token {
 	switch {
 	case text == "" || first == 0:
 		return token{kind: end}
-	case '0' <= first && first <= '9':
+	case isDigit(text[0]):
 		value, length := firstNumber(text)
 		return token{kind: number, text: text[:length], value: value}
 	case first == '(':
@@ -93,7 +103,7 @@ func firstToken(text string) token {
 
 func firstNumber(text string) (value, length int) {
 	const full = 100_000_000 // the least number with all its significant digits
-	for length < len(text) && '0' <= text[length] && text[length] <= '9' {
+	for length < len(text) && isDigit(text[length]) {
 		if value < full {
 			value = value*10 + int(text[length]-'0')
 		}
@@ -134,6 +144,8 @@ func firstComment(text string) string {
 	}
 	return text
 }
+
+func isDigit(character byte) bool { return '0' <= character && character <= '9' }
 
 // isInWord is true of more than letters: V8 takes brackets and underscores too.
 func isInWord(character rune) bool {
