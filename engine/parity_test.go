@@ -22,6 +22,9 @@ func TestPrintsTheSameAsNode(t *testing.T) {
 
 // The same holds for scripts that call popular packages from npm.
 func TestPackagesAnswerAsInNode(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it bundles some fifty packages")
+	}
 	needPackages(t)
 	testParity(t, packages)
 }
