@@ -92,8 +92,9 @@ func TestTypeScriptDeclarationsAreNotReadTooEarly(t *testing.T) {
 func BenchmarkLanguage(b *testing.B) {
 	for _, test := range [][2]string{
 		{"counter", `for (let i = 0; i < turns; i++);`},
-		{"variable", `let n = 0; while (n < turns) n++`},
-		{"postfix", `let n = 0; while (n++ < turns);`},
+		{"tally", `let n = 0; while (n < turns) n++`},
+		{"variable", `let n = Number(0); while (n < turns) n++`},
+		{"postfix", `let n = Number(0); while (n++ < turns);`},
 		{"property", `const o = { n: 0 }; for (let i = 0; i < turns; i++) o.n++`},
 		{"element", `const o = { counts: [0, 0] }; for (let i = 0; i < turns; i++) o.counts[i & 1]++`},
 		{"negation", `let n = 1; for (let i = 0; i < turns; i++) n = -n`},

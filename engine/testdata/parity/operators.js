@@ -37,6 +37,7 @@ const unary = {
   "in a parameter": (x) => ((o, old = o.p.x++) => [old, o.p.x])({ p: { x } }),
   "in a field": (x) => [new (class { old = x++; })().old, x],
   "in a loop": (x) => { for (let i = 0, turns = 0; ; i++) { if (turns++) return [i]; i = x; } },
+  "of a counter that is assigned": (x) => { let n = 0; (() => ([n] = [x]))(); n++; return [n]; },
   "-x": (x) => [-x, - -x],
   "+x": (x) => [+x],
   "~x": (x) => [~x],

@@ -65,40 +65,6 @@ func discardValue(expression ast.Expression) {
 	}
 }
 
-// spareCounter leaves the i++ of for (let i = 0; …; i++) as it is, if nothing else assigns to i.
-func (a *arithmetic) spareCounter(loop *ast.ForStatement) {
-	update, ok := loop.Update.(*ast.UnaryExpression)
-	if !ok || !isUpdate(update) {
-		return
-	}
-	declared, ok := loop.Initializer.(*ast.ForLoopInitializerLexicalDecl)
-	if !ok {
-		return
-	}
-	first := declared.LexicalDeclaration.List[0]
-	counter, ok := first.Target.(*ast.Identifier)
-	if !ok || !isIdentifier(update.Operand, counter.Name) || !isInteger(first.Initializer) {
-		return
-	}
-	assignments := 0
-	visitor{enter: func(node any) {
-		for _, target := range assignedBy(node) {
-			if target.Name == counter.Name {
-				assignments++
-			}
-		}
-	}}.walk(loop)
-	a.counters[update] = assignments == 1
-}
-
-func isInteger(expression ast.Expression) bool {
-	literal, ok := expression.(*ast.NumberLiteral)
-	if ok {
-		_, ok = literal.Value.(int64)
-	}
-	return ok
-}
-
 func (a *arithmetic) replace(operation *ast.UnaryExpression) ast.Expression {
 	switch {
 	case operation.Operator == token.MINUS:
@@ -132,24 +98,25 @@ func (a *arithmetic) update(update *ast.UnaryExpression) ast.Expression {
 		step = -1
 	}
 	bigStep := &ast.NumberLiteral{Idx: at, Value: big.NewInt(int64(step))}
+	numberStep := number(step, at)
+	old := a.temporaries.value(at)
+	keepAsNumber := func(value ast.Expression) ast.Expression {
+		return assign(old, &ast.UnaryExpression{Operator: token.PLUS, Idx: at, Operand: value})
+	}
 
-	var old, isBig ast.Expression
-	if _, ok := read.(*ast.Identifier); ok && !update.Postfix {
-		old = read
-		isBig = hasType(read, "bigint")
-	} else {
-		old = a.temporaries.value(at)
-		isBig = hasType(assign(old, read), "bigint")
+	// A variable can be read twice, which is quicker than keeping its value.
+	_, isVariable := read.(*ast.Identifier)
+	switch {
+	case isVariable && update.Postfix:
+		return choose(hasType(read, "bigint"), update, sequence(assign(target, binary(keepAsNumber(read), token.MINUS, numberStep)), old))
+	case isVariable:
+		return assign(target, choose(hasType(read, "bigint"), binary(read, token.MINUS, bigStep), binary(read, token.MINUS, numberStep)))
 	}
-	oldNumber := old
+	isBig := hasType(assign(old, read), "bigint")
 	if update.Postfix {
-		oldNumber = assign(old, &ast.UnaryExpression{Operator: token.PLUS, Idx: at, Operand: old})
+		return sequence(assign(target, choose(isBig, binary(old, token.MINUS, bigStep), binary(keepAsNumber(old), token.MINUS, numberStep))), old)
 	}
-	updated := assign(target, choose(isBig, binary(old, token.MINUS, bigStep), binary(oldNumber, token.MINUS, number(step, at))))
-	if update.Postfix {
-		return sequence(updated, old)
-	}
-	return updated
+	return assign(target, choose(isBig, binary(old, token.MINUS, bigStep), binary(old, token.MINUS, numberStep)))
 }
 
 // evaluateOnce gives two forms of a variable or a property: the left side of an assignment, which keeps

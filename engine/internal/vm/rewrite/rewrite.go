@@ -148,8 +148,8 @@ func (r *rewriter) enter(node any) {
 	r.temporaries.enter(node)
 	r.arithmetic.enter(node)
 	r.generators.enter(node)
-	if loop, ok := node.(*ast.ForStatement); ok && r.optimize {
-		r.arithmetic.spareCounter(loop)
+	if r.optimize {
+		r.arithmetic.spareCounters(node)
 	}
 }
 
