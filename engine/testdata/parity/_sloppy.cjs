@@ -1,3 +1,4 @@
+/* oxlint-disable no-unused-vars */
 exports.aliased = function (a) {
   a = 2;
   return arguments[0];
@@ -12,7 +13,7 @@ exports.undeclared = () => {
 };
 exports.inBlock = () => {
   {
-    function inner() {} // oxlint-disable-line no-unused-vars
+    function inner() {}
   }
   return typeof inner;
 };

@@ -11,8 +11,8 @@ import (
 
 // goja keeps a whole number as an integer, and its Set, Map, includes and Object.is rely on that. Three
 // operators break the rule: ++ and -- give a float unless they are given an integer, and so does the
-// negation of -0. Here they become sums and products, which keep it. A BigInt takes a branch of its own,
-// as it cannot be mixed with a number.
+// negation of -0. Here they become differences and products, which keep it. They must still work for a
+// BigInt, which cannot be mixed with a number.
 type arithmetic struct {
 	temporaries *temporaries
 	counters    map[*ast.UnaryExpression]bool // the updates that only ever get an integer
@@ -85,38 +85,43 @@ func (a *arithmetic) negate(negation *ast.UnaryExpression) ast.Expression {
 	return binary(assign(value, negation), token.LOGICAL_OR, zero)
 }
 
-// update turns ++x into x = typeof (v = x) === "bigint" ? v - -1n : v - -1. It subtracts, because a sum
-// would join strings.
+// update replaces ++ and --. It subtracts, because a sum would join strings.
 func (a *arithmetic) update(update *ast.UnaryExpression) ast.Expression {
 	at := update.Idx0()
 	target, read := a.evaluateOnce(update.Operand)
 	if target == nil {
 		return update
 	}
+	// A variable can be read again, which is quicker than keeping its value.
+	first := read
+	again := read
+	if _, isVariable := read.(*ast.Identifier); !isVariable {
+		again = a.temporaries.value(at)
+		first = assign(again, read)
+	}
+	if !update.Postfix {
+		return assign(target, binary(first, token.MINUS, stepOf(update, again)))
+	}
+
+	// x++ is typeof x === "bigint" ? (old = x, x = old - -1n, old) : (old = +x, x = old - -1, old).
 	step := 1
 	if update.Operator == token.INCREMENT {
 		step = -1
 	}
-	bigStep := &ast.NumberLiteral{Idx: at, Value: big.NewInt(int64(step))}
-	numberStep := number(step, at)
 	old := a.temporaries.value(at)
-	keepAsNumber := func(value ast.Expression) ast.Expression {
-		return assign(old, &ast.UnaryExpression{Operator: token.PLUS, Idx: at, Operand: value})
-	}
+	ofBigInt := binary(assign(old, again), token.MINUS, &ast.NumberLiteral{Idx: at, Value: big.NewInt(int64(step))})
+	ofNumber := binary(assign(old, unary(token.PLUS, again)), token.MINUS, number(step, at))
+	return sequence(assign(target, choose(hasType(first, "bigint"), ofBigInt, ofNumber)), old)
+}
 
-	// A variable can be read twice, which is quicker than keeping its value.
-	_, isVariable := read.(*ast.Identifier)
-	switch {
-	case isVariable && update.Postfix:
-		return choose(hasType(read, "bigint"), update, sequence(assign(target, binary(keepAsNumber(read), token.MINUS, numberStep)), old))
-	case isVariable:
-		return assign(target, choose(hasType(read, "bigint"), binary(read, token.MINUS, bigStep), binary(read, token.MINUS, numberStep)))
+// stepOf gives what an update subtracts. ~(x - x) is -1n for a BigInt and -1 for anything else, and is
+// quicker than a typeof. The price is that an object's valueOf is called three times.
+func stepOf(update *ast.UnaryExpression, value ast.Expression) ast.Expression {
+	minusOne := unary(token.BITWISE_NOT, binary(value, token.MINUS, value))
+	if update.Operator == token.INCREMENT {
+		return minusOne
 	}
-	isBig := hasType(assign(old, read), "bigint")
-	if update.Postfix {
-		return sequence(assign(target, choose(isBig, binary(old, token.MINUS, bigStep), binary(keepAsNumber(old), token.MINUS, numberStep))), old)
-	}
-	return assign(target, choose(isBig, binary(old, token.MINUS, bigStep), binary(old, token.MINUS, numberStep)))
+	return unary(token.MINUS, minusOne)
 }
 
 // evaluateOnce gives two forms of a variable or a property: the left side of an assignment, which keeps

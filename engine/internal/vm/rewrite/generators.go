@@ -134,7 +134,8 @@ func (g *generators) mendLoop(loop *ast.ForStatement) {
 	for _, state := range variables.List[1:] {
 		reset = append(reset, &ast.Binding{Target: state.Target, Initializer: undefined(variables.Var)})
 	}
-	variables.List = append(reset, iterator)
+	reset = append(reset, iterator) // last, as it may throw
+	variables.List = reset
 
 	done := loop.Test.(*ast.AssignExpression).Right.(*ast.UnaryExpression).Operand.(*ast.DotExpression)
 	check := call("", done.Left, loop.For)

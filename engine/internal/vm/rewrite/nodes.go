@@ -49,6 +49,10 @@ func assign(target, value ast.Expression) ast.Expression {
 	return &ast.AssignExpression{Operator: token.ASSIGN, Left: target, Right: value}
 }
 
+func unary(operator token.Token, operand ast.Expression) ast.Expression {
+	return &ast.UnaryExpression{Operator: operator, Idx: operand.Idx0(), Operand: operand}
+}
+
 func binary(left ast.Expression, operator token.Token, right ast.Expression) ast.Expression {
 	return &ast.BinaryExpression{Operator: operator, Left: left, Right: right}
 }
@@ -63,8 +67,7 @@ func sequence(expressions ...ast.Expression) ast.Expression {
 
 // hasType gives typeof value === "name".
 func hasType(value ast.Expression, name string) ast.Expression {
-	at := value.Idx0()
-	return binary(&ast.UnaryExpression{Operator: token.TYPEOF, Idx: at, Operand: value}, token.STRICT_EQUAL, text(name, at))
+	return binary(unary(token.TYPEOF, value), token.STRICT_EQUAL, text(name, value.Idx0()))
 }
 
 func arrow(result ast.Expression, parameters ...*ast.Identifier) ast.Expression {

@@ -60,5 +60,6 @@ func makeStrict(main *ast.FunctionLiteral, wrappers []wrapper) {
 		functions = append(functions, statementOf(assign(name, declared.Function)))
 	}
 	strict := &ast.ArrowFunctionLiteral{Start: at, ParameterList: &ast.ParameterList{}, Body: block(at, slices.Concat(directive, functions, rest)...)}
-	main.Body.List = append(outside, statementOf(&ast.CallExpression{Callee: strict, LeftParenthesis: at, RightParenthesis: at}))
+	outside = append(outside, statementOf(&ast.CallExpression{Callee: strict, LeftParenthesis: at, RightParenthesis: at}))
+	main.Body.List = outside
 }
