@@ -1,6 +1,7 @@
+// A sample with each kind of script, digits, calendar, plural rule and way to fall back.
 export const locales = (
-  "en en-US en-AU en-CA en-GB en-IE en-IN en-NZ en-SG de de-DE de-AT de-CH es es-ES es-MX fr fr-FR fr-CA it it-IT " +
-  "ja ja-JP ko ko-KR nl nl-NL pl pl-PL pt pt-BR pt-PT sv sv-SE zh zh-CN zh-Hans zh-Hans-CN zh-TW zh-Hant zh-Hant-TW"
+  "en en-US en-AU en-GB en-IN de-DE de-AT de-CH es es-MX es-419 fr fr-CA it ja ko nl-BE pl pt-BR pt-PT sv zh-CN zh-Hant zh-TW " +
+  "ar ar-EG bn cs cy da fa fi he hi hu lt ml my nb ru sr-Latn sw th tr uk vi de-US"
 ).split(" ");
 
 // Gives a source of choices that are the same in every run.

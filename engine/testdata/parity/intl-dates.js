@@ -29,7 +29,11 @@ const moment = () => Date.UTC(1972 + below(53), below(12), 1 + below(31), below(
 
 function sample() {
   const locale = pick(locales);
-  return [locale, { ...pick([components, components, styled])(locale), timeZone: pick(zones) }, moment()];
+  const keywords = below(5) ? "" : pick(["-u-ca-gregory", "-u-nu-latn", "-u-nu-thai", "-u-hc-h23", "-u-hc-h12", "-u-hc-h11-nu-deva", "-u-hc-h24"]);
+  const settings = { ...pick([components, components, styled])(locale), timeZone: pick(zones) };
+  // A second hour cycle is refused.
+  if (keywords.includes("-hc-")) Object.assign(settings, { hour12: undefined, hourCycle: undefined });
+  return [locale + keywords, settings, moment()];
 }
 
 // V8 takes the letters of a pattern's words for fields: Spanish "de" gives it a day, and "(month: 5)" an hour.
@@ -71,6 +75,10 @@ export const run = cases({
   "ends of time": () => [-8.64e15, 8.64e15, "0000-06-01", "0001-01-01", "1582-10-10"].map((time) => zoned("UTC", time, { era: "short" })),
   "zone spellings": () => ["utc", "Etc/UTC", "GMT", "Greenwich", "asia/KOLKATA", "US/Eastern", "Europe/Kyiv"].map((timeZone) => resolve("en", { timeZone }).timeZone),
   keywords: () => ["de-u-nu-latn", "EN-gb-u-nu-latn-ca-gregory"].map((locale) => resolve(locale).locale),
+  calendars: () => ["buddhist", "persian", "iso8601"].flatMap((calendar) => [{}, { dateStyle: "full" }].map((more) => date.toLocaleString("en", { calendar, ...more }))),
+  "Persian new years": () => Array.from({ length: 400 }, (_, i) => new Date(Date.UTC(1720 + i, 2, 20 + (i % 2))).toLocaleDateString("fa", { timeZone: "UTC" })),
+  noon: () => ["12:00:00", "12:00:30", "12:01:00", "00:00:00"].map((time) => ["short", "medium"].map((timeStyle) => new Date(`2024-01-01T${time}Z`).toLocaleString("zh-TW", { timeStyle, timeZone: "UTC" }))),
+  "zone abbreviations": () => ["PST", "IST", "EST"].map((zone) => zoned(zone, date)),
   "list of locales": () => [date.toLocaleDateString(["de", "fr"]), date.toLocaleDateString([])],
   "bound format": () => [0, date].map(new Intl.DateTimeFormat("sv-SE", { timeZone: "UTC" }).format),
   "parsed back": () => new Date(date.toLocaleString("en-US", { timeZone: "Asia/Tokyo" })).getHours(),

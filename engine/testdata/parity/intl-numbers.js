@@ -6,12 +6,12 @@ const currencies = "USD EUR GBP JPY CHF CAD AUD INR BRL MXN SEK PLN KRW CNY TWD 
 const edges = [0, -0, NaN, Infinity, -Infinity, 0.5, 1.5, -2.5, 1.005, 999.9995, 1000, 1e21, 1e-7, -0.0004, 0.05, 5e-324, "1e3", "-12345678901234567890.125"];
 
 const sample = () => [
-  pick(locales),
+  pick(locales) + (below(8) ? "" : pick(["-u-nu-latn", "-u-nu-deva", "-u-nu-thai", "-u-nu-mathbold"])),
   {
     ...pick([{}, { style: "percent" }, { style: "currency", currency: pick(currencies) }, { style: "currency", currency: pick(currencies) }]),
     ...options({ minimumSignificantDigits: [1, 3, 5], maximumSignificantDigits: [1, 2, 6, 21] }, 10),
     ...options({
-      currencyDisplay: ["symbol", "narrowSymbol", "code"],
+      currencyDisplay: ["symbol", "narrowSymbol", "code", "name"],
       currencySign: ["standard", "accounting"],
       minimumIntegerDigits: [1, 2, 5],
       minimumFractionDigits: [0, 1, 2, 4],
@@ -24,6 +24,31 @@ const sample = () => [
   },
   below(3) ? Number(`${pick(["", "-"])}${below(10 ** (1 + below(9)))}e-${below(7)}`) : pick(edges),
 ];
+
+const compact = () => [
+  pick(locales),
+  {
+    notation: "compact",
+    ...pick([{}, {}, { style: "currency", currency: pick(currencies) }]),
+    ...options({ compactDisplay: ["short", "long", "long"] }, 70),
+    ...options({
+      currencyDisplay: ["narrowSymbol", "code"],
+      minimumFractionDigits: [0, 1],
+      maximumFractionDigits: [1, 2],
+      maximumSignificantDigits: [1, 3],
+      useGrouping: [true, false, "auto"],
+      signDisplay: ["never", "always", "exceptZero"],
+      roundingMode: ["ceil", "floor"],
+    }, 12),
+  },
+  below(8) ? Number(`${pick(["", "", "-"])}${pick([1, 2, 5, 21, 9.9999, below(1000) / 100])}e${below(19)}`) : pick(edges),
+];
+
+function stepped() {
+  const places = below(4);
+  const rounding = { roundingIncrement: pick([2, 5, 10, 25, 50, 250, 5000]), ...options({ roundingMode: ["ceil", "trunc", "halfEven", "halfFloor"] }, 50) };
+  return ["de-CH", { minimumFractionDigits: places, maximumFractionDigits: places, ...rounding }, (below(20000) - 5000) / pick([8, 40, 1000])];
+}
 
 function everyWay(locale, settings, value) {
   const format = new Intl.NumberFormat(locale, settings);
@@ -49,5 +74,11 @@ export const run = cases({
   "bad digits": () => (1).toLocaleString("en", { maximumFractionDigits: -1 }),
   "bad grouping": () => (1).toLocaleString("en", { useGrouping: "yes" }),
   "bad locale": () => (1).toLocaleString("en_US"),
-  ...sampled(1500, sample, everyWay),
+  "Arabic digits": () => ["en", "ar", "fa", "ur"].map((locale) => (-1234.5).toLocaleString(locale, { numberingSystem: "arab", style: "percent" })),
+  "bad increment": () => (1).toLocaleString("en", { roundingIncrement: 3 }),
+  "increment without places": () => (1).toLocaleString("en", { roundingIncrement: 5 }),
+  "increment for money": () => (1.23).toLocaleString("de-CH", { style: "currency", currency: "CHF", roundingIncrement: 5 }),
+  ...sampled(1200, sample, everyWay),
+  ...sampled(500, compact, everyWay),
+  ...sampled(100, stepped, everyWay),
 });

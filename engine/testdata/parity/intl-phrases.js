@@ -14,7 +14,7 @@ const digits = () => options({
   minimumSignificantDigits: [1, 3],
   maximumSignificantDigits: [1, 2, 21],
 }, 12);
-const words = ["a", "Bo", "", " ", "Iris", "hijo", "Hi", "hielo", "HIATO", "h", "oso", "Hora", "8", "h8", "11", "11 mil", "110", "11.000", "índice", "水", "{0}", "\ud83d"];
+const words = ["a", "Bo", "", " ", "Iris", "hijo", "Hi", "hielo", "HIATO", "h", "oso", "Hora", "8", "h8", "11", "11 mil", "110", "11.000", "índice", "水", "שלום", "{0}", "\ud83d"];
 
 const everyWay = (format, ...args) => [format.format(...args), format.formatToParts(...args), format.resolvedOptions()];
 const classes = ["ListFormat", "PluralRules", "RelativeTimeFormat"];
@@ -27,7 +27,7 @@ export const run = cases({
   ),
   ...sampled(
     count,
-    () => ["list", pick([pick(locales), pick(locales), "es", "es-MX"]), options({ style: widths, type: ["conjunction", "disjunction", "unit"] }, 80), Array.from({ length: below(6) }, () => pick(words))],
+    () => ["list", pick([pick(locales), pick(locales), "es", "es-MX", "he"]), options({ style: widths, type: ["conjunction", "disjunction", "unit"] }, 80), Array.from({ length: below(6) }, () => pick(words))],
     (_, locale, settings, list) => everyWay(new Intl.ListFormat(locale, settings), list),
   ),
   ...sampled(
@@ -42,7 +42,7 @@ export const run = cases({
     count,
     () => ["unit", pick(locales), {
       style: "unit",
-      unit: pick([...units, "millisecond"]),
+      unit: pick([...Intl.supportedValuesOf("unit"), "kilometer-per-hour"]),
       unitDisplay: pick([...widths, undefined]),
       ...digits(),
       ...options({ useGrouping: [true, false], signDisplay: ["never", "always", "exceptZero"], roundingMode: ["floor", "ceil"], trailingZeroDisplay: ["stripIfInteger"] }, 20),

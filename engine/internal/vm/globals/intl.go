@@ -17,11 +17,14 @@ var intlModule = &module{
 		"DateTimeFormat": newDateTimeFormat,
 		"NumberFormat":   newNumberFormat,
 		"canonicalLocales": func(r *realm, call goja.FunctionCall) goja.Value {
-			return r.localeArray(intl.CanonicalLocales(r.locales(call.Argument(0))))
+			return r.stringArray(intl.CanonicalLocales(r.locales(call.Argument(0))))
 		},
 		"locale":           exportsOf(localeModule),
 		"phrases":          exportsOf(phrasesModule),
 		"supportedLocales": supportedLocales,
+		"supportedValues": func(r *realm, call goja.FunctionCall) goja.Value {
+			return r.stringArray(intl.SupportedValues(r.intlString(call.Argument(0))))
+		},
 	},
 }
 
@@ -36,8 +39,10 @@ var localeModule = &module{
 	},
 }
 
+// supportedLocales takes the name of a class, and then the arguments of its supportedLocalesOf.
 func supportedLocales(r *realm, call goja.FunctionCall) goja.Value {
-	return r.localeArray(intl.SupportedLocales(r.intlArguments(call, 0)))
+	locales, options := r.intlArguments(call, 1)
+	return r.stringArray(intl.SupportedLocales(call.Argument(0).String(), locales, options))
 }
 
 // service gives the methods of one formatter or collator, each made when it is first used.
@@ -129,11 +134,11 @@ func (r *realm) partObject(part intl.Part) *goja.Object {
 	return object
 }
 
-func (r *realm) localeArray(tags []string, err error) goja.Value {
+func (r *realm) stringArray(texts []string, err error) goja.Value {
 	r.checkIntl(err)
-	items := make([]any, len(tags))
-	for i, tag := range tags {
-		items[i] = tag
+	items := make([]any, len(texts))
+	for i, text := range texts {
+		items[i] = text
 	}
 	return r.NewArray(items...)
 }

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/dop251/goja"
-	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
 	"github.com/loc-host/loc-host/engine/internal/vm/globals/intl"
@@ -16,8 +15,8 @@ var (
 	localeCasePatch = patch{
 		mentions: []string{"toLocaleLowerCase", "toLocaleUpperCase"},
 		apply: func(r *realm) {
-			r.replaceCasing("toLocaleLowerCase", cases.Lower)
-			r.replaceCasing("toLocaleUpperCase", cases.Upper)
+			r.replaceCasing("toLocaleLowerCase", intl.LowerCase)
+			r.replaceCasing("toLocaleUpperCase", intl.UpperCase)
 		},
 	}
 	localeComparePatch = patch{mentions: []string{"localeCompare"}, apply: replaceLocaleCompare}
@@ -97,7 +96,7 @@ func replaceLocaleCompare(r *realm) {
 	})
 }
 
-func (r *realm) replaceCasing(name string, caser func(language.Tag, ...cases.Option) cases.Caser) {
+func (r *realm) replaceCasing(name string, changeCase func(language.Tag, string) string) {
 	usual := r.Global("String").Get("prototype").ToObject(r.Runtime).Get(name)
 	r.replaceLocaleMethod(r.Global("String"), name, func(r *realm, call goja.FunctionCall) goja.Value {
 		text := r.stringReceiver(call)
@@ -106,7 +105,7 @@ func (r *realm) replaceCasing(name string, caser func(language.Tag, ...cases.Opt
 		if !special {
 			return r.Call(usual, text)
 		}
-		return r.FromString(caser(tag).String(values.String(text)))
+		return r.FromString(changeCase(tag, values.String(text)))
 	})
 }
 

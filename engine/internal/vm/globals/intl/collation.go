@@ -1,78 +1,177 @@
 package intl
 
 import (
+	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
-	"golang.org/x/text/collate"
-	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
 )
 
-// A collation is how a locale sorts: by its alphabet, and where the letters are the same, by x/text.
-type collation struct {
-	alphabet *alphabet
-	// These hold *collate.Collator, which is costly to make and not safe to share.
-	accents, variants sync.Pool
-	japanese          bool // hiragana and katakana are equal, and a length mark is a vowel
+// An element is what the Unicode Collation Algorithm makes of a letter or an accent. Texts are compared
+// by their primary weights (the letters), then by the secondary (accents), then by the tertiary (case).
+type element struct {
+	primary             int32 // a rank from 1; 0 for an accent
+	secondary, tertiary uint16
 }
 
-// collations holds those that have been made, by the name of the locale's files.
-var collations sync.Map
+const (
+	// commonWeight is the secondary and tertiary weight of a plain small letter.
+	commonWeight = 0x500
+	// characterEnd is the end of Unicode's first two planes. Beyond are only rare Han characters and tags.
+	characterEnd = 0x20000
+)
 
-func collationOf(name string) *collation {
-	if found, ok := collations.Load(name); ok {
-		return found.(*collation)
+// collationData is a collation as changes to the root's, which is as changes to nothing.
+type collationData struct {
+	// Runs lists the primaries in order, by pairs of a jump and a length. They count through the root's
+	// order, and past that through ids. The id of a primary is mostly the code point that has it.
+	Runs []int
+	// Weights gives an id, a secondary and a tertiary weight for each element of a decomposed text.
+	// A character that has just its own id and the common weights is left out.
+	Weights         map[string][]int32
+	LastPunctuation int32 // an id
+
+	// These are the locale's defaults.
+	CaseFirst         string
+	IgnorePunctuation bool
+	Backwards         bool // the last accent counts most, as in Canadian French
+}
+
+// A collation is a locale's table of elements. That of x/text will not do: it dates from Unicode 6.2,
+// misplaces emoji, kanji and many accented letters, and cannot put a locale's script first.
+type collation struct {
+	*collationData
+	// simple holds the element of each character that has one whatever is around it. The rest have none here.
+	simple []element
+	// others holds the remaining characters, and the contractions: texts that sort as one, such as Czech "ch".
+	others map[string][]element
+	// prefixes holds the starts of contractions.
+	prefixes map[string]bool
+	// hasASCIIContraction tells whether a contraction starts with two ASCII characters.
+	hasASCIIContraction bool
+	ascii               [utf8.RuneSelf]element // as simple, for a character that more ASCII or nothing follows
+
+	lastPunctuation, zero int32 // ranks
+}
+
+var (
+	collationsMutex sync.RWMutex
+	collations      = map[document]*collation{}
+	// built holds each collation by its position in the pack, as many locales share one.
+	built = map[int64]*collation{}
+)
+
+// collationOf gives nil if the kind of collation is not recorded for the locale.
+func collationOf(locale, kind string) *collation {
+	name := document{locale, kind}
+	collationsMutex.RLock()
+	found := collations[name]
+	collationsMutex.RUnlock()
+	if found != nil {
+		return found
 	}
-	c := &collation{alphabet: rootAlphabet(), japanese: name == "ja"}
-	if slices.Contains(load[index]("index").Alphabets, name) {
-		c.alphabet = c.alphabet.changed(name)
+	positions := collationPack.positions(name)
+	if positions == nil {
+		return nil
 	}
-	// In Canadian French the last accent counts most, which x/text does not know.
-	tag := name + "-u-kb-" + strconv.FormatBool(name == "fr-CA")
-	c.accents.New = func() any { return collate.New(language.MustParse(tag + "-ks-level2")) }
-	c.variants.New = func() any { return collate.New(language.MustParse(tag)) }
-	collations.Store(name, c)
+	collationsMutex.Lock()
+	defer collationsMutex.Unlock()
+	if built[positions[0]] == nil {
+		built[positions[0]] = newCollation(load[collationData](collationPack, locale, kind))
+	}
+	collations[name] = built[positions[0]]
+	return collations[name]
+}
+
+func newCollation(data *collationData) *collation {
+	root := load[collationData](collationPack, "root", "")
+	c := &collation{collationData: data, simple: make([]element, characterEnd), others: map[string][]element{}, prefixes: map[string]bool{}}
+	order := data.order(root.order(nil))
+	ranks := make([]int32, slices.Max(order)+1)
+	for i, id := range order {
+		ranks[id] = int32(2*i + 1) // the even ranks leave room for numbers
+		if id < characterEnd {
+			c.simple[id] = element{ranks[id], commonWeight, commonWeight}
+		}
+	}
+	c.lastPunctuation = ranks[data.LastPunctuation]
+	c.zero = ranks['0']
+
+	weights := maps.Clone(root.Weights)
+	maps.Copy(weights, data.Weights)
+	for text, list := range weights {
+		elements := make([]element, 0, len(list)/3)
+		for triple := range slices.Chunk(list, 3) {
+			elements = append(elements, element{ranks[triple[0]], uint16(triple[1]), uint16(triple[2])})
+		}
+		c.add(text, elements)
+	}
+	c.setAsidePrefixes()
 	return c
 }
 
-// breakTie orders texts that have the same letters.
-func (c *collation) breakTie(a, b, sensitivity string) int {
-	pool := &c.variants
-	switch sensitivity {
-	case "base":
-		return 0
-	case "case":
-		return slices.Compare(letterCases(a), letterCases(b))
-	case "accent":
-		pool = &c.accents
-	}
-	collator := pool.Get().(*collate.Collator)
-	defer pool.Put(collator)
-	if c.japanese {
-		a, b = strings.Map(hiragana, a), strings.Map(hiragana, b)
-		order := collator.CompareString(c.alphabet.spellLengthMarks(a), c.alphabet.spellLengthMarks(b))
-		if order != 0 || sensitivity == "accent" {
-			return order
+// order gives the ids of the primaries.
+func (d *collationData) order(root []int32) (ids []int32) {
+	at := 0
+	for run := range slices.Chunk(d.Runs, 2) {
+		at += run[0]
+		for end := at + run[1]; at < end; at++ {
+			if at < len(root) {
+				ids = append(ids, root[at])
+			} else {
+				ids = append(ids, int32(at-len(root)))
+			}
 		}
 	}
-	return collator.CompareString(a, b)
+	return ids
 }
 
-// letterCases gives the places of a text's capitals, negated so that an earlier capital sorts later.
-// x/text's case level will not do, as it also sees accents.
-func letterCases(text string) (places []int) {
-	place := 0
-	for _, char := range norm.NFKD.String(text) {
-		if unicode.IsUpper(char) || isFullSizeKana(char) {
-			places = append(places, place)
+func (c *collation) add(text string, elements []element) {
+	char, size := utf8.DecodeRuneInString(text)
+	if size < len(text) {
+		c.others[text] = elements
+		for end := range text[size:] {
+			c.prefixes[text[:size+end]] = true
 		}
-		if unicode.IsLetter(char) {
-			place--
+		c.hasASCIIContraction = c.hasASCIIContraction || text[0]|text[1] < utf8.RuneSelf
+		return
+	}
+	c.simple[char] = element{}
+	if len(elements) == 1 {
+		c.simple[char] = elements[0]
+	} else {
+		c.others[text] = elements
+	}
+}
+
+// setAsidePrefixes moves out of simple the characters that start contractions, and the marks, which
+// may have to be put in order.
+func (c *collation) setAsidePrefixes() {
+	copy(c.ascii[:], c.simple)
+	setAside := func(char rune) {
+		if c.simple[char] != (element{}) {
+			c.others[string(char)] = []element{c.simple[char]}
+			c.simple[char] = element{}
 		}
 	}
-	return places
+	for prefix := range c.prefixes {
+		char, _ := utf8.DecodeRuneInString(prefix)
+		setAside(char)
+	}
+	for text := range c.others {
+		if len(text) > 1 && text[0]|text[1] < utf8.RuneSelf {
+			c.ascii[text[0]] = element{}
+		}
+	}
+	for char := range rune(characterEnd) {
+		if c.simple[char] != (element{}) && unicode.IsMark(char) && combiningClass(string(char)) != 0 {
+			setAside(char)
+		}
+	}
 }
+
+// combiningClass gives that of a text's first character. It is 0 for one that is not reordered.
+func combiningClass(text string) uint8 { return norm.NFD.PropertiesString(text).CCC() }

@@ -1,6 +1,7 @@
 package intl
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 )
@@ -35,11 +36,11 @@ type components struct {
 	hourCycle                      string
 }
 
-func (r *reader) components(data *dateData) components {
+func (r *reader) components(l *locale) components {
 	r.choice("formatMatcher", "best fit", "basic") // V8 treats them alike
 	r.refuse("dayPeriod")
 	return components{
-		hourCycle:      r.hourCycle(data),
+		hourCycle:      r.hourCycle(l),
 		weekday:        r.choice("weekday", textWidths...),
 		era:            r.choice("era", textWidths...),
 		year:           r.choice("year", digitWidths...),
@@ -55,19 +56,31 @@ func (r *reader) components(data *dateData) components {
 	}
 }
 
-func (r *reader) hourCycle(data *dateData) string {
+// hourCycle follows Node.js 20, in which hour12 keeps whether the locale's hours start from zero.
+func (r *reader) hourCycle(l *locale) string {
+	usual := l.HourCycle
+	keyword := l.requested["hc"]
+	if slices.Contains(hourCycles, keyword) {
+		usual = keyword
+		l.keep("hc", keyword)
+	}
 	hour12, ok := r.Bool("hour12")
 	cycle := r.choice("hourCycle", hourCycles...)
+	fromZero := usual == "h11" || usual == "h23"
 	switch {
-	case ok && hour12:
-		return data.HourCycle12
-	case ok:
-		return data.HourCycle24
-	case cycle != "":
-		return cycle
+	case !ok:
+		return cmp.Or(cycle, usual)
+	case hour12 && fromZero:
+		return "h11"
+	case hour12:
+		return "h12"
+	case fromZero:
+		return "h23"
 	}
-	return data.HourCycle
+	return "h24"
 }
+
+func (c *components) isTwelveHours() bool { return c.hourCycle == "h11" || c.hourCycle == "h12" }
 
 func (c *components) hasStyle() bool { return c.dateStyle != "" || c.timeStyle != "" }
 func (c *components) hasDay() bool   { return c.year != "" || c.month != "" || c.day != "" }
@@ -128,6 +141,9 @@ func (r row) by(value string, values []string) row {
 
 func (c *components) cycleRow() row { return row(slices.Index(hourCycles, c.hourCycle)) }
 
+// halfDayRow is cycleRow for the tables that only tell 12 hours from 24.
+func (c *components) halfDayRow() row { return c.cycleRow() / 2 }
+
 func (c *components) styleRow() row {
 	return c.cycleRow().by(c.dateStyle, styles).by(c.timeStyle, styles)
 }
@@ -136,8 +152,20 @@ func (c *components) dateRow() row {
 	return row(0).by(c.weekday, textWidths).by(c.era, textWidths).by(c.year, digitWidths).by(c.month, monthWidths).by(c.day, digitWidths)
 }
 
-func (c *components) timeRow(weekday string) row {
-	r := row(0).by(weekday, textWidths)*row(len(hourCycles)) + c.cycleRow()
-	r = r.by(c.hour, digitWidths).by(c.minute, digitWidths).by(c.second, digitWidths)
-	return (2*r + row(min(c.fractionDigits, 1))).by(c.zone, zoneStyles)
+func (c *components) clockRow(cycle row) row {
+	r := cycle.by(c.hour, digitWidths).by(c.minute, digitWidths).by(c.second, digitWidths)
+	return 2*r + row(min(c.fractionDigits, 1))
+}
+
+// joinerRow goes by the length of the date: short, medium, long or full.
+func (c *components) joinerRow() row {
+	switch {
+	case c.month == "long" && c.weekday != "":
+		return 3
+	case c.month == "long":
+		return 2
+	case c.month == "short":
+		return 1
+	}
+	return 0
 }

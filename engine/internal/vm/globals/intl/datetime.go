@@ -1,6 +1,7 @@
 package intl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -13,29 +14,73 @@ import (
 // A DateTimeFormat is JavaScript's Intl.DateTimeFormat.
 type DateTimeFormat struct {
 	locale     locale
+	calendar   string
+	numbering  numbering
 	zone       zone
 	components components
 	data       *dateData
 	pattern    pattern
+	// decimal goes before a fraction of a second, if it is not as recorded.
+	decimal string
+	// refusal is why the format cannot be used. It waits until then, because libraries such as luxon
+	// take a constructor's error for a malformed tag, and go on without its calendar or digits.
+	refusal error
 }
 
 // NewDateTimeFormat checks the options, and chooses a pattern.
 func NewDateTimeFormat(locales []string, options Options, scope Scope) (*DateTimeFormat, error) {
 	r := reader{Options: options}
-	f := &DateTimeFormat{locale: r.locale(locales)}
-	r.choice("calendar", "gregory")
-	r.choice("numberingSystem", "latn")
+	f := &DateTimeFormat{locale: r.locale(locales, dateTimeService)}
+	f.calendar = r.calendar(&f.locale)
+	f.numbering = r.numbering(&f.locale)
 	f.zone = r.zone()
-	f.data = load[dateData](f.locale.File + ".dates")
-	f.components = r.components(f.data)
+	f.components = r.components(&f.locale)
 	r.fail(f.components.complete(scope))
 	if r.err != nil {
 		return nil, r.err
 	}
-	if f.pattern = f.data.pattern(&f.components); f.pattern == "" {
-		return nil, fmt.Errorf("this combination of weekday, era, year, month and day is not supported in the locale %q", f.locale.Dates)
+	f.chooseData()
+	c := &f.components
+	keyword, hasKeyword := f.locale.kept["hc"]
+	f.pattern = f.data.pattern(c, keyword == c.hourCycle)
+	if f.pattern == "" {
+		return nil, fmt.Errorf("this combination of weekday, era, year, month and day is not supported in the locale %q", f.locale.name)
+	}
+	if hasKeyword {
+		f.checkCycleKeyword(&r, keyword)
 	}
 	return f, nil
+}
+
+// checkCycleKeyword drops the tag's hour cycle if an option overrides it.
+func (f *DateTimeFormat) checkCycleKeyword(r *reader, keyword string) {
+	c := &f.components
+	_, hasHour12 := r.Bool("hour12")
+	_, hasHourCycle := r.String("hourCycle")
+	if (hasHour12 || hasHourCycle) && (keyword != c.hourCycle || !f.showsHour()) {
+		delete(f.locale.kept, "hc")
+	}
+	// ICU would mix the patterns of the two.
+	if keyword != c.hourCycle && (c.timeStyle != "" || c.hour != "" && c.minute != "") {
+		f.refusal = fmt.Errorf("the hour cycle %s is not supported in a locale that has -u-hc-%s (give only one)", c.hourCycle, keyword)
+	}
+}
+
+func (f *DateTimeFormat) chooseData() {
+	f.data = load[dateData](datePack, f.locale.name, f.calendar)
+	if f.data == nil {
+		f.data = load[dateData](datePack, f.locale.name, gregorian)
+		f.refusal = fmt.Errorf("the calendar %q is not supported in the locale %q (use gregory)", f.calendar, f.locale.name)
+	}
+	if f.components.fractionDigits > 0 && f.numbering.name != latin {
+		numbers, _, err := f.locale.numberData(f.numbering.name)
+		f.decimal = numbers.Layouts[numbers.Decimal].Decimal
+		f.refusal = cmp.Or(f.refusal, err)
+	}
+}
+
+func (f *DateTimeFormat) showsHour() bool {
+	return f.components.hour != "" || f.components.timeStyle != ""
 }
 
 // maxTime is how far from 1970 a Date can be, in milliseconds.
@@ -46,31 +91,85 @@ func (f *DateTimeFormat) Parts(milliseconds float64) ([]Part, error) {
 	if math.IsNaN(milliseconds) || math.Abs(milliseconds) > maxTime {
 		return nil, errors.New("invalid time value")
 	}
+	if f.refusal != nil {
+		return nil, f.refusal
+	}
 	t := time.UnixMilli(int64(milliseconds)).In(f.zone.location)
+	day, err := dateIn(f.calendar, t)
+	if err != nil {
+		return nil, err
+	}
 	parts := make([]Part, 0, len(f.pattern))
 	for _, letter := range f.pattern {
 		field := f.data.field(letter)
-		text, err := f.show(field, t)
-		if err != nil {
-			return nil, err
+		text := f.show(field, day, t)
+		switch {
+		case field.Type == "timeZoneName":
+			text, err = f.zone.name(t, f.components.zone, load[zoneNames](zonePack, f.locale.name, ""), &f.numbering)
+			if err != nil {
+				return nil, err
+			}
+		case field.Type == "fractionalSecond" && f.decimal != "":
+			parts[len(parts)-1].Value = f.decimal
 		}
-		if last := len(parts) - 1; field.Type == literal && last >= 0 && parts[last].Type == literal {
-			parts[last].Value += text
-		} else {
-			parts = append(parts, Part{field.Type, text})
-		}
+		parts = appendPart(parts, Part{field.Type, text})
 	}
 	return parts, nil
 }
 
-func (f *DateTimeFormat) show(field *field, t time.Time) (string, error) {
+// show gives the text of any field but a zone's.
+func (f *DateTimeFormat) show(field *field, day date, t time.Time) string {
+	var number int
 	switch field.Type {
-	case "timeZoneName":
-		return f.zone.name(t, f.components.zone, load[zoneNames](f.locale.File+".zones"))
+	case "era":
+		return field.Names[day.era]
+	case "weekday":
+		return field.Names[t.Weekday()]
+	case "dayPeriod":
+		return field.Names[f.dayPeriod(t)]
 	case "fractionalSecond":
-		return padded(t.Nanosecond()/1e6, 3)[:f.components.fractionDigits], nil
+		return f.numbering.write(padded(t.Nanosecond()/1e6, 3)[:f.components.fractionDigits])
+	case "year":
+		number = day.year
+	case "month":
+		if field.Names != nil {
+			return field.Names[day.month-1]
+		}
+		number = day.month
+	case "day":
+		number = day.day
+	case "hour":
+		number = hourIn(f.components.hourCycle, t.Hour())
+	case "minute":
+		number = t.Minute()
+	case "second":
+		number = t.Second()
+	default:
+		return field.Text
 	}
-	return field.show(t), nil
+	return f.numbering.write(field.number(number))
+}
+
+// dayPeriod gives the hour, or 24 if the time is noon as far as the format shows it.
+func (f *DateTimeFormat) dayPeriod(t time.Time) int {
+	c := &f.components
+	showsSecond := c.second != "" || c.timeStyle != "" && c.timeStyle != "short"
+	if t.Hour() == 12 && t.Minute() == 0 && (t.Second() == 0 || !showsSecond) {
+		return 24
+	}
+	return t.Hour()
+}
+
+func hourIn(cycle string, hour int) int {
+	switch cycle {
+	case "h11":
+		return hour % 12
+	case "h12":
+		return cmp.Or(hour%12, 12)
+	case "h24":
+		return cmp.Or(hour, 24)
+	}
+	return hour
 }
 
 // Format joins the Parts. Like V8, it makes narrow spaces plain, because much code parses the result.
@@ -83,13 +182,13 @@ func (f *DateTimeFormat) Format(milliseconds float64) (string, error) {
 func (f *DateTimeFormat) Resolved() agent.Fields {
 	var r resolved
 	c := &f.components
-	r.add("locale", f.locale.tag(f.locale.Dates, gregorian, latinDigits))
-	r.add("calendar", "gregory")
-	r.add("numberingSystem", "latn")
+	r.add("locale", f.locale.tag())
+	r.add("calendar", f.calendar)
+	r.add("numberingSystem", f.numbering.name)
 	r.add("timeZone", f.zone.resolvedID())
-	if c.hour != "" || c.timeStyle != "" {
+	if f.showsHour() {
 		r.add("hourCycle", c.hourCycle)
-		r.add("hour12", c.hourCycle == "h11" || c.hourCycle == "h12")
+		r.add("hour12", c.isTwelveHours())
 	}
 	if c.hasStyle() {
 		r.add("dateStyle", c.dateStyle)

@@ -2,6 +2,7 @@ package intl
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -80,6 +81,26 @@ func (d Decimal) round(keep int, mode string) Decimal {
 	}
 	last := len(kept) - 1
 	return d.with(kept[:last]+string(rune(kept[last]+1)), d.point)
+}
+
+// roundToMultiple rounds to a multiple of an increment at a decimal place. The increment divides 10,000.
+func (d Decimal) roundToMultiple(increment, places int, mode string) Decimal {
+	steps := d.times(10000 / increment).shift(places - 4)
+	return steps.round(steps.point, mode).times(increment).shift(-places)
+}
+
+func (d Decimal) times(factor int) Decimal {
+	product := make([]byte, 0, len(d.digits)+4)
+	carry := 0
+	for i := len(d.digits) - 1; i >= 0 || carry > 0; i-- {
+		if i >= 0 {
+			carry += int(d.digits[i]-'0') * factor
+		}
+		product = append(product, byte('0'+carry%10))
+		carry /= 10
+	}
+	slices.Reverse(product)
+	return d.with(string(product), d.point+len(product)-len(d.digits))
 }
 
 // roundsAway tells whether dropping digits, which are not all zero, rounds away from zero.

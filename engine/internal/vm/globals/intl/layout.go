@@ -2,35 +2,34 @@ package intl
 
 // numberData is how a locale writes numbers.
 type numberData struct {
-	NaN, Infinity    string
+	NaN, Infinity    Part
 	Decimal, Percent int                            // indexes of Layouts
 	Currencies       map[string]map[string]notation // by currencyDisplay and code
 	OtherCurrency    notation
 	Layouts          []layout
+	CompactDecimal   map[string]int // by compactDisplay, indexes of compactData.Steps
+	// Special lists the numbering systems that have signs or patterns of their own.
+	Special []string
 }
 
 // A notation is how a locale writes one currency.
 type notation struct {
 	Symbol               string // "" if it is the code
 	Standard, Accounting int    // indexes of Layouts
+	Compact              int    // an index of compactData.Steps
 }
 
-// templates have a part of type "number" where the digits go.
-type templates struct{ Unsigned, Negative, Positive []Part }
+type templates struct{ Unsigned, Negative, Positive template }
 
 type layout struct {
 	Finite, NonFinite templates // only digits are spaced from a currency's letters
 
-	Decimal, Group  string
-	LaterGroups     int  // the size of groups to the left of the first three digits
-	GroupsThousands bool // whether a number of four digits is grouped by default
+	Decimal, Group          string
+	FirstGroup, LaterGroups int // the sizes of the group before the point, and of those to its left
+	LeastGrouped            int // how many digits a number must have to be grouped by default; 0 if none is
 }
 
-func (l *layout) template(d Decimal, signDisplay string) []Part {
-	t := &l.Finite
-	if d.nan || d.infinite {
-		t = &l.NonFinite
-	}
+func (t *templates) choose(d Decimal, signDisplay string) template {
 	noSignOnZero := signDisplay == "exceptZero" || signDisplay == "negative"
 	switch {
 	case signDisplay == "never", noSignOnZero && (d.isZero() || d.nan):
@@ -43,15 +42,25 @@ func (l *layout) template(d Decimal, signDisplay string) []Part {
 	return t.Unsigned
 }
 
-func (l *layout) appendWhole(parts []Part, digits, grouping string) []Part {
-	const firstGroup = 3
-	groupsThousands := grouping == "always" || grouping == "auto" && l.GroupsThousands
-	if grouping != "" && (len(digits) > firstGroup+1 || groupsThousands) {
-		for len(digits) > firstGroup {
-			size := (len(digits)-firstGroup-1)%l.LaterGroups + 1
-			parts = append(parts, Part{"integer", digits[:size]}, Part{"group", l.Group})
+func (l *layout) isGrouped(digits int, grouping string) bool {
+	switch {
+	case l.LeastGrouped == 0 || grouping == "":
+		return false
+	case grouping == "auto":
+		return digits >= l.LeastGrouped
+	case grouping == "min2":
+		return digits >= max(l.FirstGroup+2, l.LeastGrouped)
+	}
+	return true
+}
+
+func (l *layout) appendWhole(parts []Part, digits, grouping string, n *numbering) []Part {
+	if l.isGrouped(len(digits), grouping) {
+		for len(digits) > l.FirstGroup {
+			size := (len(digits)-l.FirstGroup-1)%l.LaterGroups + 1
+			parts = append(parts, Part{"integer", n.write(digits[:size])}, Part{"group", l.Group})
 			digits = digits[size:]
 		}
 	}
-	return append(parts, Part{"integer", digits})
+	return append(parts, Part{"integer", n.write(digits)})
 }

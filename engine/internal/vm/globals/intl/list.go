@@ -2,6 +2,8 @@ package intl
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/loc-host/loc-host/engine/agent"
 )
@@ -13,26 +15,37 @@ type ListFormat struct {
 	separators  separators
 }
 
-// separators go between the two items of a pair, or between those of a longer list.
-type separators struct{ Pair, Start, Middle, End string }
+// separators go around and between the two items of a pair, or those of a longer list.
+type separators struct {
+	BeforePair, Pair, AfterPair       string
+	Before, Start, Middle, End, After string
+}
 
 // NewListFormat checks the options, and chooses the separators.
 func NewListFormat(locales []string, options Options) (*ListFormat, error) {
 	r := reader{Options: options}
 	f := &ListFormat{
-		locale: r.locale(locales),
+		locale: r.locale(locales, listService),
 		kind:   r.choiceOrFirst("type", "conjunction", "disjunction", "unit"),
 		style:  r.choiceOrFirst("style", "long", "short", "narrow"),
 	}
-	f.separators = f.locale.phrases().Lists[f.style][f.kind]
+	f.separators = (*load[byWidth[separators]](phrasePack, f.locale.name, "lists"))[f.style][f.kind]
 	return f, r.err
 }
 
-// Separator gives what goes before the item at an index of a list.
+// Separator gives what goes before the item at an index of a list. At its length, that is what ends it.
 func (f *ListFormat) Separator(item string, index, length int) string {
 	switch {
-	case index == 0:
+	case length < 2:
 		return ""
+	case length == 2 && index == 0:
+		return f.separators.BeforePair
+	case length == 2 && index == length:
+		return f.separators.AfterPair
+	case index == 0:
+		return f.separators.Before
+	case index == length:
+		return f.separators.After
 	case length == 2:
 		return f.beforeLast(f.separators.Pair, item)
 	case index == 1:
@@ -43,11 +56,22 @@ func (f *ListFormat) Separator(item string, index, length int) string {
 	return f.beforeLast(f.separators.End, item)
 }
 
-// beforeLast changes a Spanish conjunction before a word that starts with its sound.
+// beforeLast adapts a conjunction to the item that follows it.
 func (f *ListFormat) beforeLast(separator, item string) string {
-	if f.locale.pluralTag() != "es" {
-		return separator
+	switch f.locale.language() {
+	case "es":
+		return spanishConjunction(separator, item)
+	case "he":
+		first, _ := utf8.DecodeRuneInString(item)
+		if separator == " ו" && item != "" && !unicode.Is(unicode.Hebrew, first) {
+			return separator + "-"
+		}
 	}
+	return separator
+}
+
+// spanishConjunction changes before a word that starts with its sound.
+func spanishConjunction(separator, item string) string {
 	start := lowerASCII(item[:min(len(item), 3)])
 	sound := strings.TrimPrefix(start, "h")
 	switch {
@@ -62,7 +86,7 @@ func (f *ListFormat) beforeLast(separator, item string) string {
 // Resolved gives the options that are in effect.
 func (f *ListFormat) Resolved() agent.Fields {
 	var r resolved
-	r.add("locale", f.locale.Numbers)
+	r.add("locale", f.locale.tag())
 	r.add("type", f.kind)
 	r.add("style", f.style)
 	return agent.Fields(r)

@@ -2,7 +2,9 @@ package intl
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/loc-host/loc-host/engine/agent"
@@ -10,17 +12,25 @@ import (
 
 // A NumberFormat is JavaScript's Intl.NumberFormat.
 type NumberFormat struct {
-	locale      locale
-	style       string
-	currency    currency
-	unit        unit
-	precision   precision
-	grouping    string // "" for none
-	signDisplay string
+	locale         locale
+	numbering      numbering
+	style          string
+	currency       currency
+	unit           unit
+	precision      precision
+	grouping       string // "" for none
+	signDisplay    string
+	compactDisplay string // "" unless the notation is compact
 
-	data   *numberData
-	layout *layout
-	symbol string
+	data    *numberData
+	layout  *layout
+	symbol  string
+	compact *compactNotation
+
+	// These are set if the number is among words that agree with it.
+	rule         *pluralRule
+	words        phrase
+	currencyName byCategory[string]
 }
 
 type currency struct{ code, display, sign string }
@@ -30,19 +40,30 @@ type unit struct{ name, display string }
 // NewNumberFormat checks the options, and chooses a layout.
 func NewNumberFormat(locales []string, options Options) (*NumberFormat, error) {
 	r := reader{Options: options}
-	f := &NumberFormat{locale: r.locale(locales)}
-	r.choice("numberingSystem", "latn")
+	f := &NumberFormat{locale: r.locale(locales, numberService)}
+	f.numbering = r.numbering(&f.locale)
 	f.style = r.choiceOrFirst("style", "decimal", "percent", "currency", "unit")
 	f.currency = r.currency(f.style)
 	f.unit = r.unit(f.style)
-	r.choice("notation", "standard")
-	r.choice("compactDisplay", "short", "long") // it has no effect with that notation
-	f.grouping = r.grouping()
+	isCompact := r.choice("notation", "standard", "compact") == "compact"
+	compactDisplay := r.choiceOrFirst("compactDisplay", "short", "long")
+	f.grouping = r.grouping("auto")
+	if isCompact {
+		f.compactDisplay = compactDisplay
+		f.grouping = r.grouping("min2")
+	}
 	f.signDisplay = r.choiceOrFirst("signDisplay", "auto", "never", "always", "exceptZero", "negative")
 	if f.signDisplay == "never" {
 		f.currency.sign = "standard" // ICU has no accounting without signs
 	}
-	f.precision = r.precision(f.chooseLayout())
+	f.precision = r.precision(f.chooseLayout(&r))
+	if r.err != nil {
+		return nil, r.err
+	}
+	f.chooseWords(&r)
+	if isCompact {
+		r.fail(f.chooseCompact())
+	}
 	return f, r.err
 }
 
@@ -56,88 +77,116 @@ func (r *reader) currency(style string) currency {
 	}
 	return currency{
 		code:    strings.ToUpper(code),
-		display: r.choiceOrFirst("currencyDisplay", "symbol", "narrowSymbol", "code"),
+		display: r.choiceOrFirst("currencyDisplay", "symbol", "narrowSymbol", "code", "name"),
 		sign:    r.choiceOrFirst("currencySign", "standard", "accounting"),
 	}
 }
 
 func (r *reader) unit(style string) unit {
-	name := r.choice("unit", "year", "month", "week", "day", "hour", "minute", "second", "millisecond")
-	if name == "" && style == "unit" {
+	name, ok := r.String("unit")
+	if ok && !isUnit(name) {
+		r.fail(fmt.Errorf(`the option unit: %.60q is not valid (see Intl.supportedValuesOf("unit"))`, name))
+	}
+	if !ok && style == "unit" {
 		r.fail(TypeError(`the style "unit" needs the option unit`))
 	}
 	return unit{name, r.choiceOrFirst("unitDisplay", "short", "long", "narrow")}
 }
 
-func (r *reader) grouping() string {
+func isUnit(name string) bool {
+	units := loadMap[[]string](tagPack, "values")["unit"]
+	numerator, denominator, isRatio := strings.Cut(name, "-per-")
+	return slices.Contains(units, numerator) && (!isRatio || slices.Contains(units, denominator))
+}
+
+func (r *reader) grouping(fallback string) string {
 	const name = "useGrouping"
 	if on, ok := r.Bool(name); !ok {
-		return "auto"
+		return fallback
 	} else if !on {
 		return ""
 	}
 	if r.IsTrue(name) {
 		return "always"
 	}
-	if grouping := r.choice(name, "auto", "always", "min2", "true", "false"); grouping == "always" || grouping == "min2" {
-		return grouping
+	grouping := r.choice(name, "auto", "always", "min2", "true", "false")
+	if grouping == "true" || grouping == "false" {
+		return fallback
 	}
-	return "auto"
+	return grouping
 }
 
 // chooseLayout also gives the style's default numbers of fraction digits.
-func (f *NumberFormat) chooseLayout() (least, most int) {
-	f.data = load[numberData](f.locale.File + ".numbers")
+func (f *NumberFormat) chooseLayout(r *reader) (least, most int) {
+	data, _, err := f.locale.numberData(f.numbering.name)
+	r.fail(err)
+	f.data = data
 	switch f.style {
 	case "decimal", "unit":
-		f.layout = &f.data.Layouts[f.data.Decimal]
+		f.layout = &data.Layouts[data.Decimal]
 		return 0, 3
 	case "percent":
-		f.layout = &f.data.Layouts[f.data.Percent]
+		f.layout = &data.Layouts[data.Percent]
 		return 0, 0
 	}
-	notation, ok := f.data.Currencies[f.currency.display][f.currency.code]
-	if !ok {
-		notation = f.data.OtherCurrency
+	if f.numbering.name == "hanidec" { // its digits are letters, which are not spaced from a currency as recorded
+		r.fail(errors.New(`the numbering system "hanidec" is not supported with a currency`))
 	}
+	notation := f.currencyNotation()
 	f.symbol = cmp.Or(notation.Symbol, f.currency.code)
-	f.layout = &f.data.Layouts[notation.Standard]
+	f.layout = &data.Layouts[notation.Standard]
 	if f.currency.sign == "accounting" {
-		f.layout = &f.data.Layouts[notation.Accounting]
+		f.layout = &data.Layouts[notation.Accounting]
 	}
-	if digits, ok := load[index]("index").CurrencyDigits[f.currency.code]; ok {
+	if digits, ok := loadMap[int](numberPack, "currency digits")[f.currency.code]; ok {
 		return digits, digits
 	}
 	return 2, 2
 }
 
+func (f *NumberFormat) currencyNotation() notation {
+	display := f.currency.display
+	if display == "name" {
+		display = "code"
+	}
+	if found, ok := f.data.Currencies[display][f.currency.code]; ok {
+		return found
+	}
+	return f.data.OtherCurrency
+}
+
 // Parts formats a number.
 func (f *NumberFormat) Parts(d Decimal) []Part {
-	switch f.style {
-	case "unit":
-		return f.inPhrase(f.locale.phrases().Amounts[f.unit.display][f.unit.name], d)
-	case "percent":
+	if f.style == "percent" {
 		d = d.shift(2)
+	}
+	switch {
+	case f.words != nil:
+		return f.inPhrase(f.words, d)
+	case f.compact != nil:
+		return f.compactParts(d)
 	}
 	return f.layOut(f.precision.round(d))
 }
 
-// inPhrase formats a number among words that agree with it.
-func (f *NumberFormat) inPhrase(words phrase, d Decimal) []Part {
-	d = f.precision.round(d)
-	rule, _ := f.locale.cardinals()
-	return words.around(f.layOut(d), rule.category(d, &f.precision))
-}
-
 // layOut takes a rounded number.
 func (f *NumberFormat) layOut(d Decimal) []Part {
+	if d.nan || d.infinite {
+		return f.inTemplates(&f.layout.NonFinite, d)
+	}
+	return f.inTemplates(&f.layout.Finite, d)
+}
+
+func (f *NumberFormat) inTemplates(t *templates, d Decimal) []Part {
 	parts := make([]Part, 0, 8)
-	for _, part := range f.layout.template(d, f.signDisplay) {
-		switch part.Type {
-		case "number":
+	for _, part := range t.choose(d, f.signDisplay) {
+		switch {
+		case part.Type == "number":
 			parts = f.appendNumber(parts, d)
-		case "currency":
+		case part.Type == "currency":
 			parts = append(parts, Part{part.Type, f.symbol})
+		case part.Type == "percentSign" && f.style == "unit":
+			parts = append(parts, Part{"unit", part.Value})
 		default:
 			parts = append(parts, part)
 		}
@@ -148,23 +197,27 @@ func (f *NumberFormat) layOut(d Decimal) []Part {
 func (f *NumberFormat) appendNumber(parts []Part, d Decimal) []Part {
 	switch {
 	case d.nan:
-		return append(parts, Part{"nan", f.data.NaN})
+		return append(parts, f.data.NaN)
 	case d.infinite:
-		return append(parts, Part{"infinity", f.data.Infinity})
+		return append(parts, f.data.Infinity)
 	}
 	whole, fraction := f.precision.pad(d)
-	parts = f.layout.appendWhole(parts, whole, f.grouping)
+	grouping := f.grouping
+	if f.compact != nil && grouping == "auto" {
+		grouping = "min2"
+	}
+	parts = f.layout.appendWhole(parts, whole, grouping, &f.numbering)
 	if fraction == "" {
 		return parts
 	}
-	return append(parts, Part{"decimal", f.layout.Decimal}, Part{"fraction", fraction})
+	return append(parts, Part{"decimal", f.layout.Decimal}, Part{"fraction", f.numbering.write(fraction)})
 }
 
 // Resolved gives the options that are in effect.
 func (f *NumberFormat) Resolved() agent.Fields {
 	var r resolved
-	r.add("locale", f.locale.tag(f.locale.Numbers, latinDigits))
-	r.add("numberingSystem", "latn")
+	r.add("locale", f.locale.tag())
+	r.add("numberingSystem", f.numbering.name)
 	r.add("style", f.style)
 	if f.style == "currency" {
 		r.add("currency", f.currency.code)
@@ -181,15 +234,24 @@ func (f *NumberFormat) Resolved() agent.Fields {
 	} else {
 		r.add("useGrouping", f.grouping)
 	}
-	r.add("notation", "standard")
+	if f.compact == nil {
+		r.add("notation", "standard")
+	} else {
+		r.add("notation", "compact")
+		r.add("compactDisplay", f.compactDisplay)
+	}
 	r.add("signDisplay", f.signDisplay)
 	r.add("roundingMode", f.precision.mode)
-	r.add("roundingIncrement", 1)
+	r.add("roundingIncrement", f.precision.increment)
 	if f.style == "unit" && f.unit.name == "week" {
 		r.add("trailingZeroDisplay", "auto") // Node.js 20 obeys the option with this unit, but reports the default
 	} else {
 		r.add("trailingZeroDisplay", f.precision.trailingZero)
 	}
-	r.add("roundingPriority", "auto")
+	if f.precision.compact {
+		r.add("roundingPriority", "morePrecision")
+	} else {
+		r.add("roundingPriority", "auto")
+	}
 	return agent.Fields(r)
 }

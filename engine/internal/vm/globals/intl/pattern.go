@@ -1,17 +1,15 @@
 package intl
 
-import (
-	"time"
-	"unicode/utf8"
-)
+import "strings"
 
-// dateData is a locale's patterns for every combination of options.
+// dateData is a locale's patterns in one calendar, for every combination of options.
 type dateData struct {
-	// The default hour cycle, and those for when hour12 is true and false.
-	HourCycle, HourCycle12, HourCycle24 string
-
-	Dates, AroundTimes, Times, Styles []pattern
-	Fields                            []field
+	Dates, Times, WeekdayTimes []pattern
+	Joiners                    []pattern // the words around a date and a time
+	Styles                     []pattern
+	// These are for an hour cycle that is in the locale's tag.
+	KeywordStyles, KeywordTimes []pattern
+	Fields                      []field
 }
 
 // A pattern has a letter for each of its fields: "A" for the first of the locale's Fields, and so on.
@@ -22,53 +20,54 @@ func (d *dateData) field(letter rune) *field { return &d.Fields[letter-'A'] }
 
 // A field is a piece of a pattern.
 type field struct {
-	Type      string   // that of its Part, or "time" for the place of a time's pattern
+	Type      string   // that of its Part, or "date" or "time" for the place of such a pattern
 	Text      string   // of a literal
 	Width     string   // as resolvedOptions gives it
-	Names     []string // for each era, month, weekday or hour
+	Names     []string // for each era, month or weekday, or for each hour and then for noon; nil for a number
 	TwoDigits bool
 }
 
 // pattern chooses the date's and the time's separately, as ICU does. A time's may have a weekday.
-func (d *dateData) pattern(c *components) pattern {
+func (d *dateData) pattern(c *components, cycleIsKeyword bool) pattern {
 	switch {
+	case c.timeStyle != "" && cycleIsKeyword:
+		return d.KeywordStyles[c.styleRow()]
 	case c.hasStyle():
 		return d.Styles[c.styleRow()]
 	case !c.hasTime() && c.zone == "":
 		return d.Dates[c.dateRow()]
-	case !c.hasDay() && c.era == "":
-		return d.Times[c.timeRow(c.weekday)]
+	case !c.hasDate() && c.era == "":
+		return d.time(c, cycleIsKeyword)
+	case !c.hasDay() && c.era == "" && c.zone == "":
+		return d.WeekdayTimes[c.clockRow(c.halfDayRow()).by(c.weekday, textWidths)]
 	}
-	date := d.AroundTimes[c.dateRow()]
-	for i, letter := range date {
-		if d.field(letter).Type == "time" {
-			return date[:i] + d.Times[c.timeRow("")] + date[i+utf8.RuneLen(letter):]
-		}
-	}
-	return ""
+	return d.join(d.Joiners[c.joinerRow()], d.Dates[c.dateRow()], d.time(c, cycleIsKeyword))
 }
 
-// show gives the text of a field that depends on nothing but the time.
-func (f *field) show(t time.Time) string {
-	switch f.Type {
-	case "era":
-		return f.Names[min(max(t.Year(), 0), 1)]
-	case "year":
-		return f.number(max(t.Year(), 1-t.Year())) // the year 0 is 1 BC
-	case "month":
-		return f.Names[t.Month()-1]
-	case "day":
-		return f.number(t.Day())
-	case "weekday":
-		return f.Names[t.Weekday()]
-	case "hour", "dayPeriod":
-		return f.Names[t.Hour()]
-	case "minute":
-		return f.number(t.Minute())
-	case "second":
-		return f.number(t.Second())
+func (d *dateData) time(c *components, cycleIsKeyword bool) pattern {
+	if cycleIsKeyword && c.hour != "" && c.minute != "" {
+		return d.KeywordTimes[c.clockRow(c.cycleRow()).by(c.zone, zoneStyles)]
 	}
-	return f.Text
+	return d.Times[c.clockRow(c.halfDayRow()).by(c.zone, zoneStyles)]
+}
+
+func (d *dateData) join(joiner, date, time pattern) pattern {
+	if date == "" || time == "" {
+		return ""
+	}
+	var joined strings.Builder
+	joined.Grow(len(joiner) + len(date) + len(time))
+	for _, letter := range joiner {
+		switch d.field(letter).Type {
+		case "date":
+			joined.WriteString(string(date))
+		case "time":
+			joined.WriteString(string(time))
+		default:
+			joined.WriteRune(letter)
+		}
+	}
+	return pattern(joined.String())
 }
 
 func (f *field) number(value int) string {

@@ -2,135 +2,99 @@ package intl
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// These are CLDR's plural categories, as far as the locales here use them.
-const (
-	one   = "one"
-	two   = "two"
-	few   = "few"
-	many  = "many"
-	other = "other"
-)
+// other is the plural category of any number that is in no other.
+const other = "other"
 
-// operands are what plural rules ask about a number as it is shown, without its sign.
-type operands struct {
-	value, whole float64
-	hasFraction  bool // even if it is only zeros
+// A pluralRule sorts numbers into plural categories. Those of x/text will not do: they are from
+// CLDR 32, which has no "many" for the millions of the Romance languages.
+type pluralRule struct {
+	Cases []struct {
+		Category string
+		AnyOf    [][]relation // the case holds if all of one of these lists do
+	}
+	Categories []string
 }
 
-// A pluralRule gives a number's category. Those of x/text will not do: they are from CLDR 32, which
-// has no "many" for the millions of the Romance languages.
-type pluralRule func(operands) string
+// A relation asks whether an operand, or its remainder, is a whole number in one of some ranges.
+type relation struct {
+	Operand string
+	Modulus float64 // 0 for none
+	Negated bool
+	Ranges  [][2]float64
+}
+
+// pluralRule gives the rule of type "cardinal" or "ordinal".
+func (l *locale) pluralRule(kind string) *pluralRule {
+	found, ok := lookUp(l.name, pluralService)
+	if !ok {
+		return &pluralRule{}
+	}
+	return load[pluralRule](tagPack, found.name, kind)
+}
 
 // category takes a number that the precision has rounded.
-func (rule pluralRule) category(d Decimal, p *precision) string {
+func (rule *pluralRule) category(d Decimal, p *precision) string {
 	if d.nan || d.infinite {
 		return other
 	}
-	const wholeDigits = 18 // ICU drops any before these
 	whole, fraction := p.pad(d)
-	n := operands{hasFraction: fraction != ""}
-	n.value, _ = strconv.ParseFloat(whole+"."+fraction, 64) // infinite if it is too large
-	n.whole, _ = strconv.ParseFloat(whole[max(len(whole)-wholeDigits, 0):], 64)
-	return rule(n)
-}
-
-// pluralTag names the locale whose plural rules this one follows.
-func (l locale) pluralTag() string {
-	if l.File == "pt-PT" {
-		return l.File
-	}
-	language, _, _ := strings.Cut(l.File, "-")
-	return language
-}
-
-// cardinals gives the rule for amounts, and its categories in the order of Node.js.
-func (l locale) cardinals() (pluralRule, []string) {
-	switch l.pluralTag() {
-	case "de", "en", "nl", "sv":
-		return func(n operands) string { return oneIf(n.isPlainOne()) }, []string{one, other}
-	case "es":
-		return romance(func(n operands) bool { return n.value == 1 })
-	case "fr", "pt":
-		return romance(func(n operands) bool { return n.whole <= 1 })
-	case "it", "pt-PT":
-		return romance(operands.isPlainOne)
-	case "pl":
-		return polishCardinal, []string{few, many, one, other}
-	}
-	return invariable, []string{other}
-}
-
-// ordinals is cardinals for ranks.
-func (l locale) ordinals() (pluralRule, []string) {
-	switch l.pluralTag() {
-	case "en":
-		return englishOrdinal, []string{few, one, two, other}
-	case "fr":
-		return func(n operands) string { return oneIf(n.value == 1) }, []string{one, other}
-	case "it":
-		return italianOrdinal, []string{many, other}
-	case "sv":
-		return func(n operands) string { return oneIf(endsIn(n.value, 1, 2)) }, []string{one, other}
-	}
-	return invariable, []string{other}
-}
-
-func (n operands) isPlainOne() bool { return n.whole == 1 && !n.hasFraction }
-
-// endsIn tells whether a number is whole, is not in the teens of its hundred, and has a last digit in a range.
-func endsIn(number, least, most float64) bool {
-	digit := math.Mod(number, 10)
-	return number == math.Trunc(number) && least <= digit && digit <= most && math.Mod(number, 100) != 10+digit
-}
-
-func oneIf(singular bool) string {
-	if singular {
-		return one
-	}
-	return other
-}
-
-func invariable(operands) string { return other }
-
-func romance(singular func(operands) bool) (pluralRule, []string) {
-	return func(n operands) string {
-		if n.whole != 0 && math.Mod(n.whole, 1e6) == 0 && !n.hasFraction {
-			return many
+	n := operands{whole, fraction}
+	for _, c := range rule.Cases {
+		if slices.ContainsFunc(c.AnyOf, n.satisfy) {
+			return c.Category
 		}
-		return oneIf(singular(n))
-	}, []string{many, one, other}
-}
-
-func polishCardinal(n operands) string {
-	switch {
-	case n.hasFraction:
-		return other
-	case n.whole == 1:
-		return one
-	case endsIn(n.whole, 2, 4):
-		return few
-	}
-	return many
-}
-
-func englishOrdinal(n operands) string {
-	switch {
-	case endsIn(n.value, 2, 2):
-		return two
-	case endsIn(n.value, 3, 3):
-		return few
-	}
-	return oneIf(endsIn(n.value, 1, 1))
-}
-
-func italianOrdinal(n operands) string {
-	switch n.value {
-	case 8, 11, 80, 800:
-		return many
 	}
 	return other
+}
+
+// operands are the digits of a number as it is shown, without its sign.
+type operands struct{ whole, fraction string }
+
+func (n operands) satisfy(relations []relation) bool {
+	for _, r := range relations {
+		value := n.operand(r.Operand)
+		if r.Modulus != 0 {
+			value = math.Mod(value, r.Modulus)
+		}
+		isInRange := func(ends [2]float64) bool { return ends[0] <= value && value <= ends[1] }
+		if holds := value == math.Trunc(value) && slices.ContainsFunc(r.Ranges, isInRange); holds == r.Negated {
+			return false
+		}
+	}
+	return true
+}
+
+// operand gives the value of one of CLDR's letters.
+func (n operands) operand(letter string) float64 {
+	const mostDigits = 18 // ICU drops any beyond these
+	fraction := n.fraction[:min(len(n.fraction), mostDigits)]
+	switch letter {
+	case "n":
+		if n.fraction == "" {
+			return parseDigits(n.whole)
+		}
+		return parseDigits(n.whole + "." + n.fraction)
+	case "i":
+		return parseDigits(n.whole[max(len(n.whole)-mostDigits, 0):])
+	case "v":
+		return float64(len(n.fraction))
+	case "f":
+		return parseDigits(fraction)
+	case "t":
+		return parseDigits(strings.TrimRight(fraction, "0"))
+	}
+	return 0 // the exponent, which is not yet split off when a form is chosen
+}
+
+func parseDigits(digits string) float64 {
+	if digits == "" {
+		return 0
+	}
+	value, _ := strconv.ParseFloat(digits, 64) // infinite if it is too large
+	return value
 }

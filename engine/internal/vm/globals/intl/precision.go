@@ -1,6 +1,10 @@
 package intl
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
 
 // precision is the options that say which digits of a number are shown.
 type precision struct {
@@ -10,7 +14,15 @@ type precision struct {
 	least, most  int
 	mode         string
 	trailingZero string
+	// increment is what the last digits are a multiple of, if it is over 1.
+	increment int
+	// isDefault tells that no option says how many digits to show.
+	isDefault bool
+	// compact keeps the whole digits, but at least two significant ones.
+	compact bool
 }
+
+var increments = []int{1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 2500, 5000}
 
 // precision takes the style's default numbers of fraction digits.
 func (r *reader) precision(least, most int) precision {
@@ -22,16 +34,32 @@ func (r *reader) precision(least, most int) precision {
 		most:         r.integer("maximumSignificantDigits", 1, 21),
 	}
 	r.choice("roundingPriority", "auto")
-	r.integer("roundingIncrement", 1, 1)
-	if p.significant = p.least != unset || p.most != unset; p.significant {
-		p.least, p.most = orDefault(p.least, 1), orDefault(p.most, 21)
+	p.increment = orDefault(r.integer("roundingIncrement", 1, 5000), 1)
+	if p.increment > 1 {
+		most = least
+	}
+	p.significant = p.least != unset || p.most != unset
+	if p.significant {
+		p.least = orDefault(p.least, 1)
+		p.most = orDefault(p.most, 21)
 	} else {
-		p.least, p.most = r.integer("minimumFractionDigits", 0, 20), r.integer("maximumFractionDigits", 0, 20)
+		p.least = r.integer("minimumFractionDigits", 0, 20)
+		p.most = r.integer("maximumFractionDigits", 0, 20)
+		p.isDefault = p.least == unset && p.most == unset
 		p.least = orDefault(p.least, min(least, orDefault(p.most, least)))
 		p.most = orDefault(p.most, max(most, p.least))
 	}
 	if p.least > p.most {
 		r.fail(fmt.Errorf("the option maximum%s is less than minimum%[1]s", p.unit()))
+	}
+	switch {
+	case p.increment == 1:
+	case !slices.Contains(increments, p.increment):
+		r.fail(fmt.Errorf("the option roundingIncrement: %d is not valid (use one of %v)", p.increment, increments))
+	case p.significant:
+		r.fail(TypeError("the option roundingIncrement cannot be combined with significant digits"))
+	case p.least != p.most:
+		r.fail(errors.New("the option roundingIncrement needs equal minimumFractionDigits and maximumFractionDigits"))
 	}
 	return p
 }
@@ -45,13 +73,22 @@ func (p *precision) unit() string {
 
 func (p *precision) addDigits(r *resolved) {
 	r.add("minimumIntegerDigits", p.minInteger)
+	if p.compact {
+		r.add("minimumSignificantDigits", 1)
+		r.add("maximumSignificantDigits", 2)
+	}
 	r.add("minimum"+p.unit(), p.least)
 	r.add("maximum"+p.unit(), p.most)
 }
 
 func (p *precision) round(d Decimal) Decimal {
-	if p.significant {
+	switch {
+	case p.compact:
+		return d.round(max(d.point, 2), p.mode)
+	case p.significant:
 		return d.round(p.most, p.mode)
+	case p.increment > 1:
+		return d.roundToMultiple(p.increment, p.most, p.mode)
 	}
 	return d.round(d.point+p.most, p.mode)
 }

@@ -12,6 +12,7 @@ import (
 type RelativeTimeFormat struct {
 	style, numeric string
 	number         NumberFormat
+	times          map[string]relativeTime // by unit
 }
 
 // A relativeTime is how a locale says that a time is some number of one unit away.
@@ -23,15 +24,17 @@ type relativeTime struct {
 // NewRelativeTimeFormat checks the options.
 func NewRelativeTimeFormat(locales []string, options Options) (*RelativeTimeFormat, error) {
 	r := reader{Options: options}
-	number := NumberFormat{locale: r.locale(locales), style: "decimal", grouping: "auto", signDisplay: "never"}
-	least, most := number.chooseLayout()
+	number := NumberFormat{locale: r.locale(locales, relativeTimeService), style: "decimal", grouping: "auto", signDisplay: "never"}
+	number.numbering = r.numbering(&number.locale)
+	least, most := number.chooseLayout(&r)
 	number.precision = precision{minInteger: 1, least: least, most: most, mode: "halfEven"}
-	r.choice("numberingSystem", "latn")
+	number.rule = number.locale.pluralRule("cardinal")
 	f := &RelativeTimeFormat{
 		style:   r.choiceOrFirst("style", "long", "short", "narrow"),
 		numeric: r.choiceOrFirst("numeric", "always", "auto"),
 		number:  number,
 	}
+	f.times = (*load[byWidth[relativeTime]](phrasePack, number.locale.name, "relative"))[f.style]
 	return f, r.err
 }
 
@@ -41,7 +44,7 @@ func (f *RelativeTimeFormat) Parts(offset float64, unit string) (parts []Part, s
 		return nil, "", fmt.Errorf("a relative time must be finite, but is %v", offset)
 	}
 	singular = strings.TrimSuffix(unit, "s")
-	words, ok := f.number.locale.phrases().RelativeTimes[f.style][singular]
+	words, ok := f.times[singular]
 	if !ok {
 		return nil, "", fmt.Errorf("the unit %.60q is not valid (use year, quarter, month, week, day, hour, minute, second)", unit)
 	}
@@ -67,9 +70,9 @@ func (t relativeTime) name(offset float64) (string, bool) {
 // Resolved gives the options that are in effect.
 func (f *RelativeTimeFormat) Resolved() agent.Fields {
 	var r resolved
-	r.add("locale", f.number.locale.tag(f.number.locale.Numbers, latinDigits))
+	r.add("locale", f.number.locale.tag())
 	r.add("style", f.style)
 	r.add("numeric", f.numeric)
-	r.add("numberingSystem", "latn")
+	r.add("numberingSystem", f.number.numbering.name)
 	return agent.Fields(r)
 }

@@ -1,76 +1,231 @@
 package intl
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 )
 
-// tagSyntax matches a language, script, region and Unicode extension. x/text's parser will not do:
-// it accepts "en_US", rejects unregistered subtags, and has other aliases than ICU.
+// tagSyntax is that of a Unicode locale identifier, in lower case. x/text's parser will not do: it
+// accepts "en_US", rejects unregistered subtags, and has other aliases than ICU.
 var tagSyntax = sync.OnceValue(func() *regexp.Regexp {
-	const keyword = `-(?:ca-(?:gregory|iso8601|buddhist|japanese|roc)|nu-[a-z]{4}|hc-h\d\d|kn(?:-true|-false)?)`
-	return regexp.MustCompile(`^([a-z]{2,3})(-[a-z]{4})?(-[a-z]{2}|-\d{3})?(?:-u((?:` + keyword + `){1,4}))?$`)
+	const (
+		language   = `([a-z]{2,3}|[a-z]{5,8})`
+		script     = `(?:-([a-z]{4}))?`
+		region     = `(?:-([a-z]{2}|\d{3}))?`
+		variants   = `((?:-(?:[a-z\d]{5,8}|\d[a-z\d]{3}))*)`
+		extensions = `((?:-[a-wyz\d](?:-[a-z\d]{2,8})+)*)`
+		privateUse = `(-x(?:-[a-z\d]{1,8})+)?`
+	)
+	return regexp.MustCompile("^" + language + script + region + variants + extensions + privateUse + "$")
 })
 
-// deprecated lists what ICU replaces in a tag.
-type deprecated struct {
-	Languages []string
-	Subtags   []string // scripts and regions
+// maxTagLength keeps the work on one tag small.
+const maxTagLength = 255
+
+// A tag is a language tag, in lower case.
+type tag struct {
+	language, script, region string
+	variants                 []string
+	// extensions holds the subtags after each singleton. Those of "u" are only its attributes.
+	extensions map[string][]string
+	// keywords are the rest of the extension "u", such as "latn" for "nu". A value of "true" is "".
+	keywords   map[string]string
+	privateUse string
 }
 
 // CanonicalLocales gives language tags in their standard spelling, without duplicates.
 func CanonicalLocales(requested []string) ([]string, error) {
 	tags := []string{}
 	for _, text := range requested {
-		tag, err := canonicalTag(text)
+		t, err := parseTag(text)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(tags, tag) {
-			tags = append(tags, tag)
+		canonical := t.String()
+		if !slices.Contains(tags, canonical) {
+			tags = append(tags, canonical)
 		}
 	}
 	return tags, nil
 }
 
-func canonicalTag(text string) (string, error) {
-	match := tagSyntax().FindStringSubmatch(lowerASCII(text))
-	if match == nil {
-		return "", fmt.Errorf("the locale %.60q is not valid, or has a variant or extension that is not supported", text)
+// parseTag gives a tag in its canonical form.
+func parseTag(text string) (tag, error) {
+	t, ok := splitTag(lowerASCII(text))
+	if !ok {
+		return t, fmt.Errorf("the locale %.60q is not a valid language tag, such as en-US", text)
 	}
-	language, script, region := match[1], match[2], match[3]
-	old := load[deprecated]("deprecated")
-	isOld := func(subtag string) bool { return slices.Contains(old.Subtags, strings.TrimPrefix(subtag, "-")) }
-	if slices.Contains(old.Languages, language) || isOld(script) || isOld(region) {
-		return "", fmt.Errorf("the locale %q is not supported: it has a deprecated subtag", text)
+	if err := t.replaceAliases(); err != nil {
+		return t, fmt.Errorf("the locale %q is not supported: %w", text, err)
 	}
-	if script != "" {
-		script = strings.ToUpper(script[:2]) + script[2:]
-	}
-	return withKeywords(language+script+strings.ToUpper(region), splitKeywords(strings.TrimPrefix(match[4], "-"))), nil
+	return t, nil
 }
 
-// splitKeywords gives the keywords of a Unicode extension in order, the first for each key.
-func splitKeywords(extension string) (keywords []string) {
-	for subtag := range strings.SplitSeq(extension, "-") {
-		if len(subtag) == 2 {
-			keywords = append(keywords, subtag)
-		} else if subtag != "" && subtag != "true" {
-			keywords[len(keywords)-1] += "-" + subtag
+func splitTag(text string) (t tag, ok bool) {
+	if len(text) > maxTagLength {
+		return t, false
+	}
+	match := tagSyntax().FindStringSubmatch(text)
+	if match == nil {
+		return t, false
+	}
+	t = tag{language: match[1], script: match[2], region: match[3], variants: subtags(match[4]), privateUse: match[6]}
+	slices.Sort(t.variants)
+	if len(slices.Compact(slices.Clone(t.variants))) < len(t.variants) {
+		return t, false
+	}
+	ok = t.readExtensions(subtags(match[5]))
+	return t, ok
+}
+
+func subtags(text string) []string {
+	return strings.FieldsFunc(text, func(char rune) bool { return char == '-' })
+}
+
+// readExtensions tells whether they are valid.
+func (t *tag) readExtensions(subtags []string) bool {
+	if len(subtags) == 0 {
+		return true
+	}
+	t.extensions = map[string][]string{}
+	var singleton string
+	for _, subtag := range subtags {
+		if len(subtag) > 1 {
+			t.extensions[singleton] = append(t.extensions[singleton], subtag)
+			continue
+		}
+		if _, repeated := t.extensions[subtag]; repeated {
+			return false
+		}
+		singleton = subtag
+	}
+	return t.readKeywords()
+}
+
+// readKeywords takes the keywords out of the extension "u". The first value for a key counts.
+func (t *tag) readKeywords() bool {
+	isKey := func(subtag string) bool { return len(subtag) == 2 }
+	rest := t.extensions["u"]
+	start := slices.IndexFunc(rest, isKey)
+	if start < 0 {
+		return true
+	}
+	t.extensions["u"] = rest[:start]
+	t.keywords = map[string]string{}
+	for end := len(rest); end > start; {
+		at := end - 1
+		for !isKey(rest[at]) {
+			at--
+		}
+		key := rest[at]
+		if key[1] <= '9' {
+			return false
+		}
+		t.keywords[key] = canonicalValue(key, strings.Join(rest[at+1:end], "-"))
+		end = at
+	}
+	return true
+}
+
+func canonicalValue(key, value string) string {
+	switch key + "-" + value {
+	case "ca-islamicc":
+		return "islamic-civil"
+	case "ca-ethiopic-amete-alem":
+		return "ethioaa"
+	case "ks-primary":
+		return "level1"
+	case "ks-tertiary":
+		return "level3"
+	case "ms-imperial":
+		return "uksystem"
+	case key + "-true", "kb-yes", "kc-yes", "kh-yes", "kk-yes", "kn-yes":
+		return ""
+	}
+	return value
+}
+
+// aliases gives the replacements of deprecated subtags.
+type aliases struct{ Languages, Scripts, Regions, Variants map[string]string }
+
+func (t *tag) replaceAliases() error {
+	old := load[aliases](tagPack, "aliases", "")
+	if len(t.extensions["t"]) > 0 || t.keywords["tz"] != "" || slices.Contains(t.variants, "posix") || t.keywords["va"] != "" {
+		return errors.New("remove its posix, -t-, -u-tz or -u-va")
+	}
+	for _, variant := range slices.Clone(t.variants) {
+		replacement := cmp.Or(old.Languages[t.language+"-"+variant], old.Languages["und-"+variant])
+		if replacement != "" {
+			t.variants = slices.DeleteFunc(t.variants, func(other string) bool { return other == variant })
+			t.replaceLanguage(replacement)
 		}
 	}
-	slices.SortStableFunc(keywords, func(a, b string) int { return strings.Compare(a[:2], b[:2]) })
-	return slices.CompactFunc(keywords, func(a, b string) bool { return a[:2] == b[:2] })
+	if replacement, ok := old.Languages[t.language+"-"+t.region]; ok {
+		t.region = ""
+		t.replaceLanguage(replacement)
+	}
+	if replacement, ok := old.Languages[t.language]; ok {
+		t.replaceLanguage(replacement)
+	}
+	t.script = cmp.Or(old.Scripts[t.script], t.script)
+	t.region = cmp.Or(old.Regions[t.region], t.region)
+	if strings.Contains(t.region, " ") {
+		return fmt.Errorf("its region is now several (use one of %s)", strings.ToUpper(t.region))
+	}
+	for i, variant := range t.variants {
+		t.variants[i] = cmp.Or(old.Variants[variant], variant)
+	}
+	return nil
 }
 
-func withKeywords(base string, keywords []string) string {
-	if len(keywords) == 0 {
-		return base
+// replaceLanguage takes the language from an alias, and its script and region where the tag has none.
+func (t *tag) replaceLanguage(alias string) {
+	replacement, _ := splitTag(alias) // the aliases are valid
+	if replacement.language != "und" {
+		t.language = replacement.language
 	}
-	return base + "-u-" + strings.Join(keywords, "-")
+	t.script = cmp.Or(t.script, replacement.script)
+	t.region = cmp.Or(t.region, replacement.region)
+}
+
+// base gives the language, script and region in their standard case.
+func (t *tag) base() string {
+	text := t.language
+	if t.script != "" {
+		text += "-" + strings.ToUpper(t.script[:1]) + t.script[1:]
+	}
+	if t.region != "" {
+		text += "-" + strings.ToUpper(t.region)
+	}
+	return text
+}
+
+func (t *tag) String() string {
+	parts := append([]string{t.base()}, t.variants...)
+	for _, singleton := range slices.Sorted(maps.Keys(t.extensions)) {
+		parts = append(parts, singleton)
+		parts = append(parts, t.extensions[singleton]...)
+		if singleton == "u" {
+			parts = appendKeywords(parts, t.keywords)
+		}
+	}
+	return strings.Join(parts, "-") + t.privateUse
+}
+
+func appendKeywords(subtags []string, keywords map[string]string) []string {
+	for _, key := range slices.Sorted(maps.Keys(keywords)) {
+		subtags = append(subtags, key)
+		if keywords[key] != "" {
+			subtags = append(subtags, keywords[key])
+		}
+	}
+	return subtags
 }
 
 func lowerASCII(text string) string {

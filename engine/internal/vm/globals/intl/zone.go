@@ -25,7 +25,7 @@ func (z zone) resolvedID() string {
 }
 
 // zoneIDs gives the canonical id for each IANA name.
-func zoneIDs() map[string]string { return *load[map[string]string]("zones") }
+func zoneIDs() map[string]string { return loadMap[string](zonePack, "ids") }
 
 // zones holds the zones that have been loaded, by their names in lower case.
 var zones sync.Map
@@ -96,8 +96,13 @@ var systemZone = sync.OnceValue(func() string {
 type zoneNames struct {
 	Short, Long []string // "" where the locale has no name, and writes the offset
 
-	Ahead, Behind, Separator string // such as "GMT+", "GMT-" and ":"
-	ShortZero, LongZero      string
+	ShortOffset, LongOffset offsetForms
+}
+
+// offsetForms are such as "GMT+{H}:{MM}".
+type offsetForms struct {
+	Zero          string
+	Ahead, Behind [3]string // for whole hours, for whole minutes, and for the rest
 }
 
 // A period is a part of a zone's history in which each offset has one name.
@@ -106,25 +111,30 @@ type period struct {
 	Names map[int]int // from an offset in seconds to an index of zoneNames
 }
 
-func (z zone) name(t time.Time, style string, names *zoneNames) (string, error) {
+func (z zone) name(t time.Time, style string, names *zoneNames, digits *numbering) (string, error) {
 	_, offset := t.Zone()
-	long := strings.HasPrefix(style, "long")
+	texts := names.Short
+	forms := &names.ShortOffset
+	if strings.HasPrefix(style, "long") {
+		texts = names.Long
+		forms = &names.LongOffset
+	}
 	if strings.HasSuffix(style, "Offset") {
-		return names.offset(offset, long), nil
+		return forms.write(offset, digits), nil
 	}
 	i, ok := z.periodAt(t).Names[offset]
 	switch {
 	case !ok:
 		return "", fmt.Errorf("the name of the time zone %s in %d is not supported (use timeZoneName: %q)",
 			cmp.Or(z.id, "of this machine"), t.Year(), style+"Offset")
-	case long:
-		return cmp.Or(names.Long[i], names.offset(offset, long)), nil
+	case texts[i] == "":
+		return forms.write(offset, digits), nil
 	}
-	return cmp.Or(names.Short[i], names.offset(offset, long)), nil
+	return texts[i], nil
 }
 
 func (z zone) periodAt(t time.Time) (found period) {
-	for i, p := range (*load[map[string][]period]("zone-periods"))[z.id] {
+	for i, p := range loadMap[[]period](zonePack, "periods")[z.id] {
 		if i == 0 || p.From <= t.Unix() {
 			found = p
 		}
@@ -132,23 +142,39 @@ func (z zone) periodAt(t time.Time) (found period) {
 	return found
 }
 
-func (n *zoneNames) offset(seconds int, long bool) string {
-	text, zero, hourWidth := n.Ahead, n.ShortZero, 1
-	if long {
-		zero, hourWidth = n.LongZero, 2
-	}
-	if seconds == 0 {
-		return zero
-	}
+func (f *offsetForms) write(seconds int, digits *numbering) string {
+	forms := f.Ahead
 	if seconds < 0 {
-		text, seconds = n.Behind, -seconds
+		forms = f.Behind
+		seconds = -seconds
 	}
-	text += padded(seconds/3600, hourWidth)
-	if long || seconds%3600 != 0 {
-		text += n.Separator + padded(seconds/60%60, 2)
+	form := forms[2]
+	switch {
+	case seconds == 0:
+		form = f.Zero
+	case seconds%3600 == 0:
+		form = forms[0]
+	case seconds%60 == 0:
+		form = forms[1]
 	}
-	if seconds%60 != 0 {
-		text += n.Separator + padded(seconds%60, 2)
+	var text strings.Builder
+	for {
+		before, rest, ok := strings.Cut(form, "{")
+		text.WriteString(before)
+		if !ok {
+			return text.String()
+		}
+		var letters string
+		letters, form, _ = strings.Cut(rest, "}")
+		var number int
+		switch letters[0] {
+		case 'H':
+			number = seconds / 3600
+		case 'M':
+			number = seconds / 60 % 60
+		case 'S':
+			number = seconds % 60
+		}
+		text.WriteString(digits.write(padded(number, len(letters))))
 	}
-	return text
 }

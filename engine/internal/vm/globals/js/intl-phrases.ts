@@ -9,7 +9,7 @@ interface Native {
   ListFormat: Make<{ separator(item: string, index: number, length: number): string }>;
   PluralRules: Make<{ select(value: unknown): string }>;
   RelativeTimeFormat: Make<{ format(value: unknown, unit: unknown): string; formatToParts(value: unknown, unit: unknown): Part[] }>;
-  supportedLocales(locales: unknown, options: unknown): string[];
+  supportedLocales(name: string, locales: unknown, options: unknown): string[];
 }
 
 export default function (native: Native) {
@@ -40,7 +40,8 @@ export default function (native: Native) {
         items.push(item);
       }
       const parts: Part[] = [];
-      items.forEach((item, index) => {
+      // The empty item at the end brings any words that close the list.
+      [...items, ""].forEach((item, index) => {
         const separator = this.#methods.separator(item, index, items.length);
         const last = parts.at(-1);
         if (last?.type === "literal") last.value += separator; // the item between them was empty
@@ -89,7 +90,8 @@ export default function (native: Native) {
 
   const classes = { ListFormat, PluralRules, RelativeTimeFormat };
   for (const [name, Class] of Object.entries(classes)) {
-    Object.defineProperty(Class, "supportedLocalesOf", { value: native.supportedLocales, writable: true, configurable: true });
+    const supportedLocalesOf = (locales: unknown, options?: unknown): string[] => native.supportedLocales(name, locales, options);
+    Object.defineProperty(Class, "supportedLocalesOf", { value: supportedLocalesOf, writable: true, configurable: true });
     Object.defineProperty(Class.prototype, Symbol.toStringTag, { value: `Intl.${name}`, configurable: true });
   }
   return classes;

@@ -5,7 +5,8 @@ interface Native extends Record<Name, (locales: unknown, options: unknown) => Me
   locale(): Record<string, unknown>;
   phrases(): Record<string, unknown>;
   canonicalLocales(locales: unknown): string[];
-  supportedLocales(locales: unknown, options: unknown): string[];
+  supportedLocales(name: Name, locales: unknown, options: unknown): string[];
+  supportedValues(key: unknown): string[];
 }
 
 export default function (native: Native) {
@@ -39,7 +40,8 @@ export default function (native: Native) {
         return this[methods].formatToParts(value);
       }));
     }
-    return Object.defineProperties(Service, { name: { value: name }, supportedLocalesOf: hidden(native.supportedLocales) });
+    const supportedLocalesOf = (locales: unknown, options?: unknown): string[] => native.supportedLocales(name, locales, options);
+    return Object.defineProperties(Service, { name: { value: name }, supportedLocalesOf: hidden(supportedLocalesOf) });
   }
 
   const classes: Record<string, unknown> = {};
@@ -48,7 +50,11 @@ export default function (native: Native) {
   function lazy<Key extends string>(name: Key, make: (name: Key) => unknown): PropertyDescriptor {
     return {
       get: () => (name in classes ? classes[name] : (classes[name] = make(name))),
-      set: (value) => (classes[name] = value),
+      set(value: unknown) {
+        // An object that only inherits from Intl gets a property of its own.
+        if (this === Intl) classes[name] = value;
+        else Object.defineProperty(this, name, { ...hidden(value), enumerable: true });
+      },
       configurable: true,
     };
   }
@@ -64,6 +70,7 @@ export default function (native: Native) {
     PluralRules: lazy("PluralRules", phrases),
     RelativeTimeFormat: lazy("RelativeTimeFormat", phrases),
     getCanonicalLocales: hidden(native.canonicalLocales),
+    supportedValuesOf: hidden(native.supportedValues),
     [Symbol.toStringTag]: { value: "Intl", configurable: true },
   });
   return { Intl };

@@ -10,3 +10,15 @@ export class Table {
     return this.#indexes.get(key);
   }
 }
+
+/** Gives an object with a value for each key. */
+export const record = (keys, valueOf) => Object.fromEntries(keys.map((key) => [key, valueOf(key)]));
+
+/** Gives a function that makes a value only once for each key. */
+export function memo() {
+  const values = new Map();
+  return (key, make) => {
+    if (!values.has(key)) values.set(key, make());
+    return values.get(key);
+  };
+}
