@@ -1,7 +1,7 @@
 // A sample with each kind of script, digits, calendar, plural rule and way to fall back.
 export const locales = (
   "en en-US en-AU en-GB en-IN de-DE de-AT de-CH es es-MX es-419 fr fr-CA it ja ko nl-BE pl pt-BR pt-PT sv zh-CN zh-Hant zh-TW " +
-  "ar ar-EG bn cs cy da fa fi he hi hu lt ml my nb ru sr-Latn sw th tr uk vi de-US"
+  "ar ar-EG bn cs cy da fa fi he hi hu is lt ml my nb ru sr-Latn sw th tr uk vi de-US"
 ).split(" ");
 
 // Gives a source of choices that are the same in every run.

@@ -32,6 +32,8 @@ func dateIn(calendar string, t time.Time) (date, error) {
 			return date{}, fmt.Errorf(`the calendar "buddhist" is not supported before 1583, but the year is %d`, year)
 		}
 		return date{1, year + 543, int(month), day}, nil
+	case "indian":
+		return indianDate(year, t.YearDay()-1), nil
 	case "persian":
 		// After that, ICU corrects the cycle by a table.
 		if year < 623 || year > 2122 {
@@ -60,4 +62,24 @@ func persianDate(midnight time.Time) date {
 	}
 	days -= firstHalf
 	return date{1, year, days/30 + 7, days%30 + 1}
+}
+
+// indianDate takes a Gregorian year and a day of it, from 0. The Saka year starts on day 80.
+func indianDate(year, days int) date {
+	const newYear = 80
+	length := func(year int) int { return time.Date(year, time.December, 31, 0, 0, 0, 0, time.UTC).YearDay() }
+	if days < newYear {
+		year--
+		days += length(year)
+	}
+	days -= newYear
+	month := 1
+	for _, size := range []int{length(year) - 335, 31, 31, 31, 31, 31, 30, 30, 30, 30, 30} {
+		if days < size {
+			break
+		}
+		days -= size
+		month++
+	}
+	return date{1, year - 78, month, days + 1}
 }

@@ -22,6 +22,7 @@ const (
 	commonWeight = 0x500
 	// characterEnd is the end of Unicode's first two planes. Beyond are only rare Han characters and tags.
 	characterEnd = 0x20000
+	firstMark    = 0x300
 )
 
 // collationData is a collation as changes to the root's, which is as changes to nothing.
@@ -53,6 +54,9 @@ type collation struct {
 	// hasASCIIContraction tells whether a contraction starts with two ASCII characters.
 	hasASCIIContraction bool
 	ascii               [utf8.RuneSelf]element // as simple, for a character that more ASCII or nothing follows
+	// latin holds the elements of each character before the marks, for when no mark follows it.
+	// It spares decomposing most accented letters.
+	latin [firstMark][]element
 
 	lastPunctuation, zero int32 // ranks
 }
@@ -110,6 +114,7 @@ func newCollation(data *collationData) *collation {
 		c.add(text, elements)
 	}
 	c.setAsidePrefixes()
+	c.fillLatin()
 	return c
 }
 
@@ -170,6 +175,32 @@ func (c *collation) setAsidePrefixes() {
 		if c.simple[char] != (element{}) && unicode.IsMark(char) && combiningClass(string(char)) != 0 {
 			setAside(char)
 		}
+	}
+}
+
+// fillLatin leaves out the characters whose end may start a contraction with the next letter.
+func (c *collation) fillLatin() {
+	beforeLetter := map[rune]bool{}
+	for text := range c.others {
+		var previous rune
+		for at, char := range text {
+			if at > 0 && char < firstMark {
+				beforeLetter[previous] = true
+			}
+			previous = char
+		}
+	}
+	for char := range rune(firstMark) {
+		text := norm.NFD.String(string(char))
+		if last, _ := utf8.DecodeLastRuneInString(text); beforeLetter[last] {
+			continue
+		}
+		s := scanner{Collator: &Collator{collation: c}, text: text, decomposed: true}
+		var elements []element
+		for e := s.next(); e != (element{}); e = s.next() {
+			elements = append(elements, e)
+		}
+		c.latin[char] = elements
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/loc-host/loc-host/engine/agent"
@@ -158,7 +159,33 @@ func (c *Collator) compareAccents(a, b string) int {
 		slices.Reverse(weights)
 		return weights
 	}
-	return slices.Compare(reversed(a), reversed(b))
+	start := ignoredStart(a, b)
+	return slices.Compare(reversed(a[start:]), reversed(b[start:]))
+}
+
+// ignoredStart gives the length of the texts' shared start if ICU skips it and that changes a backward
+// order. This is so before a mark that is never reordered, such as some of Devanagari's.
+func ignoredStart(a, b string) int {
+	length := 0
+	for length < len(a) {
+		_, size := utf8.DecodeRuneInString(a[length:])
+		if !strings.HasPrefix(b[length:], a[length:length+size]) {
+			break
+		}
+		length += size
+	}
+	hasMark := false
+	for _, rest := range []string{a[length:], b[length:]} {
+		char, _ := utf8.DecodeRuneInString(rest)
+		if unicode.IsMark(char) && combiningClass(rest) != 0 {
+			return 0
+		}
+		hasMark = hasMark || unicode.IsMark(char)
+	}
+	if !hasMark {
+		return 0
+	}
+	return length
 }
 
 // compareLevel compares texts by one weight of their elements, which is 0 for those that do not count.

@@ -24,6 +24,7 @@ var files embed.FS
 var (
 	collationPack = &pack{file: "data/collations.pack"}
 	datePack      = &pack{file: "data/dates.pack"}
+	indianPack    = &pack{file: "data/indian.pack"}
 	numberPack    = &pack{file: "data/numbers.pack"}
 	phrasePack    = &pack{file: "data/phrases.pack"}
 	tagPack       = &pack{file: "data/tags.pack"}

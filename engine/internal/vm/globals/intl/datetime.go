@@ -20,7 +20,7 @@ type DateTimeFormat struct {
 	components components
 	data       *dateData
 	pattern    pattern
-	// decimal goes before a fraction of a second, if it is not as recorded.
+	// decimal goes before a fraction of a second.
 	decimal string
 	// refusal is why the format cannot be used. It waits until then, because libraries such as luxon
 	// take a constructor's error for a malformed tag, and go on without its calendar or digits.
@@ -42,7 +42,9 @@ func NewDateTimeFormat(locales []string, options Options, scope Scope) (*DateTim
 	f.chooseData()
 	c := &f.components
 	keyword, hasKeyword := f.locale.kept["hc"]
-	f.pattern = f.data.pattern(c, keyword == c.hourCycle)
+	// A variant of the locale's own cycle has the times that it would have as a keyword.
+	isVariant := f.locale.HourCycle == "h23" && c.hourCycle == "h24" && !c.hasStyle()
+	f.pattern = f.data.pattern(c, keyword == c.hourCycle || isVariant)
 	if f.pattern == "" {
 		return nil, fmt.Errorf("this combination of weekday, era, year, month and day is not supported in the locale %q", f.locale.name)
 	}
@@ -68,11 +70,14 @@ func (f *DateTimeFormat) checkCycleKeyword(r *reader, keyword string) {
 
 func (f *DateTimeFormat) chooseData() {
 	f.data = load[dateData](datePack, f.locale.name, f.calendar)
+	if f.calendar == "indian" {
+		f.data = load[dateData](indianPack, f.locale.name, "")
+	}
 	if f.data == nil {
 		f.data = load[dateData](datePack, f.locale.name, gregorian)
 		f.refusal = fmt.Errorf("the calendar %q is not supported in the locale %q (use gregory)", f.calendar, f.locale.name)
 	}
-	if f.components.fractionDigits > 0 && f.numbering.name != latin {
+	if f.components.fractionDigits > 0 {
 		numbers, _, err := f.locale.numberData(f.numbering.name)
 		f.decimal = numbers.Layouts[numbers.Decimal].Decimal
 		f.refusal = cmp.Or(f.refusal, err)

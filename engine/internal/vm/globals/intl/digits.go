@@ -16,7 +16,11 @@ type numbering struct {
 }
 
 func (r *reader) numbering(l *locale) numbering {
-	name := cmp.Or(l.keyword("nu", r.keywordOption("numberingSystem"), isNumberingSystem), l.NumberingSystem)
+	option := r.keywordOption("numberingSystem")
+	if option != "" && !isNumberingSystem(option) {
+		delete(l.requested, "nu") // in Node.js 20, even an unknown system overrides the keyword
+	}
+	name := cmp.Or(l.keyword("nu", option, isNumberingSystem), l.NumberingSystem)
 	if name == latin {
 		return numbering{name: name}
 	}

@@ -62,6 +62,12 @@ func (s *scanner) nextOfAny() element {
 			s.text = s.text[size:]
 			return e
 		}
+		following, _ := utf8.DecodeRuneInString(s.text[size:])
+		if char < firstMark && s.latin[char] != nil && (following < firstMark || size == len(s.text)) {
+			s.pending = s.latin[char]
+			s.text = s.text[size:]
+			break
+		}
 		s.lookUp()
 	}
 	e := s.pending[0]

@@ -81,6 +81,7 @@ func (r *reader) locale(requested []string, s service) locale {
 		return first
 	}
 	first, _ = lookUp(defaultLocale, s)
+	first.name = defaultLocale
 	return first
 }
 

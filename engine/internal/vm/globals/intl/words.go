@@ -24,6 +24,9 @@ func (f *NumberFormat) chooseWords(r *reader) {
 		}
 	case f.style == "currency" && f.currency.display == "name":
 		names := load[currencyNames](phrasePack, f.locale.name, "currencies")
+		if names.Names["EUR"].of(other) == "€" { // ICU garbles the names in some English locales of Europe
+			r.fail(fmt.Errorf(`the option currencyDisplay: "name" is not supported in the locale %q`, f.locale.name))
+		}
 		f.words = names.Phrase
 		f.currencyName = names.Names[f.currency.code]
 		// The number is laid out as a plain one, but with the separators of money.

@@ -123,7 +123,7 @@ export function packCollations(pack) {
         return changes(observe(table, tag, options, root), root);
       });
       const { caseFirst, ignorePunctuation } = new Intl.Collator(tag, options).resolvedOptions();
-      const backwards = compare("côte", "coté") < 0 && compare("cote", "côte") < 0 && compare("côte", "cotf") < 0;
+      const backwards = compare("α\u0332β", "αβ\u0332") < 0; // no locale tailors this underline
       pack.add(`${tag}/${kind}`, { ...data, caseFirst, ignorePunctuation, backwards }, kind === "search" || tailored.length < 2000 ? kind : languageOf(tag) + kind);
     }
   }

@@ -40,6 +40,12 @@ const calendars = {
   gregory,
   iso8601: gregory,
   buddhist: { ...gregory, lastDaysYear: "67" },
+  indian: {
+    moment: Date.UTC(2001, 3, 23, 4, 5, 6, 789),
+    months: series(12, (month) => Date.UTC(2001, 3 + month, 3)),
+    lastDay: Date.UTC(2025, 2, 21),
+    lastDaysYear: "46",
+  },
   persian: {
     moment: Date.UTC(2001, 3, 23, 4, 5, 6, 789),
     months: series(12, (month) => Date.UTC(2001, 3 + month, 3)),
@@ -156,14 +162,19 @@ function dateData(locale, calendar) {
   };
 }
 
-/** Records each locale's own calendar and the Gregorian. English has all, as libraries compute with it. */
+/** Records each locale's own calendar and the Gregorian. English has more, as libraries compute with it. */
 export function packDates(pack) {
   const once = memo();
   for (const tag of recorded) {
     const { calendar: own, hourCycle } = new Intl.DateTimeFormat(tag, { hour: "numeric" }).resolvedOptions();
     const key = [owners(tag, "", "calendar", "fields"), own, hourCycle, (0.5).toLocaleString(tag, { numberingSystem })];
-    for (const calendar of new Set(["en", "en-US", "en-GB"].includes(tag) ? Object.keys(calendars) : [own, "gregory"])) {
+    for (const calendar of new Set(["en", "en-US", "en-GB"].includes(tag) ? ["gregory", "iso8601", "buddhist", "persian"] : [own, "gregory"])) {
       pack.add(`${tag}/${calendar}`, once([key, calendar].join(), () => dateData(tag, calendar)), familyOf(tag) + calendar);
     }
   }
+}
+
+/** Records a calendar that is no locale's own. @js-temporal/polyfill formats a date in it as it loads. */
+export function packIndianCalendar(pack) {
+  for (const tag of ["en", "en-US", "en-GB"]) pack.add(tag, dateData(tag, "indian"), "en");
 }

@@ -11,6 +11,7 @@ const packs = {
   phrases: async () => (await import("./phrases.mjs")).packPhrases,
   collations: async () => (await import("./collations.mjs")).packCollations,
   dates: async () => (await import("./dates.mjs")).packDates,
+  indian: async () => (await import("./dates.mjs")).packIndianCalendar,
   zones: async () => (await import("./zones.mjs")).packZones,
 };
 
