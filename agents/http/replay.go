@@ -18,25 +18,17 @@ import (
 type replayGuard struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
-	// connected is set once the request has a connection.
-	connected atomic.Bool
-	// sent counts the times that its headers were written, and maxSent is how often they may be.
-	sent    atomic.Int32
-	maxSent int32
+	// connected is set once the request has a connection, and written once its headers are on one.
+	connected, written atomic.Bool
 }
 
 var errBrokenOff = errors.New("the server broke off the request")
 
 // guardAgainstReplay gives the request to send in place of a write whose headers are complete.
 func guardAgainstReplay(request *http.Request) (*http.Request, *replayGuard) {
-	g := &replayGuard{maxSent: 1}
-	// Without a body, the transport does not tell why it sends a request again on HTTP/2. Nearly always the
-	// server has retired the connection, which is no reason to fail where HTTP allows a repeat.
-	if request.Body == http.NoBody && (request.Method == http.MethodDelete || request.Method == http.MethodPut) {
-		g.maxSent = maxTries
-	}
+	g := &replayGuard{}
 	g.ctx, g.cancel = context.WithCancelCause(request.Context())
-	trace := &httptrace.ClientTrace{GotConn: g.gotConn, WroteHeaders: func() { g.sent.Add(1) }}
+	trace := &httptrace.ClientTrace{GotConn: g.gotConn, WroteHeaders: func() { g.written.Store(true) }}
 	request = request.WithContext(httptrace.WithClientTrace(g.ctx, trace))
 
 	// The transport cannot send a body twice that it cannot get again. The rest is for requests without one.
@@ -54,10 +46,10 @@ func guardAgainstReplay(request *http.Request) (*http.Request, *replayGuard) {
 	return request, g
 }
 
-// gotConn stops a further sending. HTTP/2 looks at the context between this call and writing the headers.
+// gotConn stops a second sending. HTTP/2 looks at the context between this call and writing the headers.
 func (g *replayGuard) gotConn(httptrace.GotConnInfo) {
 	g.connected.Store(true)
-	if g.sent.Load() >= g.maxSent {
+	if g.written.Load() {
 		g.cancel(errBrokenOff)
 	}
 }
@@ -75,7 +67,7 @@ func (g *replayGuard) wasTurnedAway(err error) bool {
 	if wouldRetry {
 		return strings.Contains(reason, "REFUSED_STREAM") || strings.Contains(reason, "graceful shutdown GOAWAY")
 	}
-	return g.sent.Load() == 0
+	return !g.written.Load()
 }
 
 // explain replaces the errors that come of the guard itself, which would say nothing to logic's author.

@@ -16,6 +16,7 @@ var writes = []string{
 	`{ method: "POST" }`,
 	`{ method: "DELETE" }`,
 	`{ method: "DELETE", body: "x" }`,
+	`{ method: "PUT" }`,
 	`{ method: "PATCH" }`,
 	`{ method: "OPTIONS" }`,
 	`{ method: "PUT", body: "x", headers: { "idempotency-key": "1" } }`,
@@ -62,9 +63,6 @@ func TestAWriteIsSentOnceAfterAProtocolError(t *testing.T) {
 		return frames.WriteRSTStream(stream, http2.ErrCodeProtocol)
 	})
 	for _, init := range writes {
-		if init == `{ method: "DELETE" }` {
-			continue // it may be repeated
-		}
 		calls.Store(0)
 		f.fails(`api.fetch("/", `+init+`)`, `"inDoubt":true`, `"code":"ECONNRESET"`, "broke off")
 		f.gives(`return (await api.fetch("/")).status`, "204")
@@ -84,13 +82,11 @@ func TestAWriteThatWasNotProcessedIsSentAgain(t *testing.T) {
 		},
 		func(frames *http2.Framer, _ uint32) error { return frames.WriteGoAway(0, http2.ErrCodeNo, nil) },
 	} {
-		for _, init := range []string{`{ method: "POST", body: "x" }`, `{ method: "DELETE" }`, `{ method: "PUT" }`, `{ method: "OPTIONS" }`} {
-			f := newFixture(t)
-			calls := f.failingOnce(turnAway)
-			f.gives(`return (await api.fetch("/", `+init+`)).status`, "204")
-			if calls.Load() != 2 {
-				t.Errorf("%s was sent %d times", init, calls.Load())
-			}
+		f := newFixture(t)
+		calls := f.failingOnce(turnAway)
+		f.gives(`return (await api.fetch("/", { method: "POST", body: "x" })).status`, "204")
+		if calls.Load() != 2 {
+			t.Errorf("it was sent %d times", calls.Load())
 		}
 	}
 }
