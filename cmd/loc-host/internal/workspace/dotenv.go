@@ -148,8 +148,8 @@ func cutQuotedEnvValue(text string) (value, below string, mistake *problem.Probl
 			piece = strings.ReplaceAll(piece, `\n`, "\n")
 		}
 		restOfLine, nextLines, _ := strings.Cut(after, "\n")
-		// At the end of a line, \" closes the value, as in "C:\data\".
-		endsLine := strings.TrimSpace(comment.ReplaceAllString(restOfLine, "")) == ""
+		// As the last quote at the end of a line, \" closes the value, as in "C:\data\".
+		endsLine := !strings.Contains(restOfLine, quote) && strings.TrimSpace(comment.ReplaceAllString(restOfLine, "")) == ""
 		switch {
 		case quote == `"` && strings.HasSuffix(piece, `\`) && !endsLine:
 			value += strings.TrimSuffix(piece, `\`) + quote
