@@ -58,12 +58,19 @@ func Parse(text, user, password string) (Address, error) {
 	return a, nil
 }
 
-// parseOptions keeps a + as it is, and refuses a key with no value, which may be the end of a password.
+// FollowsSecret reports whether an option comes after one that holds a secret. If its name is unknown,
+// it may be the end of a secret with an & in it, and must not be quoted.
+func FollowsSecret(text, option string) bool {
+	before, _, _ := strings.Cut(text, "&"+option+"=")
+	return strings.Contains(before, "password=") || strings.Contains(before, "sessionToken=")
+}
+
+// parseOptions keeps + and ; as they are, and refuses a key with no value, which may be the end of a password.
 func parseOptions(query string) (url.Values, error) {
 	for option := range strings.SplitSeq(query, "&") {
 		if option != "" && !strings.Contains(option, "=") {
 			return nil, errEscaping
 		}
 	}
-	return url.ParseQuery(strings.ReplaceAll(query, "+", "%2B"))
+	return url.ParseQuery(strings.NewReplacer("+", "%2B", ";", "%3B").Replace(query))
 }

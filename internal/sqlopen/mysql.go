@@ -30,6 +30,7 @@ var (
 	// mysqlVariable is how the names of a session's variables look. None starts with ssl or tls.
 	mysqlVariable = regexp.MustCompile(`^(?i:[a-z][a-z0-9.]*(_[a-z0-9.]+)+|profiling|timestamp)$`)
 	utf8Collation = regexp.MustCompile(`^(?i)utf8(?:mb[34])?(_\w+)$`)
+	utcZone       = regexp.MustCompile(`^(?i:[+-]0?0:00|(etc/)?(utc|gmt))$`)
 )
 
 // databaseCollation is for the text that a session makes, such as CAST(x AS CHAR). MySQL refuses to
@@ -50,7 +51,7 @@ func MySQL(s Settings) (Source, error) {
 	if err != nil {
 		return Source{}, errors.New("the URL is not valid: in the database's name, write % as %25")
 	}
-	o := &options{values: address.Options}
+	o := &options{values: address.Options, url: s.URL}
 	security := readMySQLSecurity(o, s)
 	o.refusePoolOptions()
 	translateMySQLOptions(o)
@@ -85,7 +86,7 @@ func translateMySQLOptions(o *options) {
 		o.setDefault("timeout", fmt.Sprint(seconds, "s"))
 	}
 	zone := strings.Trim(o.take("time_zone"), `'"`)
-	if !slices.Contains([]string{"", "+00:00", "UTC"}, zone) {
+	if zone != "" && !utcZone.MatchString(zone) {
 		o.fail("time_zone", "can only be UTC, in which sessions start: logic can run SET time_zone")
 	}
 	// The agent would otherwise set this at each acquire, and set it back.

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/loc-host/loc-host/internal/serverurl"
 	"github.com/loc-host/loc-host/internal/suggest"
 )
 
@@ -18,6 +19,8 @@ import (
 // A problem never quotes a value, which may be a password that has slipped out of its place.
 type options struct {
 	values url.Values
+	// url is the whole text that they come from.
+	url string
 	// err is the first problem with the URL itself, and unreadable the first with a file.
 	err, unreadable error
 }
@@ -45,9 +48,11 @@ func (o *options) unknown(name string, known []string, advice string) {
 	if near {
 		advice = fmt.Sprintf("did you mean %q?", nearest)
 	}
-	if o.err == nil {
-		o.err = fmt.Errorf("the URL has the unknown option %q: %s", name, advice)
+	err := fmt.Errorf("the URL has the unknown option %q: %s", name, advice)
+	if serverurl.FollowsSecret(o.url, name) {
+		err = fmt.Errorf("the URL has an unknown option (in a password, write & as %%26): %s", advice)
 	}
+	o.err = cmp.Or(o.err, err)
 }
 
 // names gives those of the options that are left, in order.

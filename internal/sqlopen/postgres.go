@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,13 +25,8 @@ var pgxOptions = []string{
 	"default_query_exec_mode", "statement_cache_capacity", "description_cache_capacity",
 }
 
-// postgresSettings are the server's settings that can stand in a URL by their own names.
-var postgresSettings = []string{
-	"options", "application_name", "search_path", "role", "timezone", "datestyle", "intervalstyle", "extra_float_digits",
-	"statement_timeout", "lock_timeout", "transaction_timeout", "idle_in_transaction_session_timeout", "idle_session_timeout",
-	"default_transaction_isolation", "default_transaction_read_only", "synchronous_commit", "work_mem", "jit",
-	"plan_cache_mode", "client_min_messages", "tcp_keepalives_idle", "tcp_keepalives_interval", "tcp_keepalives_count",
-}
+// postgresSetting is how the names of the server's settings look. Only the server knows which there are.
+var postgresSetting = regexp.MustCompile(`^(?i:\w+[_.][\w.]+|options|role|timezone|datestyle|intervalstyle|geqo|jit|xmlbinary|xmloption)$`)
 
 // unsupportedLibpqOptions ask for what pgx cannot do. Ignoring one could weaken a connection's security.
 var unsupportedLibpqOptions = []string{
@@ -44,7 +40,7 @@ func PostgreSQL(s Settings) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	o := &options{values: address.Options}
+	o := &options{values: address.Options, url: s.URL}
 	o.refuseConflicts()
 	o.refusePoolOptions()
 	network := readPostgresNetwork(o)
@@ -91,7 +87,7 @@ func readPoolMode(o *options) string {
 
 // translatePostgresOptions deals with those of libpq and of hosting services that pgx does not know.
 func translatePostgresOptions(o *options, s Settings) {
-	o.choice("client_encoding", "UTF8", "UTF-8", "auto")
+	o.choice("client_encoding", "UTF8", "UTF-8", "UNICODE", "auto")
 	// With "prefer", a libpq that has no GSSAPI goes on without it too.
 	o.choice("gssencmode", "disable", "prefer")
 	o.choice("gssdelegation", "0")
@@ -123,16 +119,16 @@ func translatePostgresOptions(o *options, s Settings) {
 	}
 }
 
+// refuseUnknownPostgresOptions refuses a name that is neither a client's option nor like a setting of the server's.
 func refuseUnknownPostgresOptions(o *options) {
-	known := slices.Concat(pgxOptions, postgresSettings, postgresNetworkOptions, []string{"gssencmode", "pool_mode", "client_encoding"})
+	known := slices.Concat(pgxOptions, postgresNetworkOptions, []string{"gssencmode", "pool_mode", "client_encoding"})
 	for _, name := range o.names() {
-		// The server takes any name with a dot for a setting of the application's own.
-		isSetting := slices.Contains(postgresSettings, strings.ToLower(name)) || strings.Contains(name, ".")
+		isSetting := postgresSetting.MatchString(name) && !strings.HasPrefix(name, "ssl_")
 		switch {
 		case slices.Contains(unsupportedLibpqOptions, name):
 			o.fail(name, "is not supported")
 		case !isSetting && !slices.Contains(pgxOptions, name):
-			o.unknown(name, known, "for a setting of the server's, write options=-c%20name%3Dvalue")
+			o.unknown(name, known, "it takes libpq's options and the server's settings")
 		}
 	}
 }

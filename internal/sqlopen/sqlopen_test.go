@@ -25,9 +25,11 @@ func read(scheme, query string) error {
 func TestOptionsThatCannotMeanWhatTheySay(t *testing.T) {
 	for scheme, cases := range map[string]map[string]string{
 		"postgres": {
+			"password=x&s3cret=y":               "write & as %26",
 			"sslmod=require":                    `unknown option "sslmod": did you mean "sslmode"?`,
 			"ssl-mode=REQUIRED":                 `did you mean "sslmode"?`,
-			"colour=s3cret":                     "write options=-c",
+			"colour=s3cret":                     "the server's settings",
+			"ssl_mode=require":                  `did you mean "sslmode"?`,
 			"sslmode=s3cret":                    "sslmode is invalid",
 			"sslmode=require&sslmode=disable":   "sslmode is given twice",
 			"gssencmode=require":                "gssencmode can only be disable or prefer",
@@ -40,6 +42,7 @@ func TestOptionsThatCannotMeanWhatTheySay(t *testing.T) {
 			"sslrootcert=absent&pool_mode=some": "pool_mode can only be session or transaction",
 		},
 		"mysql": {
+			"password=x&s3cret=y":             "write & as %26",
 			"ssl-mode=s3cret":                 "ssl-mode has an unknown value",
 			"ssl-mode=REQUIRED&tls=false":     "tls contradicts ssl-mode",
 			"ssl-mode=REQUIRED&sslMode=other": "ssl-mode is given twice",
@@ -63,6 +66,22 @@ func TestOptionsThatCannotMeanWhatTheySay(t *testing.T) {
 				t.Errorf("%s %s: got %s, want %q and no password", scheme, query, got, want)
 			}
 		}
+	}
+}
+
+func TestOtherSpellingsOfWhatSessionsHave(t *testing.T) {
+	must.Succeed(t, read("postgres", "client_encoding=unicode"))
+	for _, zone := range []string{"'utc'", "%27Etc%2FUTC%27", "'+0:00'", "GMT"} {
+		must.Succeed(t, read("mysql", "time_zone="+zone))
+	}
+}
+
+func TestEverySettingOfASessionCanStandInAURL(t *testing.T) {
+	const settings = "SELECT string_agg(name, ' ') FROM pg_settings WHERE context IN ('user', 'superuser', 'backend') AND name <> 'client_encoding'"
+	var names string
+	must.Succeed(t, testdb.PostgreSQL(t).Admin.QueryRow(settings).Scan(&names))
+	for name := range strings.FieldsSeq(names) {
+		must.Succeed(t, read("postgres", name+"=1"))
 	}
 }
 
@@ -90,6 +109,8 @@ func TestPostgresOptions(t *testing.T) {
 		"schema=Shop&pgbouncer=true&supa=base-pooler.x":                {"search_path", `"Shop"`},
 		"options=-c%20geqo%3Doff&load_balance_hosts=random":            {"geqo", "off"},
 		"options=-c%20client_encoding%3DLATIN1&gssencmode=prefer":      {"client_encoding", "UTF8"},
+		"enable_seqscan=off":     {"enable_seqscan", "off"},
+		"application_name=a;b+c": {"application_name", "a;b+c"},
 		"statement_timeout=5s&ssl_min_protocol_version=TLSv1.3":        {"statement_timeout", "5s"},
 		"app.tenant=7&host=db.invalid&hostaddr=127.0.0.1&keepalives=1": {"app.tenant", "7"},
 	} {
