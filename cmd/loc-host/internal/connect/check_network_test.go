@@ -43,7 +43,7 @@ func TestNetworkSettingsThatCannotMeanWhatTheySay(t *testing.T) {
 		{connect.Settings{URL: sftp + "?write=yes"}, "write must be direct"},
 
 		{connect.Settings{URL: s3 + "&ca=ca.pem"}, "starts with https://"},
-		{connect.Settings{URL: s3 + "&endpoint=" + web}, "endpoint more than once"},
+		{connect.Settings{URL: s3 + "&endpoint=http://127.0.0.1:1"}, "endpoint more than once"},
 		{connect.Settings{URL: "s3://bucket?anonymous=true&sessionToken=s3cret&endpoint=" + web}, "no sessionToken"},
 	} {
 		err := connect.Check(c.settings)

@@ -5,12 +5,6 @@ import (
 	"github.com/loc-host/loc-host/internal/sqlopen"
 )
 
-var (
-	sqliteConnector   = sqlopen.SQLite
-	postgresConnector = sqlopen.PostgreSQL
-	mysqlConnector    = sqlopen.MySQL
-)
-
 func openDatabase(dialect database.Dialect, read func(sqlopen.Settings) (sqlopen.Source, error)) opener {
 	return func(s Settings) (any, func() error, error) {
 		source, err := read(sqlopen.Settings{URL: s.URL, User: s.User, Password: s.Password, Dir: s.Dir})

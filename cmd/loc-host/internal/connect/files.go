@@ -16,6 +16,7 @@ import (
 
 	"github.com/loc-host/loc-host/agents/files/folder"
 	"github.com/loc-host/loc-host/agents/files/s3"
+	"github.com/loc-host/loc-host/internal/serverurl"
 )
 
 const (
@@ -46,7 +47,7 @@ func openS3(s Settings) (any, func() error, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := s3utils.CheckValidBucketName(a.hosts); err != nil || strings.Contains(a.hosts, ":") {
+	if err := s3utils.CheckValidBucketName(a.Hosts); err != nil || strings.Contains(a.Hosts, ":") {
 		return nil, nil, errors.New("the URL needs a bucket after the //, as in s3://bucket/prefix?endpoint=https://host:port")
 	}
 	endpoint, badEndpoint := s3Endpoint(a)
@@ -56,44 +57,44 @@ func openS3(s Settings) (any, func() error, error) {
 		return nil, nil, err
 	}
 	client, err := minio.New(endpoint.Host, &minio.Options{
-		Creds: keys, Secure: endpoint.Scheme == "https", Region: a.options.Get("region"), Transport: transport, MaxRetries: s3Tries,
+		Creds: keys, Secure: endpoint.Scheme == "https", Region: a.Options.Get("region"), Transport: transport, MaxRetries: s3Tries,
 	})
 	if err != nil {
 		return nil, nil, fmt.Errorf("the option endpoint: %w", err)
 	}
-	return s3.New(client, a.hosts, a.name), func() error { transport.CloseIdleConnections(); return nil }, nil
+	return s3.New(client, a.Hosts, a.Name), func() error { transport.CloseIdleConnections(); return nil }, nil
 }
 
 // s3Endpoint refuses an empty one, so that a variable left blank does not send the files to Amazon.
-func s3Endpoint(a address) (*url.URL, error) {
-	if !a.options.Has("endpoint") {
+func s3Endpoint(a serverurl.Address) (*url.URL, error) {
+	if !a.Options.Has("endpoint") {
 		return &url.URL{Scheme: "https", Host: "s3.amazonaws.com"}, nil
 	}
-	given := strings.TrimSuffix(a.options.Get("endpoint"), "/")
+	given := strings.TrimSuffix(a.Options.Get("endpoint"), "/")
 	u, err := url.Parse(given)
 	if err != nil || u.Host == "" || given != "http://"+u.Host && given != "https://"+u.Host || !isPort(cmp.Or(u.Port(), "443")) {
 		return nil, errors.New("the option endpoint must be a scheme and a host, as in https://s3.internal:9000")
 	}
-	if u.Scheme == "http" && a.options.Has("ca") {
+	if u.Scheme == "http" && a.Options.Has("ca") {
 		return nil, errors.New("the option ca needs an endpoint that starts with https://")
 	}
 	return u, nil
 }
 
 // s3Credentials takes only what the settings give. It asks neither the environment nor a metadata service.
-func s3Credentials(a address) (*credentials.Credentials, error) {
-	switch anonymous := a.options.Has("anonymous"); {
-	case anonymous && (a.options.Get("anonymous") != "true" || a.user != "" || a.password != ""):
+func s3Credentials(a serverurl.Address) (*credentials.Credentials, error) {
+	switch anonymous := a.Options.Has("anonymous"); {
+	case anonymous && (a.Options.Get("anonymous") != "true" || a.User != "" || a.Password != ""):
 		return nil, errors.New("the option anonymous must be true, and goes with no user or password")
-	case anonymous && a.options.Get("sessionToken") != "":
+	case anonymous && a.Options.Get("sessionToken") != "":
 		return nil, errors.New("the option anonymous goes with no sessionToken")
-	case !anonymous && (a.user == "" || a.password == ""):
+	case !anonymous && (a.User == "" || a.Password == ""):
 		return nil, errors.New("give the access key as user and the secret key as password, or add anonymous=true for a public bucket")
 	}
-	return credentials.NewStaticV4(a.user, a.password, a.options.Get("sessionToken")), nil
+	return credentials.NewStaticV4(a.User, a.Password, a.Options.Get("sessionToken")), nil
 }
 
-func s3Transport(s Settings, a address) (*http.Transport, error) {
+func s3Transport(s Settings, a serverurl.Address) (*http.Transport, error) {
 	config, err := s.tlsConfig(a)
 	transport := newTransport(cmp.Or(s.Pool, defaultS3Pool), s3ConnectTimeout, s3IdleTime)
 	// A file that was stored with a Content-Encoding is read as it is.

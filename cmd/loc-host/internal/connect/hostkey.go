@@ -16,6 +16,7 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"github.com/loc-host/loc-host/agents/files/sftp"
+	"github.com/loc-host/loc-host/internal/serverurl"
 	"github.com/loc-host/loc-host/internal/suggest"
 )
 
@@ -27,14 +28,14 @@ type hostTrust struct {
 }
 
 // hostTrustOf with neither option refuses every key, in an error that shows the server's.
-func hostTrustOf(s Settings, a address, server string) (hostTrust, error) {
+func hostTrustOf(s Settings, a serverurl.Address, server string) (hostTrust, error) {
 	switch {
-	case a.options.Has("knownHosts") && a.options.Has("hostKey"):
+	case a.Options.Has("knownHosts") && a.Options.Has("hostKey"):
 		return hostTrust{}, errors.New("give the option hostKey or knownHosts, not both")
-	case a.options.Has("knownHosts"):
-		return trustKnownHosts(s.path(a.options.Get("knownHosts")), server)
-	case a.options.Has("hostKey"):
-		return trustFingerprints(a.options["hostKey"], server)
+	case a.Options.Has("knownHosts"):
+		return trustKnownHosts(s.path(a.Options.Get("knownHosts")), server)
+	case a.Options.Has("hostKey"):
+		return trustFingerprints(a.Options["hostKey"], server)
 	}
 	refuse := func(_ string, _ net.Addr, key ssh.PublicKey) error {
 		return fmt.Errorf("if its owner confirms that fingerprint, add hostKey=%s:%s to the URL", key.Type(), ssh.FingerprintSHA256(key))

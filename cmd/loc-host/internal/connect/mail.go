@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/loc-host/loc-host/agents/mail/smtp"
+	"github.com/loc-host/loc-host/internal/serverurl"
 )
 
 func openSMTP(s Settings) (any, func() error, error) {
@@ -15,7 +16,7 @@ func openSMTP(s Settings) (any, func() error, error) {
 		return nil, nil, err
 	}
 	security, port, badSecurity := smtpSecurity(s, a)
-	server, badServer := a.server(port)
+	server, badServer := hostAndPort(a, port)
 	if err := cmp.Or(badSecurity, badServer, checkSMTP(a)); err != nil {
 		return nil, nil, err
 	}
@@ -24,38 +25,38 @@ func openSMTP(s Settings) (any, func() error, error) {
 		return nil, nil, err
 	}
 	sender := smtp.New(smtp.Config{
-		Address: server, User: a.user, Password: a.password, Security: security, TLS: config,
-		Hello: a.options.Get("hello"), Pool: s.Pool, Timeout: connectTimeout,
+		Address: server, User: a.User, Password: a.Password, Security: security, TLS: config,
+		Hello: a.Options.Get("hello"), Pool: s.Pool, Timeout: connectTimeout,
 	})
 	return sender, sender.Close, nil
 }
 
-func checkSMTP(a address) error {
+func checkSMTP(a serverurl.Address) error {
 	switch {
-	case a.name != "":
+	case a.Name != "":
 		return errors.New("a mail server's URL has no path")
-	case (a.user == "") != (a.password == ""):
+	case (a.User == "") != (a.Password == ""):
 		return errors.New("give both a user and a password, or neither")
-	case strings.ContainsFunc(a.options.Get("hello"), unicode.IsSpace):
+	case strings.ContainsFunc(a.Options.Get("hello"), unicode.IsSpace):
 		return errors.New("the option hello must be a host's name, with no spaces")
 	}
 	return nil
 }
 
-func smtpSecurity(s Settings, a address) (security smtp.Security, defaultPort string, err error) {
-	switch policy, implicit := a.options.Get("tls"), strings.HasPrefix(s.URL, "smtps:"); {
+func smtpSecurity(s Settings, a serverurl.Address) (security smtp.Security, defaultPort string, err error) {
+	switch policy, implicit := a.Options.Get("tls"), strings.HasPrefix(s.URL, "smtps:"); {
 	case policy != "" && policy != "required" && policy != "off":
 		return 0, "", errors.New("the option tls must be required or off")
-	case policy == "off" && (implicit || a.options.Has("ca")):
+	case policy == "off" && (implicit || a.Options.Has("ca")):
 		return 0, "", errors.New("tls=off goes with neither smtps:// nor the option ca")
 	case implicit:
 		return smtp.TLS, "465", nil
-	case policy == "" && strings.HasSuffix(a.hosts, ":465"):
+	case policy == "" && strings.HasSuffix(a.Hosts, ":465"):
 		// Each side would wait for the other to begin.
 		return 0, "", errors.New("port 465 has TLS from the start, so write smtps://")
 	case policy == "off":
 		security = smtp.Plain
-	case policy == "required" || a.options.Has("ca"):
+	case policy == "required" || a.Options.Has("ca"):
 		security = smtp.StartTLS
 	}
 	return security, "587", nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/loc-host/loc-host/agents/database"
+	"github.com/loc-host/loc-host/internal/sqlopen"
 	"github.com/loc-host/loc-host/internal/suggest"
 )
 
@@ -28,11 +29,11 @@ const (
 )
 
 var schemes = []scheme{
-	{"sqlite:", databaseAgent, openDatabase(database.SQLite, sqliteConnector)},
-	{"postgres://", databaseAgent, openDatabase(database.PostgreSQL, postgresConnector)},
-	{"postgresql://", databaseAgent, openDatabase(database.PostgreSQL, postgresConnector)},
-	{"mysql://", databaseAgent, openDatabase(database.MySQL, mysqlConnector)},
-	{"mariadb://", databaseAgent, openDatabase(database.MySQL, mysqlConnector)},
+	{"sqlite:", databaseAgent, openDatabase(database.SQLite, sqlopen.SQLite)},
+	{"postgres://", databaseAgent, openDatabase(database.PostgreSQL, sqlopen.PostgreSQL)},
+	{"postgresql://", databaseAgent, openDatabase(database.PostgreSQL, sqlopen.PostgreSQL)},
+	{"mysql://", databaseAgent, openDatabase(database.MySQL, sqlopen.MySQL)},
+	{"mariadb://", databaseAgent, openDatabase(database.MySQL, sqlopen.MySQL)},
 	{"http://", httpAgent, openHTTP},
 	{"https://", httpAgent, openHTTP},
 	{"dir:", filesAgent, openFolder},

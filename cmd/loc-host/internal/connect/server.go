@@ -13,26 +13,26 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/loc-host/loc-host/internal/serverurl"
 	"github.com/loc-host/loc-host/internal/suggest"
 	"github.com/loc-host/loc-host/internal/textfile"
 )
 
-// parseKnown is [parseAddress] for a scheme whose options are all ours. Its name is unescaped.
-func parseKnown(s Settings, options ...string) (address, error) {
-	a, err := parseAddress(s)
+// parseKnown is [serverurl.Parse] for a scheme whose options are all ours. Its name is unescaped.
+func parseKnown(s Settings, options ...string) (serverurl.Address, error) {
+	a, err := serverurl.Parse(s.URL, s.User, s.Password)
 	if err != nil {
 		return a, err
 	}
-	if a.name, err = url.PathUnescape(a.name); err != nil {
+	if a.Name, err = url.PathUnescape(a.Name); err != nil {
 		return a, errors.New("in the URL's path, write % as %25")
 	}
-	for _, given := range slices.Sorted(maps.Keys(a.options)) {
+	for _, given := range slices.Sorted(maps.Keys(a.Options)) {
 		if !slices.Contains(options, given) {
 			return a, unknownOption(s, given, options)
 		}
-		values := slices.Compact(slices.Clone(a.options[given]))
+		values := slices.Compact(slices.Clone(a.Options[given]))
 		if len(values) > 1 && given != "hostKey" {
 			return a, fmt.Errorf("the URL has the option %s more than once, with different values", given)
 		}
@@ -42,17 +42,16 @@ func parseKnown(s Settings, options ...string) (address, error) {
 
 // unknownOption does not quote a name that comes after a secret, as it may be the secret's end.
 func unknownOption(s Settings, name string, options []string) error {
-	before, _, _ := strings.Cut(s.URL, "&"+name+"=")
-	if strings.Contains(before, "password=") || strings.Contains(before, "sessionToken=") {
+	if serverurl.FollowsSecret(s.URL, name) {
 		return fmt.Errorf("the URL has an unknown option (there are %s): in a secret, write & as %%26", suggest.List(options))
 	}
 	return fmt.Errorf("the URL has the unknown option %q%s", name, suggest.Instead(name, options))
 }
 
-// server gives the one host and its port. The error does not quote them: without its @, that is the password.
-func (a address) server(defaultPort string) (string, error) {
-	u, err := url.Parse("//" + a.hosts)
-	if err != nil || u.Hostname() == "" || u.Host != a.hosts {
+// hostAndPort gives the one host and its port. The error does not quote them: without its @, that is the password.
+func hostAndPort(a serverurl.Address, defaultPort string) (string, error) {
+	u, err := url.Parse("//" + a.Hosts)
+	if err != nil || u.Hostname() == "" || u.Host != a.Hosts {
 		return "", errors.New("the URL needs a host after the //, as host or host:port")
 	}
 	port := cmp.Or(u.Port(), defaultPort)
@@ -77,8 +76,8 @@ func (s Settings) path(name string) string {
 
 // readOption reads the text file that an option names. The error does not quote the name, in case
 // it is the secret that should be in the file.
-func (s Settings) readOption(a address, option string) ([]byte, error) {
-	data, err := os.ReadFile(s.path(a.options.Get(option)))
+func (s Settings) readOption(a serverurl.Address, option string) ([]byte, error) {
+	data, err := os.ReadFile(s.path(a.Options.Get(option)))
 	if err != nil {
 		return nil, fmt.Errorf("the option %s must name a file, relative to %s: %w", option, s.Dir, errors.Unwrap(err))
 	}
@@ -90,8 +89,8 @@ func (s Settings) readOption(a address, option string) ([]byte, error) {
 }
 
 // tlsConfig trusts the authorities in the file of the option ca, or else the system's.
-func (s Settings) tlsConfig(a address) (*tls.Config, error) {
-	if !a.options.Has("ca") {
+func (s Settings) tlsConfig(a serverurl.Address) (*tls.Config, error) {
+	if !a.Options.Has("ca") {
 		return &tls.Config{}, nil
 	}
 	certificates, err := s.readOption(a, "ca")

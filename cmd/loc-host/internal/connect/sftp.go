@@ -10,6 +10,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/loc-host/loc-host/agents/files/sftp"
+	"github.com/loc-host/loc-host/internal/serverurl"
 )
 
 func openSFTP(s Settings) (any, func() error, error) {
@@ -17,12 +18,12 @@ func openSFTP(s Settings) (any, func() error, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	server, err := a.server("22")
+	server, err := hostAndPort(a, "22")
 	if err != nil {
 		return nil, nil, err
 	}
-	direct := a.options.Get("write") == "direct"
-	if a.options.Has("write") && !direct {
+	direct := a.Options.Get("write") == "direct"
+	if a.Options.Has("write") && !direct {
 		return nil, nil, errors.New("the option write must be direct, or be left out")
 	}
 	trust, badTrust := hostTrustOf(s, a, server)
@@ -32,51 +33,51 @@ func openSFTP(s Settings) (any, func() error, error) {
 	}
 	store := sftp.New(sftp.Config{
 		Address: server, Root: sftpRoot(s, a), Pool: s.Pool, HostKeyTypes: trust.types, WriteDirectly: direct,
-		SSH: ssh.ClientConfig{User: a.user, Auth: auth, HostKeyCallback: trust.check, Timeout: connectTimeout},
+		SSH: ssh.ClientConfig{User: a.User, Auth: auth, HostKeyCallback: trust.check, Timeout: connectTimeout},
 	})
 	return store, store.Close, nil
 }
 
 // sftpRoot reads a path as curl does: it is absolute, unless it starts with /~. No path is the home.
-func sftpRoot(s Settings, a address) string {
-	if a.name == "~" || strings.HasPrefix(a.name, "~/") {
-		return "." + a.name[1:]
+func sftpRoot(s Settings, a serverurl.Address) string {
+	if a.Name == "~" || strings.HasPrefix(a.Name, "~/") {
+		return "." + a.Name[1:]
 	}
-	if start, _, _ := strings.Cut(s.URL, "?"); a.name == "" && !strings.HasSuffix(start, "/") {
+	if start, _, _ := strings.Cut(s.URL, "?"); a.Name == "" && !strings.HasSuffix(start, "/") {
 		return "."
 	}
-	return "/" + a.name
+	return "/" + a.Name
 }
 
-func sshAuth(s Settings, a address) (methods []ssh.AuthMethod, err error) {
-	if a.user == "" || a.password == "" && !a.options.Has("key") {
+func sshAuth(s Settings, a serverurl.Address) (methods []ssh.AuthMethod, err error) {
+	if a.User == "" || a.Password == "" && !a.Options.Has("key") {
 		return nil, errors.New("an SFTP connection needs a user, and a password or the option key")
 	}
-	if a.options.Has("key") {
+	if a.Options.Has("key") {
 		key, locked, err := privateKey(s, a)
-		if methods = append(methods, ssh.PublicKeys(key)); locked || a.password == "" || err != nil {
+		if methods = append(methods, ssh.PublicKeys(key)); locked || a.Password == "" || err != nil {
 			return methods, err
 		}
 	}
 	// Servers that go through PAM ask for the password as a question.
 	answer := func(_, _ string, questions []string, _ []bool) ([]string, error) {
-		return slices.Repeat([]string{a.password}, len(questions)), nil
+		return slices.Repeat([]string{a.Password}, len(questions)), nil
 	}
-	return append(methods, ssh.Password(a.password), ssh.KeyboardInteractive(answer)), nil
+	return append(methods, ssh.Password(a.Password), ssh.KeyboardInteractive(answer)), nil
 }
 
 // privateKey unlocks a key with the password, which is then not for the server to see.
-func privateKey(s Settings, a address) (key ssh.Signer, locked bool, err error) {
+func privateKey(s Settings, a serverurl.Address) (key ssh.Signer, locked bool, err error) {
 	text, err := s.readOption(a, "key")
 	if err != nil {
 		return nil, false, err
 	}
 	key, err = ssh.ParsePrivateKey(text)
 	if _, locked = errors.AsType[*ssh.PassphraseMissingError](err); locked {
-		if a.password == "" {
+		if a.Password == "" {
 			return nil, true, errors.New("the file of the option key has a passphrase: give it as the password")
 		}
-		key, err = ssh.ParsePrivateKeyWithPassphrase(text, []byte(a.password))
+		key, err = ssh.ParsePrivateKeyWithPassphrase(text, []byte(a.Password))
 	}
 	if err != nil {
 		return nil, locked, fmt.Errorf("the file of the option key must be a private key, in OpenSSH's format or PEM: %w", err)
