@@ -104,3 +104,16 @@ func TestTimeIsWrittenBackAsItWasRead(t *testing.T) {
 			}`)
 	})
 }
+
+func TestTextThatLooksLikeATimeKeepsItsZ(t *testing.T) {
+	on(t, func(f *fixture) {
+		f.exec("CREATE TABLE t (id int PRIMARY KEY, note varchar(40), at timestamp NULL)", "CREATE TABLE raw (at varchar(40))")
+		f.passes(`
+			const at = "2027-03-28T02:30:00Z";
+			await db.execute("INSERT INTO raw VALUES (?)", [at]);
+			same(await db.execute("INSERT INTO t (id) SELECT 1 FROM raw WHERE at = ?", [at]), 1);
+			await db.execute("INSERT INTO t (id) SELECT 1 ON DUPLICATE KEY UPDATE at = ?", [at]);
+			await db.execute("UPDATE t SET note = IF(at = ?, ?, ?)", [at, at, at]);
+			same((await db.query("SELECT note, at FROM t")).rows, [{ note: at, at }]);`)
+	}, mysql)
+}

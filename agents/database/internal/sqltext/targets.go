@@ -19,8 +19,12 @@ func (st *Statement) Targets() (tables string, targets []Target) {
 		return "", nil
 	}
 	inserted := map[int]Target{}
+	// The names in the query of INSERT … SELECT are those of other tables.
+	var query tokenRange
 	if t.is(0, "INSERT", "REPLACE") {
 		inserted = st.insertedMarks(end)
+		query.start = t.outer(end, "SELECT")
+		query.end = t.outer(query.start, "DUPLICATE")
 	}
 	for i := 0; i < len(t); i++ {
 		if t.is(i, "(") && t.is(i+1, "SELECT", "WITH") {
@@ -32,6 +36,8 @@ func (st *Statement) Targets() (tables string, targets []Target) {
 			i = closing
 		} else if target, ok := inserted[i]; ok {
 			targets = append(targets, target)
+		} else if t[i].kind == mark && query.start <= i && i < query.end {
+			targets = append(targets, Target{Place: -1})
 		} else if t[i].kind == mark {
 			targets = append(targets, Target{Name: st.comparedName(i), Place: -1})
 		}
@@ -91,8 +97,14 @@ func (st *Statement) insertedMarks(i int) map[int]Target {
 func (st *Statement) comparedName(i int) string {
 	t := st.tokens
 	i--
+	inList := false
 	for t.is(i, "?", ",", "(", "COALESCE", "IFNULL") || t.is(i, "AND") && t.is(i-2, "BETWEEN") {
+		inList = t.is(i, ",") || inList && !t.is(i, "(")
 		i--
+	}
+	if inList {
+		// The comparison is an earlier item of the same list, as in IF(name > ?, ?, ?).
+		return ""
 	}
 	operator := i
 	for t.is(i, "=", "<", ">", "!", "IN", "BETWEEN", "NOT") {
