@@ -13,6 +13,8 @@ import (
 
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/bundle"
+	"github.com/loc-host/loc-host/engine/internal/railway"
+	"github.com/loc-host/loc-host/engine/internal/sandbox"
 	"github.com/loc-host/loc-host/engine/internal/vm"
 	"github.com/loc-host/loc-host/internal/ids"
 )
@@ -55,7 +57,7 @@ func (p *Process) Settings() Source {
 // same digest, as on another machine.
 func (h *Host) Configure(code *Process, settings Source) (*Process, error) {
 	if !slices.Equal(filesOf(settings.Logics), filesOf(code.build.Source.Logics)) {
-		return nil, fmt.Errorf("the settings of %s are for other logics than those of %s", settings.Name, code.identity.Name)
+		return nil, fmt.Errorf("the settings of %s are for other logics than those of %s", settings.Name, code.Identity().Name)
 	}
 	return h.newProcess(build{settings, code.build.Bundle})
 }
@@ -66,32 +68,31 @@ func (h *Host) newProcess(b build) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	process := &Process{
-		host:     h,
-		build:    b,
-		program:  program,
-		identity: newIdentity(source.Name, source.PermanentIdentity, source.Revision, ""),
-	}
-	if source.Reuse {
-		process.reused = &idleRuntimes{}
-		if h.watchdog != nil {
-			h.watchdog.watchReused(process.reused)
-		}
-	}
-	for _, logic := range source.Logics {
-		process.logics = append(process.logics, compiledLogic{
-			identity:  newIdentity(cmp.Or(logic.Name, stem(logic.File)), logic.PermanentIdentity, logic.Revision, source.Name+"/"),
-			file:      slices.Index(files, path.Clean(logic.File)),
-			variables: logic.Variables,
-		})
-	}
+	plan := newPlan(source, files)
 	digest := sha256.New()
 	fmt.Fprintf(digest, "%s %s", b.Bundle.Code, b.Bundle.SourceMap)
-	for _, logic := range process.logics {
-		fmt.Fprintf(digest, " %d %q", logic.file, logic.identity.Name)
+	for _, logic := range plan.Logics {
+		fmt.Fprintf(digest, " %d %q", logic.File, logic.Identity.Name)
 	}
-	process.digest = hex.EncodeToString(digest.Sum(nil)[:16])
+	process := &Process{host: h, build: b, program: program, plan: plan, digest: hex.EncodeToString(digest.Sum(nil)[:16])}
+	if sandboxes := h.options.Sandboxes; sandboxes != nil {
+		process.code = sandboxes.pool.NewCode(sandbox.Program{Bundle: b.Bundle, Files: files, Plan: plan, Reuse: source.Reuse}, h.agents, source.Test)
+	} else {
+		process.executor = railway.NewExecutor(program, h.agents, source.Reuse, h.guard)
+	}
 	return process, nil
+}
+
+func newPlan(source Source, files []string) *railway.Plan {
+	plan := &railway.Plan{Process: newIdentity(source.Name, source.PermanentIdentity, source.Revision, "")}
+	for _, logic := range source.Logics {
+		plan.Logics = append(plan.Logics, railway.Logic{
+			Identity:  newIdentity(cmp.Or(logic.Name, stem(logic.File)), logic.PermanentIdentity, logic.Revision, source.Name+"/"),
+			File:      slices.Index(files, path.Clean(logic.File)),
+			Variables: logic.Variables,
+		})
+	}
+	return plan
 }
 
 func newIdentity(name, permanent string, revision int, scope string) agent.Identity {

@@ -51,8 +51,12 @@ func (h *Host) compile(ctx context.Context, source Source, s *survey) (_ *Proces
 	if err := checkFolder(f); err != nil {
 		return nil, err
 	}
+	ownTimeout := source.Timeout
 	if source, err = withConfig(source, f); err != nil {
 		return nil, err
+	}
+	if ceiling := h.options.Timeout; ceiling > 0 && ownTimeout == 0 {
+		source.Timeout = min(source.Timeout, ceiling)
 	}
 	source.Name = cmp.Or(source.Name, source.DefaultName, f.name())
 
@@ -80,7 +84,8 @@ func (h *Host) compile(ctx context.Context, source Source, s *survey) (_ *Proces
 
 // settle gives a source with all that the host adds to it, and without what only compiling needs.
 func (h *Host) settle(source Source) Source {
-	source.FS, source.Timeout = nil, cmp.Or(source.Timeout, h.options.Timeout)
+	source.FS = nil
+	source.Timeout = cmp.Or(source.Timeout, h.options.Timeout, DefaultTimeout)
 	source.Logics = slices.Clone(source.Logics)
 	for i, logic := range source.Logics {
 		source.Logics[i].Variables = merged(h.options.Variables, source.Variables, logic.Variables)

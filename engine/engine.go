@@ -11,8 +11,9 @@
 //   - to find mistakes and follow edits: [HasLogics], [Host.Check], [Source.OnRead];
 //   - to show a failure: [Task.SwitchedAt], [Error.Origin], [Process.SourceLine], [Process.Sources];
 //   - to tell versions apart: [Process.Digest], [Process.WithRevision];
-//   - to survive a runaway or a crash: [LimitRegexps], [Task.Stuck], [Task.Reached], [Process.Save], [Host.Restore];
-//   - to run on other machines: [Process.Settings], [Host.Configure];
+//   - to survive a runaway or a crash: [Sandboxes], or in one process [Options.MaxMemory], [LimitRegexps] and [Task.Stuck];
+//   - to decide whether a task may run again: [Task.Reached], [Task.InDoubt];
+//   - to run on other machines: [Process.Save], [Host.Restore], [Process.Settings], [Host.Configure];
 //   - to test logic: [Input.Agents], [Input.Error].
 package engine
 
@@ -22,6 +23,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/guard"
 	"github.com/loc-host/loc-host/engine/internal/vm"
 )
 
@@ -38,33 +40,38 @@ type Options struct {
 	Agents []agent.Agent
 	// Variables are those of every process, unless it or its logic has one of the same name.
 	Variables map[string]string
-	// Timeout limits the tasks of processes that set no limit of their own.
+	// Timeout limits the tasks of each process whose [Source] sets no limit. If it is set, a config.yaml can
+	// lower it but not raise it.
 	Timeout time.Duration
 	// MaxPayload is the largest body that a task accepts, in bytes.
 	MaxPayload int64
 	// MaxMemory limits the Go heap of the whole program, in bytes; zero means no limit. Past it the
-	// host forces a garbage collection, and if that does not help, it stops the task that has
-	// executed JavaScript for longest. Leave room for all else that the program keeps.
+	// host forces a garbage collection, and if that does not help, it stops the task that holds most.
+	// Leave room for all else that the program keeps. With Sandboxes, their limit takes its place.
 	MaxMemory int64
+	// Sandboxes, if there are any, run the tasks. Without them, tasks run in this program's own process,
+	// which logic can then crash.
+	Sandboxes *Sandboxes
 }
 
 // A Host compiles processes that share agents and limits. It is safe for concurrent use, and
 // holds nothing that needs closing.
 type Host struct {
-	options  Options
-	agents   map[string]agent.Agent
-	watchdog *watchdog // nil with no memory limit
+	options Options
+	agents  map[string]agent.Agent
+	guard   *guard.Guard // nil with sandboxes, or with no memory limit
 }
 
 // New makes a host.
 func New(options Options) *Host {
 	options.Variables = maps.Clone(options.Variables)
-	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	options.MaxPayload = cmp.Or(options.MaxPayload, DefaultMaxPayload)
 
 	host := &Host{options: options, agents: byName(options.Agents)}
-	if options.MaxMemory > 0 {
-		host.watchdog = &watchdog{limit: uint64(options.MaxMemory), tasks: map[*vm.Task]*watched{}}
+	if options.Sandboxes != nil {
+		host.options.MaxMemory = options.Sandboxes.maxMemory
+	} else if options.MaxMemory > 0 {
+		host.guard = newGuard(options.MaxMemory)
 	}
 	return host
 }
@@ -83,7 +90,7 @@ func byName(agents []agent.Agent) map[string]agent.Agent {
 // 25,000 characters.
 //
 // It changes the defaults of github.com/dlclark/regexp2/v2 for the whole program, so call it
-// once, before anything is compiled.
+// once, before anything is compiled. Sandboxes have a limit of their own.
 func LimitRegexps(timeout time.Duration) {
 	vm.LimitRegexps(timeout)
 }

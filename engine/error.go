@@ -33,6 +33,17 @@ type Error struct {
 	// message fit for a caller: that of an agent, a built-in or the host may name internal hosts or quote data.
 	// Logic cannot set it, and it is not in the JSON form.
 	Authored bool `json:"-"`
+
+	cause error
+}
+
+// Unwrap gives the Go error behind the failure, if there is one: that of the agent whose error logic threw or
+// gave as a cause, or the reason why the host stopped the task.
+func (e *Error) Unwrap() error {
+	if e == nil {
+		return nil
+	}
+	return e.cause
 }
 
 func (e *Error) Error() string { return trace.Header(e.Name, e.Message) }

@@ -26,7 +26,7 @@ func (f files) source() engine.Source {
 }
 
 func newHost(extra ...agent.Agent) *engine.Host {
-	return engine.New(engine.Options{Agents: append(agents.Core(), extra...)})
+	return engine.New(engine.Options{Agents: append(agents.Core(), extra...), Sandboxes: sandboxes})
 }
 
 func compile(tb testing.TB, source engine.Source, extra ...agent.Agent) *engine.Process {

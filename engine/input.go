@@ -3,13 +3,14 @@ package engine
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"math/big"
 	"net/http"
-	"slices"
-	"strings"
+	"time"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/railway"
+	"github.com/loc-host/loc-host/engine/internal/vm"
+	"github.com/loc-host/loc-host/internal/ids"
 )
 
 // An Input is what one task is run on. Logic sees it as an HTTP request, whatever its origin. Run
@@ -39,7 +40,7 @@ type Input struct {
 	// Variables override those of the logics, the process and the host.
 	Variables map[string]string
 	// OnLog gets each message as it is logged, also those that the record has no room for. Its
-	// calls do not overlap, and the task waits for them.
+	// calls do not overlap, and the task waits for them: in a sandbox, before its next call to the host.
 	OnLog func(LogEntry)
 
 	// Agents, for a test, replace all of the host's in this task, which then reuses no runtime.
@@ -57,90 +58,48 @@ type Item struct {
 }
 
 func (i *Item) fields() agent.Fields {
+	if i == nil {
+		return nil
+	}
 	var key any = i.Key
 	if integer, ok := new(big.Int).SetString(string(i.Key), 10); ok && integer.BitLen() > 53 {
 		key = integer.String()
 	}
-	return fields("index", i.Index, "key", key)
+	return agent.Fields{{Key: "index", Value: i.Index}, {Key: "key", Value: key}}
 }
 
-// Payload gives what ctx.payload() resolves to.
-func (r *recorder) Payload() agent.Fields {
-	in := &r.input
-	if in.Event {
-		return fields("event", agent.Fields{})
+// job gives what a task of the process is run on.
+func (p *Process) job(in *Input) *railway.Job {
+	job := &railway.Job{
+		TaskID: in.TaskID, ExecutionID: in.ExecutionID, Started: time.Now(),
+		Item: in.Item.fields(), Variables: in.Variables, ValueLimit: p.host.maxValue(),
 	}
+	if job.TaskID == "" {
+		job.TaskID = ids.New()
+	}
+	if job.ExecutionID == "" {
+		job.ExecutionID = ids.New()
+	}
+	if !in.Event {
+		job.Request = in.request(p.plan.Process)
+	}
+	if e := in.Error; e != nil {
+		job.Error = &vm.Exception{
+			Name: cmp.Or(e.Name, "Error"), Message: e.Message, Stack: e.Stack, Fields: e.Fields, LastLog: e.LastLog, LogicName: e.LogicName,
+		}
+	}
+	return job
+}
+
+func (in *Input) request(process agent.Identity) *railway.Request {
 	method := http.MethodGet
 	if len(in.Body) > 0 {
 		method = http.MethodPost
 	}
-	var params any = agent.Fields{}
-	if in.Params != nil {
-		params = in.Params
+	return &railway.Request{
+		Method: cmp.Or(in.Method, method), Scheme: cmp.Or(in.Scheme, "http"), Host: cmp.Or(in.Host, "localhost"),
+		Path: cmp.Or(in.Path, "/"), Query: in.Query, Version: cmp.Or(in.Version, "HTTP/1.1"),
+		Header: in.Header, Params: in.Params, Body: in.Body,
+		RouteID: cmp.Or(in.RouteID, process.PermanentIdentity), RouteName: cmp.Or(in.RouteName, process.Name),
 	}
-	request := fields("method", cmp.Or(in.Method, method), "scheme", cmp.Or(in.Scheme, "http"),
-		"host", cmp.Or(in.Host, "localhost"), "path", cmp.Or(in.Path, "/"), "query", in.Query,
-		"headers", headerFields(in.Header), "version", cmp.Or(in.Version, "HTTP/1.1"), "data", in.Body, "params", params)
-	process := r.process.identity
-	return fields("http", fields(
-		"requestId", r.executionID,
-		"apiGatewayIdentityContext", fields("id", gatewayID, "name", "loc-host"),
-		"apiRouteIdentityContext", fields("id", cmp.Or(in.RouteID, process.PermanentIdentity), "name", cmp.Or(in.RouteName, process.Name)),
-		"request", request,
-	))
-}
-
-const gatewayID = "00000000-0000-0000-0000-000000000000"
-
-func headerFields(header http.Header) agent.Fields {
-	if len(header) == 0 {
-		return nil
-	}
-	joined := make(map[string][]string, len(header))
-	for _, name := range slices.Sorted(maps.Keys(header)) {
-		lower := strings.ToLower(name)
-		joined[lower] = append(joined[lower], header[name]...)
-	}
-	headers := make(agent.Fields, 0, len(joined))
-	for _, name := range slices.Sorted(maps.Keys(joined)) {
-		separator := ", "
-		if name == "cookie" {
-			separator = "; "
-		}
-		headers = append(headers, agent.Field{Key: name, Value: strings.Join(joined[name], separator)})
-	}
-	return headers
-}
-
-// TaskField gives ctx.task for the logic at a place on the railway.
-func (r *recorder) TaskField(place int) agent.Fields {
-	executed := make([]any, place)
-	for i := range executed {
-		executed[i] = identityFields(r.process.logics[i].identity)
-	}
-	task := fields(
-		"taskKey", fields("taskId", r.taskID, "executionId", r.executionID),
-		"taskId", fields("id", r.taskID, "executionId", r.executionID),
-		"startTimestamp", r.started, "startAt", r.started,
-		"dataProcess", identityFields(r.process.identity),
-		"currentLogic", identityFields(r.process.logics[place].identity),
-		"executedLogics", executed,
-	)
-	if item := r.input.Item; item != nil {
-		task = append(task, agent.Field{Key: "input", Value: item.fields()})
-	}
-	return task
-}
-
-func identityFields(id agent.Identity) agent.Fields {
-	return fields("name", id.Name, "permanentIdentity", id.PermanentIdentity, "revision", id.Revision)
-}
-
-// fields makes an object of keys and values in turn.
-func fields(pairs ...any) agent.Fields {
-	object := make(agent.Fields, len(pairs)/2)
-	for i := range object {
-		object[i] = agent.Field{Key: pairs[2*i].(string), Value: pairs[2*i+1]}
-	}
-	return object
 }

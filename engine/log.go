@@ -3,18 +3,16 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/railway"
 )
 
 const (
-	// logLimit is the most bytes of log that a record keeps, half from each end.
-	logLimit = 1 << 20
+	// logLimit is the most bytes of log that a record keeps, half from each end. Any one message fits in either half.
+	logLimit = 4 * railway.MessageLimit
 	// entryCost stands for an entry's time and level, so that empty messages count too.
 	entryCost = 80
-	// messageLimit lets any one entry fit in either half.
-	messageLimit = logLimit / 4
 )
 
 // A taskLog keeps the first and the last messages of a task.
@@ -28,9 +26,7 @@ type taskLog struct {
 func cost(entry LogEntry) int { return entryCost + len(entry.Logic) + len(entry.Message) }
 
 func (l *taskLog) add(entry LogEntry) {
-	if over := len(entry.Message) - messageLimit; over > 0 {
-		entry.Message = fmt.Sprintf("%s… (%d more bytes)", strings.ToValidUTF8(entry.Message[:messageLimit], ""), over)
-	}
+	entry.Message = railway.ClipMessage(entry.Message)
 	l.last = new(entry.Message)
 
 	if l.tail == nil && l.headSize+cost(entry) <= logLimit/2 {

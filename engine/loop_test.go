@@ -179,9 +179,12 @@ func TestTimeoutDoesNotWaitForWhatCannotBeInterrupted(t *testing.T) {
 	source := logic(`console.log("blocks")`).source()
 	source.Timeout = 200 * time.Millisecond
 	task := runTask(t, compile(t, source), engine.Input{OnLog: func(engine.LogEntry) { <-free }})
-	wantEqual(t, "stuck", task.Stuck(), true)
 	wantStatus(t, task, engine.Timeout)
-	wantContains(t, "message", task.Error.Message, "cannot be interrupted")
+	if sandboxes == nil { // with them it is the host that is blocked, and not the task
+		wantEqual(t, "stuck", task.Stuck(), true)
+		wantContains(t, "message", task.Error.Message, "cannot be interrupted")
+		wantContains(t, "the line of its last call", task.Error.Stack, "at body (1.js:1:")
+	}
 }
 
 func TestCancellingStopsTheTask(t *testing.T) {

@@ -10,16 +10,16 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/railway"
 	"github.com/loc-host/loc-host/engine/internal/vm"
-	"github.com/loc-host/loc-host/internal/ids"
 )
 
-// A recorder writes the record of a running task. It is the task as agents and the runtime see it.
+// A recorder writes the record of a running task. It is the [railway.Record].
 type recorder struct {
-	process             *Process
-	input               Input
-	taskID, executionID string
-	started             time.Time
+	plan    *railway.Plan
+	started time.Time
+	onLog   func(LogEntry)
+	writeLog
 
 	logging sync.Mutex // apart from mu, so that an OnLog which blocks cannot hold up a timeout
 
@@ -32,23 +32,21 @@ type recorder struct {
 	ended   bool
 }
 
-func newRecorder(process *Process, input Input) *recorder {
-	r := &recorder{process: process, input: input, taskID: input.TaskID, executionID: input.ExecutionID, started: time.Now()}
-	if r.taskID == "" {
-		r.taskID = ids.New()
+func newRecorder(plan *railway.Plan, job *railway.Job, onLog func(LogEntry)) *recorder {
+	task := &Task{
+		Status: Complete, TaskID: job.TaskID, ExecutionID: job.ExecutionID, StartedAt: job.Started.UTC(),
+		Process: plan.Process, Logics: make([]LogicRecord, len(plan.Logics)),
 	}
-	if r.executionID == "" {
-		r.executionID = ids.New()
+	for i, logic := range plan.Logics {
+		task.Logics[i] = LogicRecord{Name: logic.Identity.Name, Ran: []Function{}}
 	}
-	r.entered = r.started
-	r.task = &Task{
-		Status: Complete, TaskID: r.taskID, ExecutionID: r.executionID, StartedAt: r.started.UTC(),
-		Process: process.identity, Logics: make([]LogicRecord, len(process.logics)),
-	}
-	for i, logic := range process.logics {
-		r.task.Logics[i] = LogicRecord{Name: logic.identity.Name, Ran: []Function{}}
-	}
-	return r
+	return &recorder{plan: plan, started: job.Started, entered: job.Started, onLog: onLog, task: task}
+}
+
+// finish gives the record of a task that has ended, once its clients are released or given up.
+func (r *recorder) finish() *Task {
+	r.task.InDoubt = r.inDoubt()
+	return r.task
 }
 
 // write changes the record, unless the task has ended.
@@ -60,51 +58,59 @@ func (r *recorder) write(change func(*Task)) {
 	}
 }
 
-// Reach notes a call of an agent's method that may block.
 func (r *recorder) Reach() {
 	r.write(func(task *Task) { task.reached = true })
 }
 
-// enter moves to the logic at a place on the railway.
-func (r *recorder) enter(place int) {
+func (r *recorder) Enter(place int, at time.Time) {
 	r.write(func(*Task) {
-		r.leave()
+		r.leave(at)
 		r.place = place
 	})
 }
 
-func (r *recorder) leave() {
-	now := time.Now()
-	r.task.Logics[r.place].DurationMs = milliseconds(now.Sub(r.entered))
-	r.entered = now
+func (r *recorder) leave(at time.Time) {
+	r.task.Logics[r.place].DurationMs = milliseconds(at.Sub(r.entered))
+	r.entered = at
 }
 
-func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
-
-func (r *recorder) ran(function Function) {
-	r.write(func(task *Task) { task.Logics[r.place].Ran = append(task.Logics[r.place].Ran, function) })
+func (r *recorder) Place() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.place
 }
 
-func (r *recorder) switched(thrown *vm.Exception) {
+func milliseconds(d time.Duration) float64 { return float64(max(d, 0).Microseconds()) / 1000 }
+
+func (r *recorder) Ran(function string) {
+	r.write(func(task *Task) { task.Logics[r.place].Ran = append(task.Logics[r.place].Ran, Function(function)) })
+}
+
+func (r *recorder) Switched(thrown *vm.Exception) {
 	r.write(func(task *Task) {
-		task.Status, task.Error = CompleteWithError, r.newError(thrown)
+		task.Status = CompleteWithError
+		task.Error = r.newError(thrown)
 		discardAnswer(task)
 	})
 }
 
-func (r *recorder) handlerThrew(thrown *vm.Exception) {
-	r.write(func(task *Task) { task.Status, task.Logics[r.place].HandlerError = SystemError, r.newError(thrown) })
+func (r *recorder) HandlerThrew(thrown *vm.Exception) {
+	r.write(func(task *Task) {
+		task.Status = SystemError
+		task.Logics[r.place].HandlerError = r.newError(thrown)
+	})
 }
 
-// halted ends the task before the end of its railway.
-func (r *recorder) halted(halt *vm.Halt) {
+func (r *recorder) Halted(halt *vm.Halt) {
 	r.write(func(task *Task) {
 		if halt.Thrown != nil && task.Error == nil {
 			task.Error = r.newError(halt.Thrown)
 		}
-		failure := &vm.Exception{Name: "SystemError", Message: halt.Error(), Fields: halt.Fields(), LastLog: r.log.last}
-		if task.Status = SystemError; errors.Is(halt.Cause, context.DeadlineExceeded) {
-			task.Status, failure.Name = Timeout, "TimeoutError"
+		failure := &vm.Exception{Name: "SystemError", Message: halt.Error(), Fields: halt.Fields(), LastLog: r.log.last, Cause: halt.Cause}
+		task.Status = SystemError
+		if errors.Is(halt.Cause, context.DeadlineExceeded) {
+			task.Status = Timeout
+			failure.Name = "TimeoutError"
 		}
 		failure.Stack = failure.Error() + halt.Frames
 		if task.Error == nil {
@@ -114,18 +120,17 @@ func (r *recorder) halted(halt *vm.Halt) {
 		}
 		task.stuck = halt.Stuck
 		discardAnswer(task)
-		r.end()
+		r.end(time.Now())
 	})
 }
 
-// arrived ends the task at the end of its railway.
-func (r *recorder) arrived() {
-	r.write(func(*Task) { r.end() })
+func (r *recorder) Arrived(at time.Time) {
+	r.write(func(*Task) { r.end(at) })
 }
 
-func (r *recorder) end() {
-	r.leave()
-	r.task.DurationMs = milliseconds(time.Since(r.started))
+func (r *recorder) end(at time.Time) {
+	r.leave(at)
+	r.task.DurationMs = milliseconds(at.Sub(r.started))
 	r.task.Logs = r.log.entries()
 	if r.task.Result == nil {
 		r.task.Result = json.RawMessage("null")
@@ -141,17 +146,11 @@ func discardAnswer(task *Task) {
 }
 
 func (r *recorder) newError(e *vm.Exception) *Error {
-	logic := r.process.logics[r.place].identity
+	logic := r.plan.Logics[r.place].Identity
 	return &Error{
-		Name: e.Name, Message: e.Message, Stack: e.Stack, Fields: e.Fields, LastLog: e.LastLog, Authored: e.Authored,
+		Name: e.Name, Message: e.Message, Stack: e.Stack, Fields: e.Fields, LastLog: e.LastLog, Authored: e.Authored, cause: e.Cause,
 		LogicName: cmp.Or(e.LogicName, logic.Name), LogicPermanentIdentity: logic.PermanentIdentity, LogicRevision: logic.Revision,
 	}
-}
-
-func (r *recorder) logic() *compiledLogic {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return &r.process.logics[r.place]
 }
 
 func (r *recorder) LastLog() *string {
@@ -160,35 +159,16 @@ func (r *recorder) LastLog() *string {
 	return r.log.last
 }
 
-func (r *recorder) Info() agent.TaskInfo {
-	return agent.TaskInfo{TaskID: r.taskID, ExecutionID: r.executionID, Process: r.process.identity, Logic: r.logic().identity}
-}
-
-// MaxValue leaves room for the copies that a value has on its way to a JavaScript string.
-func (r *recorder) MaxValue() int64 {
-	if memory := r.process.host.options.MaxMemory; memory > 0 {
-		return min(vm.MaxSize, memory/4)
-	}
-	return vm.MaxSize
-}
-
-func (r *recorder) Variable(name string) (value string, ok bool) {
-	if value, ok = r.input.Variables[name]; !ok {
-		value, ok = r.logic().variables[name]
-	}
-	return value, ok
-}
-
-func (r *recorder) Log(level agent.Level, message string) {
+func (r *recorder) AddLog(at time.Time, level agent.Level, message string) {
 	r.logging.Lock()
 	defer r.logging.Unlock()
 	var entry LogEntry
 	r.write(func(task *Task) {
-		entry = LogEntry{Time: time.Now().UTC(), Level: level, Logic: task.Logics[r.place].Name, Message: message}
+		entry = LogEntry{Time: at.UTC(), Level: level, Logic: task.Logics[r.place].Name, Message: message}
 		r.log.add(entry)
 	})
-	if r.input.OnLog != nil && !entry.Time.IsZero() {
-		r.input.OnLog(entry)
+	if r.onLog != nil && !entry.Time.IsZero() {
+		r.onLog(entry)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/railway"
 )
 
 // A Task is the record of one run of a process. Its JSON form is what `loc-host run --json` prints.
@@ -35,6 +36,13 @@ type Task struct {
 	// that says how many are left out.
 	Logs []LogEntry `json:"logs"`
 
+	// InDoubt tells that the task sent a write whose outcome is unknown, so that running it again could do that
+	// twice. It holds whether or not logic caught the error.
+	InDoubt bool `json:"inDoubt,omitempty"`
+	// Bystander marks a [SystemError] that is not the task's own fault: it had sent a write when its sandbox
+	// was lost, so it could not start again.
+	Bystander bool `json:"bystander,omitempty"`
+
 	reached, stuck bool
 }
 
@@ -59,8 +67,8 @@ func (t *Task) SwitchedAt() int {
 	return last
 }
 
-// Stuck tells that the task was given up inside a call that cannot be interrupted. That call still
-// has a goroutine, and perhaps ever more memory, until it returns or the program ends.
+// Stuck tells that the task was given up inside a call that cannot be interrupted. Without [Sandboxes], that
+// call still has a goroutine, and perhaps ever more memory, until it returns or the program ends.
 func (t *Task) Stuck() bool { return t.stuck }
 
 // A Status says how a task ended.
@@ -103,8 +111,8 @@ type Function string
 
 // The functions, by their names in JavaScript.
 const (
-	FunctionRun         Function = "run"
-	FunctionHandleError Function = "handleError"
+	FunctionRun         Function = railway.FunctionRun
+	FunctionHandleError Function = railway.FunctionHandleError
 )
 
 // A LogEntry is one message of a task's log.

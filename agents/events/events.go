@@ -18,8 +18,8 @@ func New(open statedb.Opener) *Agent {
 	log := eventlog.New(open)
 	return &Agent{log: log, Agent: agent.New("EventAgent", func(task agent.Task) client { return client{log, task} }, agent.Methods[client]{
 		"emit":              {Params: []agent.Param{{Name: "events", Kind: agent.JSON}}, Func: client.emit},
-		"search":            {Params: []agent.Param{{Name: "request", Kind: agent.Options, Optional: true}}, Func: client.search},
-		"searchWithPattern": {Params: []agent.Param{{Name: "request", Kind: agent.Options}}, Func: client.searchWithPattern},
+		"search":            {Params: []agent.Param{{Name: "request", Kind: agent.Options, Optional: true}}, Effect: agent.ReadOnly, Func: client.search},
+		"searchWithPattern": {Params: []agent.Param{{Name: "request", Kind: agent.Options}}, Effect: agent.ReadOnly, Func: client.searchWithPattern},
 	})}
 }
 

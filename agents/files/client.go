@@ -29,21 +29,22 @@ type client struct {
 }
 
 var clientMethods = agent.Methods[*client]{
-	"simpleGet": method((*client).get),
-	"simplePut": method((*client).put,
+	"simpleGet": method((*client).get, agent.ReadOnly),
+	"simplePut": method((*client).put, agent.Writes,
 		agent.Param{Name: "data", Kind: agent.Bytes}, agent.Param{Name: "options", Kind: agent.JSON, Optional: true}),
-	"delete":       method((*client).delete),
-	"list":         method((*client).list),
-	"createDirAll": method((*client).createDirAll),
+	"delete":       method((*client).delete, agent.Writes),
+	"list":         method((*client).list, agent.ReadOnly),
+	"createDirAll": method((*client).createDirAll, agent.Writes),
 }
 
 // An operation gets the call's first argument as a clean path.
 type operation func(c *client, ctx context.Context, name string, call *agent.Call) (any, error)
 
-func method(do operation, more ...agent.Param) agent.Method[*client] {
+func method(do operation, effect agent.Effect, more ...agent.Param) agent.Method[*client] {
 	return agent.Method[*client]{
 		Params: append([]agent.Param{{Name: "path", Kind: agent.String}}, more...),
 		Mode:   agent.Concurrent,
+		Effect: effect,
 		Func: func(c *client, ctx context.Context, call *agent.Call) (any, error) {
 			result, err := c.run(ctx, call, do)
 			if err != nil {

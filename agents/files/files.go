@@ -22,6 +22,6 @@ func New(connections agent.Connections[Store]) agent.Agent {
 		return clientMethods.Bind(&client{name, store, task.MaxValue(), semaphore.NewWeighted(maxCalls)}), nil
 	}
 	return agent.Stateless("FileStorageAgent", agent.Methods[agent.Task]{
-		"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.Connection}}, Mode: agent.Concurrent, Func: acquire},
+		"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.Connection}}, Mode: agent.Concurrent, Effect: agent.ReadOnly, Func: acquire},
 	})
 }

@@ -46,8 +46,8 @@ const (
 )
 
 // ReadAll reads a file that is said to have that size. One that is too big is refused unread.
-func ReadAll(file io.Reader, size, limit int64) ([]byte, error) {
-	data, err := bounded.ReadAll(file, size, limit)
+func ReadAll(ctx context.Context, file io.Reader, size, limit int64) ([]byte, error) {
+	data, err := bounded.ReadAll(ctx, file, size, limit)
 	if errors.Is(err, bounded.ErrTooLarge) {
 		return nil, fmt.Errorf("%w: it has at least %s, and the memory limit allows %s for one value",
 			ErrTooBig, humanize.IBytes(uint64(max(size, limit+1))), humanize.IBytes(uint64(limit)))

@@ -14,10 +14,10 @@ import (
 func TestReadAllOfAFileThatGrows(t *testing.T) {
 	big := strings.Repeat("0123456789", 100_000)
 	endless := io.MultiReader(strings.NewReader(big), strings.NewReader(big))
-	if _, err := files.ReadAll(endless, 10, int64(len(big))); !errors.Is(err, files.ErrTooBig) {
+	if _, err := files.ReadAll(t.Context(), endless, 10, int64(len(big))); !errors.Is(err, files.ErrTooBig) {
 		t.Errorf("past the limit: %v", err)
 	}
-	if data, err := files.ReadAll(strings.NewReader(big), -1, int64(len(big))); string(data) != big {
+	if data, err := files.ReadAll(t.Context(), strings.NewReader(big), -1, int64(len(big))); string(data) != big {
 		t.Errorf("got %d bytes: %v", len(data), err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"compress/flate"
 	"compress/gzip"
 	"compress/zlib"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -55,11 +56,11 @@ func (limit tooLarge) Error() string {
 }
 
 // readBody reads and decodes a body. The limit holds for what arrives and for each layer of it.
-func readBody(method string, response *http.Response, limit int64) ([]byte, error) {
+func readBody(ctx context.Context, method string, response *http.Response, limit int64) ([]byte, error) {
 	if method == http.MethodHead || response.StatusCode == http.StatusNotModified || response.Body == http.NoBody {
 		return []byte{}, nil
 	}
-	body, err := readAll(response.Body, response.ContentLength, limit)
+	body, err := readAll(ctx, response.Body, response.ContentLength, limit)
 	if err != nil || len(body) == 0 {
 		return body, err
 	}
@@ -68,7 +69,7 @@ func readBody(method string, response *http.Response, limit int64) ([]byte, erro
 		return nil, fmt.Errorf("it is compressed %d times over, and at most %d are decoded", len(encodings), maxEncodings)
 	}
 	for _, encoding := range slices.Backward(encodings) {
-		body, err = decode(decoders[encoding], body, limit)
+		body, err = decode(ctx, decoders[encoding], body, limit)
 		if err != nil {
 			return nil, fmt.Errorf("decoding %s: %w", encoding, err)
 		}
@@ -91,17 +92,17 @@ func encodingsOf(header http.Header) []string {
 	return encodings
 }
 
-func decode(open decoder, encoded []byte, limit int64) ([]byte, error) {
+func decode(ctx context.Context, open decoder, encoded []byte, limit int64) ([]byte, error) {
 	decoded, err := open(encoded)
 	if err != nil {
 		return nil, err
 	}
 	defer decoded.Close()
-	return readAll(decoded, int64(len(encoded)), limit)
+	return readAll(ctx, decoded, int64(len(encoded)), limit)
 }
 
-func readAll(from io.Reader, size, limit int64) ([]byte, error) {
-	data, err := bounded.ReadAll(from, size, limit)
+func readAll(ctx context.Context, from io.Reader, size, limit int64) ([]byte, error) {
+	data, err := bounded.ReadAll(ctx, from, size, limit)
 	if errors.Is(err, bounded.ErrTooLarge) {
 		return nil, tooLarge(limit)
 	}

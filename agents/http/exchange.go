@@ -55,6 +55,27 @@ type reply struct {
 	content []byte
 }
 
+// runAnnounced tells the engine of any request other than GET or HEAD, and of what became of it.
+func (e *exchange) runAnnounced(ctx context.Context, call *agent.Call) (agent.Fields, error) {
+	if (hop{method: e.method}).isRead() {
+		return e.run(ctx)
+	}
+	end, err := call.BeginWrite(ctx)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := e.run(ctx)
+	switch {
+	case err == nil:
+		end(agent.Done)
+	case e.inDoubt:
+		end(agent.Unknown)
+	default:
+		end(agent.RolledBack) // it reached no server
+	}
+	return answer, err
+}
+
 // run follows redirects itself, since http.Client's rules for them are not the Fetch standard's.
 func (e *exchange) run(ctx context.Context) (agent.Fields, error) {
 	target, err := e.service.resolve(e.path)
@@ -137,7 +158,7 @@ func (e *exchange) send(request *http.Request) (reply, error) {
 		drain(response)
 		return reply{Response: response}, nil
 	}
-	content, err := readBody(request.Method, response, e.maxAnswer)
+	content, err := readBody(request.Context(), request.Method, response, e.maxAnswer)
 	if err != nil {
 		return reply{}, fmt.Errorf("reading the answer: %w", err)
 	}

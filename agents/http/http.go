@@ -43,13 +43,13 @@ func New(connections agent.Connections[Connection]) agent.Agent {
 		return clientMethods.Bind(&client{name: name, service: service, maxAnswer: task.MaxValue()}), nil
 	}
 	return agent.Stateless("HttpAgent", agent.Methods[agent.Task]{
-		"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.Connection}}, Mode: agent.Concurrent, Func: acquire},
+		"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.Connection}}, Mode: agent.Concurrent, Effect: agent.ReadOnly, Func: acquire},
 	})
 }
 
 // The SDK turns a Request into these arguments, and the result into a Response.
 var clientMethods = agent.Methods[*client]{
-	"fetch": {Mode: agent.Concurrent, Func: (*client).fetch, Params: []agent.Param{
+	"fetch": {Mode: agent.Concurrent, Effect: agent.AnnouncesWrites, Func: (*client).fetch, Params: []agent.Param{
 		{Name: "path", Kind: agent.String},
 		{Name: "method", Kind: agent.String},
 		{Name: "headers", Kind: agent.List, Optional: true},
@@ -82,7 +82,7 @@ func (c *client) fetch(ctx context.Context, call *agent.Call) (any, error) {
 		service: c.service, maxAnswer: c.maxAnswer,
 		path: call.String(0), method: call.String(1), header: headerOf(call.List(2)), body: call.Bytes(3), redirect: call.String(4),
 	}
-	answer, err := e.run(ctx)
+	answer, err := e.runAnnounced(ctx, call)
 	if err != nil {
 		return nil, e.failure(c.name, err)
 	}

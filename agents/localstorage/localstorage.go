@@ -25,7 +25,7 @@ func New(open statedb.Opener) agent.Agent {
 
 	shared := newStore(open)
 	return agent.New("LocalStorageAgent", func(task agent.Task) client { return client{shared, task} }, agent.Methods[client]{
-		"get":          {Params: []agent.Param{key}, Func: client.get},
+		"get":          {Params: []agent.Param{key}, Effect: agent.ReadOnly, Func: client.get},
 		"putJson":      put(agent.JSON),
 		"putString":    put(agent.String),
 		"putByteArray": put(agent.Bytes),

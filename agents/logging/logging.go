@@ -3,12 +3,18 @@ package logging
 
 import (
 	"context"
+	"sync"
 
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
-// New makes the agent.
-func New() agent.Agent {
+// New gives the agent.
+func New() agent.Agent { return instance() }
+
+// instance is the one value of the agent, by which the engine knows that a sandbox has it too.
+var instance = sync.OnceValue(define)
+
+func define() agent.Agent {
 	value := agent.Param{Name: "value", Kind: agent.Text}
 	methods := agent.Methods[agent.Task]{
 		"log": {Params: []agent.Param{{Name: "level"}, value}, Mode: agent.Sync, Func: logAtNamedLevel},

@@ -26,7 +26,7 @@ func New(connections agent.Connections[Sender]) agent.Agent {
 		return clientMethods.Bind(client{name, sender}), nil
 	}
 	return agent.Stateless("MailAgent", agent.Methods[agent.Task]{
-		"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.Connection}}, Mode: agent.Concurrent, Func: acquire},
+		"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.Connection}}, Mode: agent.Concurrent, Effect: agent.ReadOnly, Func: acquire},
 	})
 }
 

@@ -3,14 +3,20 @@ package result
 
 import (
 	"context"
+	"sync"
 
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
-// New makes the agent.
-func New() agent.Agent {
+// New gives the agent.
+func New() agent.Agent { return instance() }
+
+// instance is the one value of the agent, by which the engine knows that a sandbox has it too.
+var instance = sync.OnceValue(define)
+
+func define() agent.Agent {
 	return agent.Stateless("ResultAgent", agent.Methods[agent.Task]{
 		"finalize":       {Params: []agent.Param{{Name: "value", Kind: agent.JSONOrBytes, Optional: true}}, Mode: agent.Sync, Func: finalize},
 		"httpStatusCode": {Params: []agent.Param{{Name: "code", Kind: agent.Int}}, Mode: agent.Sync, Func: setStatus},

@@ -3,12 +3,18 @@ package session
 
 import (
 	"context"
+	"sync"
 
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
-// New makes the agent. Each task has its own values.
-func New() agent.Agent {
+// New gives the agent. Each task has its own values.
+func New() agent.Agent { return instance() }
+
+// instance is the one value of the agent, by which the engine knows that a sandbox has it too.
+var instance = sync.OnceValue(define)
+
+func define() agent.Agent {
 	key := agent.Param{Name: "key", Kind: agent.String}
 	put := func(kind agent.Kind) agent.Method[store] {
 		return agent.Method[store]{Params: []agent.Param{key, {Name: "value", Kind: kind}}, Mode: agent.Instant, Func: store.put}

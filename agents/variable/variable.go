@@ -3,12 +3,18 @@ package variable
 
 import (
 	"context"
+	"sync"
 
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
-// New makes the agent.
-func New() agent.Agent {
+// New gives the agent.
+func New() agent.Agent { return instance() }
+
+// instance is the one value of the agent, by which the engine knows that a sandbox has it too.
+var instance = sync.OnceValue(define)
+
+func define() agent.Agent {
 	return agent.Stateless("LogicVariable", agent.Methods[agent.Task]{
 		"get": {Params: []agent.Param{{Name: "name"}}, Mode: agent.Sync, Func: get},
 	})

@@ -16,7 +16,7 @@ type Agent interface {
 	// Name is the name that logic imports, such as "SessionStorageAgent".
 	Name() string
 	// Open makes the agent's state for one task. It is called at most once in a task, and only if
-	// the task uses the agent. It must not block.
+	// the task uses the agent. It must not block, and it gives the same methods in every task.
 	Open(Task) Object
 }
 
@@ -44,6 +44,7 @@ type Releaser interface {
 type Signature struct {
 	Params []Param
 	Mode   Mode
+	Effect Effect
 }
 
 // A Mode says where a method runs and what logic gets back.
@@ -62,10 +63,14 @@ const (
 	Sync
 )
 
+// MayBlock tells whether methods of the mode run on a goroutine of their own.
+func (m Mode) MayBlock() bool { return m == Ordered || m == Concurrent }
+
 // A Method is one function of an object whose state is a T.
 type Method[T any] struct {
 	Params []Param
 	Mode   Mode
+	Effect Effect
 	Func   func(T, context.Context, *Call) (any, error)
 }
 
@@ -106,7 +111,7 @@ func (b *bound[T]) Methods() []string { return slices.Sorted(maps.Keys(b.methods
 
 func (b *bound[T]) Signature(name string) (Signature, bool) {
 	method, ok := b.methods[name]
-	return Signature{method.Params, method.Mode}, ok
+	return Signature{method.Params, method.Mode, method.Effect}, ok
 }
 
 func (b *bound[T]) Invoke(ctx context.Context, call *Call) (any, error) {

@@ -26,6 +26,8 @@ type Call struct {
 	// to this agent or its clients returns: no JavaScript is running, and it waits for no timer and
 	// no other agent. An agent whose calls can block one another finds a deadlock with it.
 	Stalled func() bool
+	// Writes is behind [Call.BeginWrite]. An agent that calls another passes it on.
+	Writes WriteLog
 }
 
 // String gives a [String], [Connection] or [Text] argument.

@@ -1,6 +1,11 @@
 package agent
 
-import "fmt"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
 
 // An Error is a method's failure, with the details that logic can read from it. Any other error
 // reaches logic with its message alone. The engine adds the fields "agent" and "operation".
@@ -29,6 +34,15 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Err }
+
+// isInDoubt tells whether an error leaves it open if a write took effect.
+func isInDoubt(err error) bool {
+	details, ok := errors.AsType[*Error](err)
+	if !ok {
+		return errors.Is(err, context.DeadlineExceeded)
+	}
+	return slices.ContainsFunc(details.Fields, func(field Field) bool { return field.Key == "inDoubt" && field.Value == any(true) })
+}
 
 // TypeError reports a wrong argument that its [Kind] let through. Name the argument in the
 // message; the engine puts the method's name before it.

@@ -3,6 +3,7 @@ package bounded
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 )
@@ -14,9 +15,13 @@ const minPiece, maxPiece = 512, 4 << 20
 
 // ReadAll reads at most limit bytes. It copies nothing if size is right; that may also be wrong, or
 // negative. It reads in pieces, since a buffer that doubles takes many times the limit to refuse.
-func ReadAll(r io.Reader, size, limit int64) ([]byte, error) {
+// It calls [Reserve] for each.
+func ReadAll(ctx context.Context, r io.Reader, size, limit int64) ([]byte, error) {
 	if size > limit {
 		return nil, ErrTooLarge
+	}
+	if err := Reserve(ctx, max(size, 0)); err != nil {
+		return nil, err
 	}
 	var full [][]byte
 	piece := make([]byte, 0, max(size, 0)+minPiece)
@@ -33,7 +38,12 @@ func ReadAll(r io.Reader, size, limit int64) ([]byte, error) {
 		case err != nil:
 			return nil, err
 		case len(piece) == cap(piece):
-			full, piece = append(full, piece), make([]byte, 0, min(total, maxPiece))
+			next := min(total, maxPiece)
+			if err := Reserve(ctx, 2*next); err != nil { // the pieces are copied at the end
+				return nil, err
+			}
+			full = append(full, piece)
+			piece = make([]byte, 0, next)
 		}
 	}
 }

@@ -54,7 +54,7 @@ func (s *store) Get(ctx context.Context, name string, limit int64) ([]byte, erro
 		return nil, failure(err)
 	}
 	defer body.Close()
-	data, err := files.ReadAll(body, info.Size, limit)
+	data, err := files.ReadAll(ctx, body, info.Size, limit)
 	return data, failure(err)
 }
 

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/invoke"
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
 
@@ -113,9 +115,10 @@ func (c *call) frames() []goja.StackFrame {
 }
 
 func (t *Task) invoke(c *call, js goja.FunctionCall) goja.Value {
+	t.noteCall()
 	if c.signature.Mode == agent.Sync {
 		t.takeArguments(c, js)
-		t.calls.run(t.ctx, c)
+		t.runAtOnce(c)
 		return t.outcome(c)
 	}
 
@@ -124,15 +127,26 @@ func (t *Task) invoke(c *call, js goja.FunctionCall) goja.Value {
 	if thrown := t.Try(func() { t.takeArguments(c, js) }); thrown != nil {
 		values.Check(c.reject(thrown.Value()))
 	} else if c.signature.Mode == agent.Instant && !c.client.busy {
-		t.calls.run(t.ctx, c)
+		t.runAtOnce(c)
 		t.deliver(c)
 	} else if !t.hasThrown() { // else it never starts, so that a branch which is still running cannot commit
 		// An error that is made when the call has finished would have no frames.
 		c.Site, c.sequence = t.CaptureCallStack(0, nil), t.nextSequence()
+		c.Writes = t.host
 		t.host.Reach()
 		t.calls.schedule(t.ctx, c)
 	}
 	return t.ToValue(promise)
+}
+
+// runAtOnce runs a call on the task's own goroutine. In a sandbox that may wait for the host, and so be cut
+// short by the task's end, which logic must not be able to catch.
+func (t *Task) runAtOnce(c *call) {
+	t.calls.run(t.ctx, c)
+	if c.err != nil && t.ctx.Err() != nil {
+		t.stop(context.Cause(t.ctx), "", t.CaptureCallStack(0, nil))
+		panic(t.halt)
+	}
 }
 
 func (t *Task) takeArguments(c *call, js goja.FunctionCall) {
@@ -204,7 +218,7 @@ func (t *Task) agentError(c *call) *goja.Object {
 	if frames == nil {
 		frames = t.CaptureCallStack(0, nil)
 	}
-	if cause, ok := errors.AsType[*Panic](c.err); ok {
+	if cause, ok := errors.AsType[*invoke.Panic](c.err); ok {
 		t.stop(cause, "", frames)
 		panic(cause)
 	}
@@ -217,13 +231,14 @@ func (t *Task) agentError(c *call) *goja.Object {
 	for _, field := range c.fields(details) {
 		t.Define(err, field[0], t.ToValue(field[1]))
 	}
+	t.failures.Add(err, c.err)
 	return t.Assign(err, details.Fields)
 }
 
 // releaseClients ends the logic's hold on what it acquired. The first error fails it.
 func (t *Task) releaseClients() {
 	for _, c := range t.calls.release(t.ctx) {
-		if _, panicked := errors.AsType[*Panic](c.err); panicked || !t.failed() {
+		if _, panicked := errors.AsType[*invoke.Panic](c.err); panicked || !t.failed() {
 			t.enter(func() { panic(t.agentError(c)) })
 		}
 	}

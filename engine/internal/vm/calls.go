@@ -5,13 +5,10 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/invoke"
 )
-
-// releaseTimeout bounds a rollback on a connection that no longer answers.
-const releaseTimeout = 5 * time.Second
 
 // calls runs a task's agent calls and keeps the clients that they return. It never touches JavaScript.
 type calls struct {
@@ -106,18 +103,11 @@ func (s *calls) oldest() (oldest *call) {
 
 // run calls the method on the present goroutine.
 func (s *calls) run(ctx context.Context, c *call) {
-	defer catchPanic(&c.err)
-	c.result, c.err = c.client.object.Invoke(ctx, &c.Call)
+	c.result, c.err = invoke.Method(ctx, c.client.object, c.signature, &c.Call)
 	if _, ok := c.result.(agent.Object); ok && c.err == nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.acquired = append(s.acquired, c)
-	}
-}
-
-func catchPanic(err *error) {
-	if value := recover(); value != nil {
-		*err = newPanic(value)
 	}
 }
 
@@ -126,19 +116,12 @@ func (s *calls) release(ctx context.Context) (failed []*call) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, acquire := range slices.Backward(s.acquired) {
-		if err := release(ctx, acquire.result.(agent.Object)); err != nil {
+		if err := invoke.Release(ctx, acquire.result.(agent.Object)); err != nil {
 			failed = append(failed, &call{Call: agent.Call{Method: "release", Site: acquire.Site}, client: acquire.client, err: err})
 		}
 	}
 	s.acquired = nil
 	return failed
-}
-
-func release(ctx context.Context, client agent.Object) (err error) {
-	defer catchPanic(&err)
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
-	defer cancel()
-	return client.Release(ctx)
 }
 
 // close cancels the calls that are running, waits for them, and releases every client.

@@ -3,13 +3,12 @@ package vm
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"github.com/dop251/goja"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/invoke"
 	"github.com/loc-host/loc-host/engine/internal/vm/trace"
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
@@ -24,6 +23,8 @@ type Exception struct {
 	LogicName string
 	// Authored tells that the process's own code chose the message.
 	Authored bool
+	// Cause is the Go error of the agent call that failed, if that is what was thrown, or its cause.
+	Cause error
 
 	original *goja.Object // what handlers get copies of; no JavaScript can reach it
 }
@@ -45,6 +46,7 @@ func (t *Task) newException(value goja.Value, lastLog *string) *Exception {
 	e := &Exception{LastLog: lastLog, original: t.CopyError(err)}
 	e.Name, e.Message = t.Header(e.original)
 	e.Authored = !isError || t.isAuthored(err)
+	e.Cause = t.goError(err)
 	if e.Stack = t.stack(e.original); !strings.Contains(strings.TrimPrefix(e.Stack, e.Error()), trace.Prefix) {
 		e.Stack += t.stepFrame()
 		values.DefineHidden(e.original, "stack", t.ToValue(e.Stack))
@@ -82,6 +84,23 @@ func (t *Task) isAuthored(err *goja.Object) bool {
 		class = values.OrUndefined(constructor.Get("name")).String()
 	}
 	return t.program.trace.Constructs(frames, class)
+}
+
+// goError finds an agent's Go error behind an error or its causes.
+func (t *Task) goError(err *goja.Object) error {
+	const mostCauses = 16 // they may form a cycle
+	for range mostCauses {
+		if err == nil || t.failures.IsEmpty() {
+			break
+		}
+		if found := t.failures.Find(err); found != nil {
+			return found
+		}
+		var cause goja.Value
+		_ = t.Try(func() { cause = err.Get("cause") }) // a getter that throws ends the chain
+		err, _ = cause.(*goja.Object)
+	}
+	return nil
 }
 
 // customError wraps a thrown value that is no Error.
@@ -131,10 +150,14 @@ type Halt struct {
 	Stuck bool
 	// Frames is the part of a stack that follows its first line.
 	Frames string
+	// AfterFrames tells that Frames are only those of the task's last agent call.
+	AfterFrames bool
 }
 
 func (h *Halt) Error() string {
 	switch {
+	case h.Stuck && h.AfterFrames:
+		return h.Cause.Error() + " in a call that cannot be interrupted, some time after this agent call"
 	case h.Stuck:
 		return h.Cause.Error() + " in a call that cannot be interrupted"
 	case h.Awaited != "":
@@ -146,7 +169,7 @@ func (h *Halt) Error() string {
 // Fields gives the error's other fields, or nil.
 func (h *Halt) Fields() map[string]json.RawMessage {
 	texts := h.Call
-	if panicked, ok := errors.AsType[*Panic](h.Cause); ok {
+	if panicked, ok := errors.AsType[*invoke.Panic](h.Cause); ok {
 		texts = [][2]string{{"goStack", panicked.GoStack}}
 	}
 	if h.Stuck {
@@ -170,13 +193,3 @@ func (t *Task) stop(cause error, awaited string, frames []goja.StackFrame) {
 		t.halt.Frames = t.stepFrame()
 	}
 }
-
-// A Panic is a panic in Go code that logic called.
-type Panic struct {
-	Value   any
-	GoStack string
-}
-
-func newPanic(value any) *Panic { return &Panic{value, string(debug.Stack())} }
-
-func (p *Panic) Error() string { return fmt.Sprint("Go code panicked: ", p.Value) }

@@ -12,7 +12,7 @@ import (
 
 // Receive takes the place of [Task.Run] in a task that starts with an error: it throws that.
 func (t *Task) Receive(file int, incoming Exception) error {
-	t.file, t.function = file, ""
+	t.startStep(file, "")
 	t.enter(func() { t.fail(t.errorOf(incoming), incoming.LastLog) })
 	if thrown := t.exception; thrown != nil && incoming.LogicName != "" {
 		thrown.LogicName = incoming.LogicName

@@ -3,17 +3,18 @@ package vm
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 
 	"github.com/dop251/goja"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/invoke"
 	"github.com/loc-host/loc-host/engine/internal/vm/values"
 )
 
 // A Host is the engine's side of a task.
 type Host interface {
 	agent.Task
+	agent.WriteLog
 	// LastLog gives the last message logged, or nil.
 	LastLog() *string
 	// TaskField gives ctx.task for the logic at a place on the railway.
@@ -22,9 +23,11 @@ type Host interface {
 	Payload() agent.Fields
 	// Reach is told of each call of an agent that gets a goroutine.
 	Reach()
+	// Executing is told when the task begins to run JavaScript, and when it stops to wait.
+	Executing(bool)
 }
 
-// A Task is one task's use of a runtime. Only Executing, Interrupt and Close may be called from another
+// A Task is one task's use of a runtime. Only Interrupt, GiveUp and Close may be called from another
 // goroutine than the one that runs it.
 //
 // Its steps give nil, an [*Exception] after which the railway goes on, or a [*Halt] after which
@@ -42,11 +45,13 @@ type Task struct {
 	halt      *Halt
 	lastThrow throwSite
 	failing   int
-	executing atomic.Int32
+	entered   int // how many calls of enter are under way
+	lastSeen  lastSeen
 
 	rejections map[*goja.Promise]rejection // those that nothing handles yet
 	timers     timers
 	calls      calls
+	failures   invoke.Failures[*goja.Object] // by the errors that logic got for them
 }
 
 // Begin starts a task, which must be closed. The context's end halts it.
@@ -54,9 +59,6 @@ func (r *Runtime) Begin(ctx context.Context, host Host) *Task {
 	r.task = &Task{Runtime: r, ctx: ctx, host: host}
 	return r.task
 }
-
-// Executing tells whether the task is running JavaScript, rather than waiting.
-func (t *Task) Executing() bool { return t.executing.Load() > 0 }
 
 // Leftover gives the runtime of a task that has ended uninterrupted, or nil if it is unfit for another.
 func (t *Task) Leftover() *Runtime {
@@ -78,7 +80,7 @@ func (t *Task) Load(file int) error {
 	if t.logics[file].loaded {
 		return nil
 	}
-	t.file, t.function = file, ""
+	t.startStep(file, "")
 	promise := t.begin(func() goja.Value { return t.load(file) })
 	t.await(promise)
 	if t.failed() {
@@ -90,7 +92,7 @@ func (t *Task) Load(file int) error {
 
 // Run calls the run of a loaded file, as the logic at a place on the railway, until it has finished.
 func (t *Task) Run(file, place int) error {
-	t.file, t.function = file, "run"
+	t.startStep(file, "run")
 	return t.finish(t.begin(func() goja.Value {
 		return t.callLogic(t.logics[file].run, t.logicContext(place))
 	}))
@@ -106,7 +108,7 @@ func (t *Task) Handle(file, place int, exception *Exception) error {
 	if !t.HasHandler(file) {
 		return t.finish(nil)
 	}
-	t.file, t.function = file, "handleError"
+	t.startStep(file, "handleError")
 	return t.finish(t.begin(func() goja.Value {
 		return t.callLogic(t.logics[file].handleError, t.logicContext(place), t.CopyError(exception.original))
 	}))
@@ -167,9 +169,15 @@ func (t *Task) failed() bool {
 
 // enter runs code that touches JavaScript, and notes any way in which that fails.
 func (t *Task) enter(code func()) {
-	t.executing.Add(1)
+	t.entered++
+	if t.entered == 1 {
+		t.host.Executing(true)
+	}
 	defer func() {
-		t.executing.Add(-1)
+		t.entered--
+		if t.entered == 0 {
+			t.host.Executing(false)
+		}
 		switch cause := recover().(type) {
 		case nil:
 		case *goja.InterruptedError:
@@ -178,7 +186,10 @@ func (t *Task) enter(code func()) {
 			t.spoiled = true
 			t.failWith("RangeError", values.TooDeep, cause.Stack())
 		default:
-			t.stop(newPanic(cause), "", nil)
+			if t.ctx.Err() != nil { // a call that waited for a sandbox's host was cut short
+				t.stop(context.Cause(t.ctx), "", nil)
+			}
+			t.stop(invoke.NewPanic(cause), "", nil)
 		}
 	}()
 	if t.ctx.Err() != nil {

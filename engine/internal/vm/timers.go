@@ -129,7 +129,10 @@ func (q *timerQueue) Pop() any {
 // globalsHost gives the globals the task that the runtime is running.
 type globalsHost struct{ *Runtime }
 
-func (h globalsHost) Log(level agent.Level, message string) { h.task.host.Log(level, message) }
+func (h globalsHost) Log(level agent.Level, message string) {
+	h.task.noteCall()
+	h.task.host.Log(level, message)
+}
 
 func (h globalsHost) StopTimer(id int64) {
 	if found := h.task.timers.byID[id]; found != nil {

@@ -44,14 +44,14 @@ func (s Store) Get(ctx context.Context, name string, limit int64) (data []byte, 
 	err = s(ctx, func(root FS) error {
 		found, err := walk{FS: root}.to(name)
 		if err == nil {
-			data, err = read(root, found, limit)
+			data, err = read(ctx, root, found, limit)
 		}
 		return err
 	})
 	return data, err
 }
 
-func read(root FS, found place, limit int64) ([]byte, error) {
+func read(ctx context.Context, root FS, found place, limit int64) ([]byte, error) {
 	if err := found.needFile(); err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func read(root FS, found place, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return files.ReadAll(file, size, limit)
+	return files.ReadAll(ctx, file, size, limit)
 }
 
 // Put makes or replaces a file. Through a link it replaces the link's target.

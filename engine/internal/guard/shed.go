@@ -1,0 +1,117 @@
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/loc-host/loc-host/internal/heap"
+)
+
+// leastHeld spares the tasks that hold no more than any runtime does.
+const leastHeld = 1 << 20
+
+// An Overrun is the cause with which the guard stops a task.
+type Overrun struct {
+	// Held is an estimate, and Limit the limit of the whole host, in bytes.
+	Held, Limit int64
+}
+
+func (o *Overrun) Error() string {
+	return fmt.Sprintf("the host passed its memory limit of %d MiB, and stopped this task, which held about %d MiB", o.Limit>>20, o.Held>>20)
+}
+
+// A Verdict is what came of stopping a task.
+type Verdict struct {
+	// ID is that of the task's account.
+	ID      uint64
+	Overrun *Overrun
+	// Stuck tells that the task did not end in time, and still has its memory.
+	Stuck bool
+	// Innocent tells that its end freed far less than it was thought to hold.
+	Innocent bool
+}
+
+// Explains tells whether the tasks hold enough to be the reason that a limit was passed. If not, the memory
+// is the program's own, and stopping a task would not help.
+func (u Usage) Explains(limit int64) bool { return u.Held >= limit/8 && u.Largest >= leastHeld }
+
+// AddCache has memory that outlives tasks thrown away before any task is stopped. drop tells whether there
+// was any, and whether to call it again next time.
+func (g *Guard) AddCache(drop func() (dropped, keep bool)) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.caches = append(g.caches, drop)
+}
+
+// DropCaches throws away what [Guard.AddCache] names, and tells whether there was any.
+func (g *Guard) DropCaches() (anyDropped bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.caches = slices.DeleteFunc(g.caches, func(drop func() (bool, bool)) bool {
+		dropped, keep := drop()
+		anyDropped = anyDropped || dropped
+		return !keep
+	})
+	return anyDropped
+}
+
+// Collect collects the garbage. It gives the usage with no more live memory than is certain: a collection
+// counts all that is allocated while it runs as live, of which up to doubt bytes are taken off.
+func (g *Guard) Collect(doubt int64) Usage {
+	before := heap.Allocated()
+	runtime.GC()
+	usage := g.Sample()
+	usage.Live -= min(usage.Allocated-before, doubt)
+	return usage
+}
+
+// StopLargest stops the task that holds most, and waits for it to end, but no longer than the timeout. It
+// gives false if no task holds much.
+func (g *Guard) StopLargest(limit int64, timeout time.Duration) (Verdict, bool) {
+	before := heap.Read().Live
+	suspect, overrun := g.accuse(limit)
+	if suspect == nil {
+		return Verdict{}, false
+	}
+	verdict := Verdict{ID: suspect.id, Overrun: overrun}
+	suspect.stop(overrun)
+	select {
+	case <-suspect.gone:
+	case <-time.After(timeout):
+		verdict.Stuck = true
+		return verdict, true
+	}
+	freed := before - g.Collect(overrun.Held/4).Live
+	verdict.Innocent = freed < overrun.Held/4
+	return verdict, true
+}
+
+func (g *Guard) accuse(limit int64) (*Account, *Overrun) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var suspect *Account
+	for account := range g.accounts {
+		if suspect == nil || cmp.Or(cmp.Compare(account.held, suspect.held), cmp.Compare(account.total, suspect.total)) > 0 {
+			suspect = account
+		}
+	}
+	if suspect == nil || suspect.held < leastHeld {
+		return nil, nil
+	}
+	if suspect.gone == nil {
+		suspect.gone = make(chan struct{})
+	}
+	return suspect, &Overrun{Held: suspect.held, Limit: limit}
+}
+
+// AssumeAllLive takes all that was allocated since the last collection to be held. It is for a heap that has
+// grown so fast that there is no time to collect it.
+func (g *Guard) AssumeAllLive() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.shareGrowth(g.last.Used-g.last.Live, g.last.Used)
+	g.last.Live = g.last.Used
+}

@@ -1,0 +1,94 @@
+package railway
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// A Request is the HTTP request that logic reads from its ctx, with every default filled in.
+type Request struct {
+	Method, Scheme, Host, Path, Query, Version string
+	Header                                     http.Header
+	Params                                     map[string]string
+	Body                                       []byte
+	RouteID, RouteName                         string
+}
+
+const gatewayID = "00000000-0000-0000-0000-000000000000"
+
+// Payload gives what ctx.payload() resolves to.
+func (t *Task) Payload() agent.Fields {
+	r := t.Request
+	if r == nil {
+		return fields("event", agent.Fields{})
+	}
+	var params any = agent.Fields{}
+	if len(r.Params) > 0 {
+		params = r.Params
+	}
+	request := fields("method", r.Method, "scheme", r.Scheme, "host", r.Host, "path", r.Path, "query", r.Query,
+		"headers", headerFields(r.Header), "version", r.Version, "data", r.Body, "params", params)
+	return fields("http", fields(
+		"requestId", t.ExecutionID,
+		"apiGatewayIdentityContext", fields("id", gatewayID, "name", "loc-host"),
+		"apiRouteIdentityContext", fields("id", r.RouteID, "name", r.RouteName),
+		"request", request,
+	))
+}
+
+func headerFields(header http.Header) agent.Fields {
+	if len(header) == 0 {
+		return nil
+	}
+	joined := make(map[string][]string, len(header))
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		lower := strings.ToLower(name)
+		joined[lower] = append(joined[lower], header[name]...)
+	}
+	headers := make(agent.Fields, 0, len(joined))
+	for _, name := range slices.Sorted(maps.Keys(joined)) {
+		separator := ", "
+		if name == "cookie" {
+			separator = "; "
+		}
+		headers = append(headers, agent.Field{Key: name, Value: strings.Join(joined[name], separator)})
+	}
+	return headers
+}
+
+// TaskField gives ctx.task for the logic at a place on the railway.
+func (t *Task) TaskField(place int) agent.Fields {
+	executed := make([]any, place)
+	for i := range executed {
+		executed[i] = identityFields(t.Logics[i].Identity)
+	}
+	task := fields(
+		"taskKey", fields("taskId", t.TaskID, "executionId", t.ExecutionID),
+		"taskId", fields("id", t.TaskID, "executionId", t.ExecutionID),
+		"startTimestamp", t.Started, "startAt", t.Started,
+		"dataProcess", identityFields(t.Process),
+		"currentLogic", identityFields(t.Logics[place].Identity),
+		"executedLogics", executed,
+	)
+	if t.Item != nil {
+		task = append(task, agent.Field{Key: "input", Value: t.Item})
+	}
+	return task
+}
+
+func identityFields(id agent.Identity) agent.Fields {
+	return fields("name", id.Name, "permanentIdentity", id.PermanentIdentity, "revision", id.Revision)
+}
+
+// fields makes an object of keys and values in turn.
+func fields(pairs ...any) agent.Fields {
+	object := make(agent.Fields, len(pairs)/2)
+	for i := range object {
+		object[i] = agent.Field{Key: pairs[2*i].(string), Value: pairs[2*i+1]}
+	}
+	return object
+}

@@ -1,0 +1,106 @@
+package railway
+
+import (
+	"context"
+	"runtime/pprof"
+	"sync"
+	"time"
+	"weak"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/guard"
+	"github.com/loc-host/loc-host/engine/internal/vm"
+)
+
+// Grace is how long a halted task has to stop and roll back before it is given up.
+const Grace = 750 * time.Millisecond
+
+// An Executor runs the tasks of one program in this process. It is safe for concurrent use.
+type Executor struct {
+	program *vm.Program
+	agents  map[string]agent.Agent
+	reused  *idleRuntimes // nil if each task has a new runtime
+}
+
+// NewExecutor makes an executor. With reuse it keeps runtimes from task to task, until the guard, if there is
+// one, finds memory short.
+func NewExecutor(program *vm.Program, agents map[string]agent.Agent, reuse bool, memory *guard.Guard) *Executor {
+	e := &Executor{program: program, agents: agents}
+	if !reuse {
+		return e
+	}
+	e.reused = &idleRuntimes{}
+	if memory != nil {
+		pointer := weak.Make(e.reused)
+		memory.AddCache(func() (dropped, keep bool) {
+			runtimes := pointer.Value()
+			return runtimes != nil && runtimes.drop(), runtimes != nil
+		})
+	}
+	return e
+}
+
+// Start runs a task on a goroutine of its own, which has the profiler labels of ctx. The end of ctx halts the
+// task. agents, unless it is nil, replaces the executor's own.
+//
+// It calls done once: when the task has ended, or a [Grace] after ctx has. A built-in that is running cannot be
+// interrupted, so the goroutine may outlive that.
+func (e *Executor) Start(ctx context.Context, task *Task, agents map[string]agent.Agent, done func()) {
+	done = sync.OnceFunc(done)
+	go func() {
+		pprof.SetGoroutineLabels(ctx)
+		growStack(0)
+		e.run(ctx, task, agents, done)
+		task.Account.Close()
+		done()
+	}()
+}
+
+func (e *Executor) run(ctx context.Context, task *Task, agents map[string]agent.Agent, givenUp func()) {
+	runtime, era := e.runtime(agents)
+	js := runtime.Begin(ctx, task)
+
+	finished := make(chan struct{})
+	keepRunning := context.AfterFunc(ctx, func() {
+		js.Interrupt()
+		select {
+		case <-finished:
+		case <-time.After(Grace):
+			task.Halted(js.GiveUp())
+			go js.Close()
+			givenUp()
+		}
+	})
+	run(task, js)
+	js.Close()
+	close(finished)
+
+	uninterrupted := keepRunning()
+	if uninterrupted && e.reused != nil && agents == nil {
+		if leftover := js.Leftover(); leftover != nil {
+			e.reused.keep(leftover, era)
+		}
+	}
+}
+
+func (e *Executor) runtime(agents map[string]agent.Agent) (runtime *vm.Runtime, era int) {
+	if agents != nil {
+		return vm.NewRuntime(e.program, agents), 0
+	}
+	if e.reused != nil {
+		runtime, era = e.reused.take()
+	}
+	if runtime == nil {
+		runtime = vm.NewRuntime(e.program, e.agents)
+	}
+	return runtime, era
+}
+
+// growStack gives a new goroutine the stack that a task needs, at once and while there is nothing on it
+// to move. Doubling it again and again from deep in goja is a thirtieth of a small task's time.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [24 << 10]byte
+	return room[i]
+}

@@ -1,0 +1,216 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/guard"
+	"github.com/loc-host/loc-host/engine/internal/railway"
+	"github.com/loc-host/loc-host/engine/internal/sandbox/wire"
+	"github.com/loc-host/loc-host/engine/internal/vm"
+)
+
+// A Record is a task's record, with what the host knows of its writes.
+type Record interface {
+	railway.Record
+	// HasWritten tells whether the task has sent a write that was not rolled back.
+	HasWritten() bool
+}
+
+// A Lease is a task's place in a sandbox.
+type Lease struct {
+	sandbox *sandbox
+	code    *Code
+}
+
+// An attempt is one run of a task in a sandbox, as the host sees it.
+type attempt struct {
+	Lease
+	id     uint64
+	ctx    context.Context
+	job    *railway.Job
+	record Record
+	calls  calls
+
+	ended  chan *Loss // gets nil if the record is complete
+	retire atomic.Bool
+
+	// Only the handler of the present event uses these.
+	recorded bool     // the record has ended
+	accused  *vm.Halt // for its memory, and the verdict has yet to come
+	judged   bool
+
+	mu       sync.Mutex
+	backlog  []func()
+	draining bool
+}
+
+// Run runs a task, and halts it when ctx ends. agents, unless it is nil, replaces those of the code.
+//
+// It gives nil if the record is complete. After a [Loss] the record has what the task had done, and has not ended.
+// Either way the task's calls have ended and its clients are released, unless an agent took too long over that.
+func (l *Lease) Run(ctx context.Context, job *railway.Job, record Record, agents map[string]agent.Agent) *Loss {
+	s := l.sandbox
+	a := &attempt{Lease: *l, id: ids.Add(1), ctx: ctx, job: job, record: record, ended: make(chan *Loss, 1)}
+	a.calls.open(a, agents)
+	defer func() { s.pool.release(s, a.retire.Load()) }()
+	defer a.calls.close()
+	defer s.drop(a)
+
+	start := wire.New(wire.Start, a.id).Uint(l.code.id).Bool(s.group.alone).Job(job).Agents(s.pool.describe(agents))
+	if crash := s.begin(a, start); crash != nil {
+		return crash.lossOf(a.id)
+	}
+	select {
+	case loss := <-a.ended:
+		return loss
+	case <-ctx.Done():
+	}
+
+	s.Send(wire.New(wire.Stop, a.id))
+	select {
+	case loss := <-a.ended:
+		return loss
+	case <-time.After(2 * railway.Grace): // the sandbox gives a task up after one, if it can do anything at all
+		a.retire.Store(true)
+		return &Loss{Cause: context.Cause(ctx)}
+	}
+}
+
+// receive has a task's events handled in order. The sandbox's reader handles most itself. From one that may
+// block, such as a log message for a slow terminal, a goroutine takes over until it has caught up.
+func (a *attempt) receive(handle func(), mayBlock bool) {
+	a.mu.Lock()
+	if !a.draining && !mayBlock {
+		a.mu.Unlock()
+		handle()
+		return
+	}
+	defer a.mu.Unlock()
+	a.backlog = append(a.backlog, handle)
+	if !a.draining {
+		a.draining = true
+		go a.drain()
+	}
+}
+
+func (a *attempt) drain() {
+	for {
+		a.mu.Lock()
+		events := a.backlog
+		a.backlog = nil
+		a.draining = len(events) > 0
+		a.mu.Unlock()
+		if len(events) == 0 {
+			return
+		}
+		for _, handle := range events {
+			handle()
+		}
+	}
+}
+
+func (a *attempt) handle(frame *wire.Frame) {
+	switch frame.Kind {
+	case wire.Describe, wire.Invoke, wire.Release, wire.CatchUp:
+		a.calls.start(frame)
+		return
+	case wire.Stalled:
+		a.calls.stalledOn.Store(new(frame.Text()))
+	case wire.End:
+		if a.accused == nil {
+			a.finish(&Loss{Cause: wire.ErrMalformed})
+		}
+	default:
+		a.handleEvent(frame)
+	}
+	if frame.Err() != nil {
+		a.sandbox.kill()
+	}
+}
+
+// handleEvent passes an event on to the record.
+func (a *attempt) handleEvent(frame *wire.Frame) {
+	switch r := a.record; frame.Kind {
+	case wire.Enter:
+		if place := frame.Int(); place >= 0 && place < int64(len(a.code.program.Plan.Logics)) {
+			r.Enter(int(place), a.readTime(frame))
+		}
+	case wire.Ran:
+		r.Ran(frame.Text())
+	case wire.Switched:
+		r.Switched(a.calls.withGoError(frame.Exception()))
+	case wire.HandlerThrew:
+		r.HandlerThrew(a.calls.withGoError(frame.Exception()))
+	case wire.Halted:
+		a.halted(frame.Halt())
+	case wire.Arrived:
+		r.Arrived(a.readTime(frame))
+		a.recorded = true
+	case wire.Log:
+		r.AddLog(a.readTime(frame), agent.Level(frame.Int()), frame.Text())
+	case wire.SetResult:
+		var result []byte
+		if present := frame.Bool(); present {
+			result = frame.Bytes()
+		}
+		r.SetResult(result)
+	case wire.SetResultBytes:
+		r.SetResultBytes(frame.Bytes())
+	case wire.SetHTTPStatus:
+		r.SetHTTPStatus(int(frame.Int()))
+	case wire.SetHTTPHeader:
+		r.SetHTTPHeader(frame.Text(), frame.Text())
+	}
+}
+
+func (a *attempt) readTime(frame *wire.Frame) time.Time {
+	return a.job.Started.Add(time.Duration(frame.Int()))
+}
+
+func (a *attempt) halted(halt *vm.Halt) {
+	if halt.Stuck {
+		a.retire.Store(true)
+	}
+	if halt.Thrown != nil {
+		a.calls.withGoError(halt.Thrown)
+	}
+	if errors.Is(halt.Cause, wire.ErrStopped) && a.ctx.Err() != nil {
+		halt.Cause = context.Cause(a.ctx)
+	}
+	if _, overrun := errors.AsType[*guard.Overrun](halt.Cause); overrun && !a.judged {
+		a.accused = halt
+		return
+	}
+	a.record.Halted(halt)
+	a.recorded = true
+}
+
+// judge takes the verdict on a task that was stopped for its memory. The task may have ended by itself first.
+func (a *attempt) judge(innocent bool) {
+	a.judged = true
+	if a.accused == nil {
+		return
+	}
+	if !innocent {
+		a.halted(a.accused)
+	}
+	a.finish(&Loss{Cause: errShortOfMemory})
+}
+
+var errShortOfMemory = errors.New("the host passed its memory limit")
+
+// finish ends the attempt. The loss counts only if the record has not ended.
+func (a *attempt) finish(loss *Loss) {
+	if a.recorded {
+		loss = nil
+	}
+	select {
+	case a.ended <- loss:
+	default:
+	}
+}

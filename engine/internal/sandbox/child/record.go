@@ -1,0 +1,87 @@
+package child
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/railway"
+	"github.com/loc-host/loc-host/engine/internal/sandbox/wire"
+	"github.com/loc-host/loc-host/engine/internal/vm"
+)
+
+// mostUnread is how many bytes a task may be ahead of its host.
+const mostUnread = 256 << 10
+
+// send passes on an event that the record must have if the next line of JavaScript crashes the sandbox.
+func (t *task) send(m *wire.Message) {
+	t.sandbox.Send(m)
+	if t.final.Load() {
+		t.sandbox.Flush()
+	}
+}
+
+func (t *task) since(at time.Time) int64 { return int64(at.Sub(t.started)) }
+
+func (t *task) Enter(place int, at time.Time) {
+	t.place.Store(int64(place))
+	t.send(t.message(wire.Enter).Int(int64(place)).Int(t.since(at)))
+}
+
+func (t *task) Place() int { return int(t.place.Load()) }
+
+func (t *task) Ran(function string) { t.send(t.message(wire.Ran).Text(function)) }
+
+func (t *task) Switched(e *vm.Exception) { t.send(t.message(wire.Switched).Exception(e)) }
+
+func (t *task) HandlerThrew(e *vm.Exception) { t.send(t.message(wire.HandlerThrew).Exception(e)) }
+
+func (t *task) Halted(halt *vm.Halt) { t.sandbox.Send(t.message(wire.Halted).Halt(halt)) }
+
+func (t *task) Arrived(at time.Time) { t.sandbox.Send(t.message(wire.Arrived).Int(t.since(at))) }
+
+func (t *task) AddLog(at time.Time, level agent.Level, message string) {
+	t.lastLog.Store(new(railway.ClipMessage(message)))
+	m := t.message(wire.Log).Int(t.since(at)).Int(int64(level)).Text(message)
+	t.send(m)
+	t.keepPace(m)
+}
+
+// keepPace waits for the host whenever the task is far ahead of it. Else logic that logs or answers in a loop
+// would fill the memory with messages.
+func (t *task) keepPace(sent *wire.Message) {
+	if t.unread.Add(int64(sent.Size())) > mostUnread {
+		t.unread.Store(0)
+		_, _ = t.ask(t.ctx, &request{kind: wire.CatchUp}, nil) // it fails only if the task has been stopped
+	}
+}
+
+func (t *task) LastLog() *string { return t.lastLog.Load() }
+
+// A crash discards the answer, so these need not be in the pipe at once.
+
+func (t *task) SetResult(result json.RawMessage) {
+	t.sendAnswer(t.message(wire.SetResult).Bool(result != nil).Bytes(result))
+}
+
+func (t *task) SetResultBytes(data []byte) { t.sendAnswer(t.message(wire.SetResultBytes).Bytes(data)) }
+
+func (t *task) SetHTTPStatus(code int) { t.sendAnswer(t.message(wire.SetHTTPStatus).Int(int64(code))) }
+
+func (t *task) SetHTTPHeader(name, value string) {
+	t.sendAnswer(t.message(wire.SetHTTPHeader).Text(name).Text(value))
+}
+
+func (t *task) sendAnswer(m *wire.Message) {
+	t.sandbox.Send(m)
+	t.keepPace(m)
+}
+
+// Reach does nothing: the host sees each call that it runs.
+func (*task) Reach() {}
+
+// BeginWrite is never called, because only agents whose methods do not block run in a sandbox.
+func (*task) BeginWrite(context.Context) (func(agent.Outcome), error) {
+	panic("an agent that runs in a sandbox cannot write")
+}
