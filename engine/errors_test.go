@@ -78,7 +78,7 @@ func TestEveryWayOfReadingAStack(t *testing.T) {
 		`try { null.x } catch (e) { return e?.stack }`,
 		`try { null.x } catch (e) { return { e }?.e?.stack }`,
 		`return (await Promise.allSettled([(async () => null.x)()]).then((all) => all[0]?.reason.stack))`,
-		`return (({ stack }) => stack)(new TypeError("Cannot read property 'x' of undefined"))`,
+		`return (({ stack }) => stack)(new TypeError("Cannot read properties of null (reading 'x')"))`,
 		`try { null.x } catch (e) { return e["stack"] }`,
 		`try { null.x } catch ({ message, stack }) { return stack }`,
 		`try { null.x } catch (e) { const { stack: s } = e; return s }`,
@@ -89,7 +89,7 @@ func TestEveryWayOfReadingAStack(t *testing.T) {
 	} {
 		task := logic("\n" + read).run(t)
 		wantStatus(t, task, engine.Complete)
-		wantContains(t, read, string(task.Result), `"TypeError: Cannot read property 'x' of undefined\n    at `)
+		wantContains(t, read, string(task.Result), `"TypeError: Cannot read properties of null (reading 'x')\n    at `)
 		wantContains(t, read, string(task.Result), `body (1.js:2:`)
 	}
 }

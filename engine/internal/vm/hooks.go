@@ -41,6 +41,8 @@ func (h hostObject) Make(key string) goja.Value {
 		return h.ToValue(setName)
 	case rewrite.Namespace:
 		return h.ToValue(h.namespace)
+	case rewrite.Nullish:
+		return h.ToValue(h.nullish)
 	case rewrite.Power:
 		return h.ToValue(h.power)
 	case rewrite.Early:

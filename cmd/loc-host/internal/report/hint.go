@@ -10,9 +10,6 @@ import (
 
 // hint helps where the message points the wrong way.
 func hint(err *engine.Error, sources Sources) string {
-	if strings.HasPrefix(err.Message, "Cannot read property") && strings.HasSuffix(err.Message, " of undefined") {
-		return "  The value was undefined or null.\n"
-	}
 	if quoted, ok := strings.CutPrefix(err.Message, "Object has no member "); ok {
 		return missingMethodHint(strings.Trim(quoted, "'"), err, sources)
 	}

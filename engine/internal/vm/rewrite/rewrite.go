@@ -40,6 +40,8 @@ const (
 	// Namespace gets the names of a module's exports, and a function that reads one by its index. It
 	// gives the module's namespace.
 	Namespace = "namespace"
+	// Nullish gets null or undefined, and gives an object that throws when a property of it is used.
+	Nullish = "nullish"
 	// Power gets the two sides of **, and gives the power.
 	Power = "power"
 	// Early gets the name of a variable that is used before its declaration, and throws.
@@ -108,6 +110,7 @@ func Program(program *ast.Program, options Options) Result {
 	}
 	visitor{enter: r.enter, leave: r.leave, replace: r.replace}.walk(statements)
 	declarations.check(statements)
+	checkObjects(main, statements)
 
 	r.modules.merge(main.Body)
 	mergeNamespaces(main.Body, source)

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,12 +28,8 @@ func isNamePart(r rune) bool {
 	return r == '_' || r == '$' || r == '#' || unicode.IsLetter(r) || unicode.IsDigit(r)
 }
 
-// locate gives the frame that V8 would for a place. unread is the property that could not be read
-// there, if that is what went wrong.
-func (m *Map) locate(at place, unread string) (Frame, bool) {
-	if unread != "" {
-		at = at.atMethod(unread)
-	}
+// locate gives the frame that V8 would for a place. unread tells that a property could not be read there.
+func (m *Map) locate(at place, unread bool) (Frame, bool) {
 	frame, ok := m.original(at)
 	before, after := at.before(), at.after()
 	switch {
@@ -45,7 +40,7 @@ func (m *Map) locate(at place, unread string) (Frame, bool) {
 		m.advance(&frame, '(') // a callee with no name
 	case strings.HasPrefix(strings.TrimLeftFunc(after, isNamePart), " = "):
 		m.advance(&frame, '=')
-	case unread != "" && strings.HasSuffix(before, ".") && followsCall(before):
+	case unread && strings.HasSuffix(before, ".") && followsCall(before):
 		frame.Column-- // to the dot
 	}
 	return frame, ok
@@ -62,23 +57,7 @@ func (m *Map) advance(frame *Frame, punctuation uint16) {
 	frame.Column += max(slices.Index(units[min(frame.Column-1, len(units)):], punctuation), 0)
 }
 
-// unreadProperty gives the property that one of goja's messages says could not be read, if any.
-func unreadProperty(message string) string {
-	name, ok := strings.CutPrefix(message, "Cannot read property '")
-	if name, _, _ = strings.Cut(name, "'"); !ok {
-		return ""
-	}
-	return name
-}
-
-// atMethod moves from an object to its method that is being called, for which goja keeps no position.
-func (p place) atMethod(name string) place {
-	method, err := regexp.Compile(`^[\w$]*(?:\(.*?\)|\[.*?\])??\.(` + regexp.QuoteMeta(name) + `)\(`)
-	if err != nil {
-		return p
-	}
-	if match := method.FindStringSubmatchIndex(p.after()); match != nil {
-		p.offset += match[2]
-	}
-	return p
+// isUnread tells whether a message says that a property could not be read.
+func isUnread(message string) bool {
+	return strings.HasPrefix(message, "Cannot read properties of ")
 }

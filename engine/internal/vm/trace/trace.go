@@ -63,11 +63,7 @@ func (m *Map) Stack(name, message string, stack []goja.StackFrame) string {
 		if count == 0 && strings.HasSuffix(at.before(), "super") {
 			continue // V8 starts an error's stack where its constructor was called
 		}
-		unread := ""
-		if i == 0 {
-			unread = unreadProperty(message)
-		}
-		frame, ok := m.locate(at, unread)
+		frame, ok := m.locate(at, i == 0 && isUnread(message))
 		if !ok {
 			continue
 		}
