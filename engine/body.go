@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"mime"
 	"strings"
+
+	"github.com/loc-host/loc-host/engine/internal/railway"
 )
 
 // Base64 is the [Task.ResultEncoding] of a result that is bytes. The result is then a JSON string.
-const Base64 = "base64"
+const Base64 = railway.Base64
 
 // Body gives the result as the body of an HTTP answer, with its content type. Bytes go as they are, and so
 // does a string if logic set a content type other than JSON. Anything else is JSON.

@@ -72,7 +72,7 @@ func (i *Item) fields() agent.Fields {
 func (p *Process) job(in *Input) *railway.Job {
 	job := &railway.Job{
 		TaskID: in.TaskID, ExecutionID: in.ExecutionID, Started: time.Now(),
-		Item: in.Item.fields(), Variables: in.Variables, ValueLimit: p.host.maxValue(),
+		Item: in.Item.fields(), Variables: in.Variables, MemoryLimit: p.host.options.MaxMemory,
 	}
 	if job.TaskID == "" {
 		job.TaskID = ids.New()

@@ -3,7 +3,6 @@ package engine
 import (
 	"github.com/loc-host/loc-host/engine/internal/guard"
 	"github.com/loc-host/loc-host/engine/internal/railway"
-	"github.com/loc-host/loc-host/engine/internal/vm"
 )
 
 // newGuard watches the heap of this program, for tasks that run in it.
@@ -23,12 +22,4 @@ func newGuard(limit int64) *guard.Guard {
 		}
 	})
 	return g
-}
-
-// maxValue leaves room for the copies that a value has on its way to a JavaScript string.
-func (h *Host) maxValue() int64 {
-	if memory := h.options.MaxMemory; memory > 0 {
-		return min(vm.MaxSize, memory/4)
-	}
-	return vm.MaxSize
 }

@@ -172,18 +172,10 @@ func (r *recorder) AddLog(at time.Time, level agent.Level, message string) {
 	}
 }
 
-func (r *recorder) SetResult(result json.RawMessage) {
+func (r *recorder) Finalize(result json.RawMessage, encoding string) {
 	r.write(func(task *Task) {
 		task.Result = result
-		task.ResultEncoding = ""
-	})
-}
-
-func (r *recorder) SetResultBytes(data []byte) {
-	text, _ := json.Marshal(append([]byte{}, data...)) // bytes always have a form in JSON
-	r.write(func(task *Task) {
-		task.Result = text
-		task.ResultEncoding = Base64
+		task.ResultEncoding = encoding
 	})
 }
 

@@ -5,6 +5,7 @@
 package engine_test
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"os/exec"
@@ -127,6 +128,31 @@ func TestGarbageIsNotPastTheMemoryLimit(t *testing.T) {
 		process := compileGuarded(t, logic(`const kept = new Uint8Array(80e6); for (let i = 0; i < 300; i++) new Uint8Array(4e6).fill(1); return kept.length`))
 		wantResult(t, runTask(t, process, engine.Input{}), "80000000")
 	}
+}
+
+func TestWithoutSandboxesTheGuardStopsOnlyTheHolder(t *testing.T) {
+	if !inChild(t) {
+		return
+	}
+	process := compileGuarded(t, logic(`
+		if (LogicVariable.get("leaks")) {
+			const pages = [];
+			for (;;) { pages.push(new Uint8Array(1e6).fill(1)); await new Promise((done) => setTimeout(done, 2)) }
+		}
+		for (const end = Date.now() + 100; Date.now() < end; ) JSON.parse("[1, 2, 3]");
+		return "computed"`))
+	stopped := make(chan *engine.Task, 1)
+	go func() { stopped <- runTask(t, process, engine.Input{Variables: map[string]string{"leaks": "yes"}}) }()
+	for len(stopped) == 0 {
+		wantResult(t, runTask(t, process, engine.Input{}), `"computed"`)
+	}
+	wantContains(t, "error", (<-stopped).Error.Message, "stopped this task, which held about")
+
+	// The program's own memory is no task's fault.
+	own := bytes.Repeat([]byte{1}, 200<<20)
+	runtime.GC()
+	wantResult(t, runTask(t, process, engine.Input{}), `"computed"`)
+	runtime.KeepAlive(own)
 }
 
 func TestALeakInAReusedRuntimeIsDropped(t *testing.T) {

@@ -16,8 +16,9 @@ var errReleased = errors.New("this client has been released, by release() or bec
 
 // A client is what logic holds: a session, until it is released.
 type client struct {
-	name  string
-	calls *stall.Task
+	name      string
+	calls     *stall.Task
+	maxMemory int64
 
 	// mu is for a client that a reused runtime carries into another task.
 	mu      sync.Mutex
@@ -56,6 +57,7 @@ func always(m method) method {
 		if s := c.session; s != nil {
 			s.Lock()
 			defer s.Unlock()
+			s.Serve(call)
 		}
 		return m(c, ctx, call)
 	}

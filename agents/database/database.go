@@ -42,7 +42,9 @@ func New(connections map[string]Connection) *Agent {
 func (*Agent) Name() string { return "DatabaseAgent" }
 
 // Open makes the agent's state for one task.
-func (a *Agent) Open(agent.Task) agent.Object { return taskMethods.Bind(&task{agent: a}) }
+func (a *Agent) Open(t agent.Task) agent.Object {
+	return taskMethods.Bind(&task{agent: a, maxMemory: t.MaxMemory()})
+}
 
 func (a *Agent) acquire(ctx context.Context, name string, owner *stall.Task) (*session.Session, error) {
 	pool, ok := a.pools[name]
@@ -58,12 +60,13 @@ func (a *Agent) acquire(ctx context.Context, name string, owner *stall.Task) (*s
 
 // A task is the agent within one task.
 type task struct {
-	agent *Agent
-	calls stall.Task
+	agent     *Agent
+	calls     stall.Task
+	maxMemory int64
 }
 
 var taskMethods = agent.Methods[*task]{
-	"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.Connection}}, Mode: agent.Concurrent, Func: (*task).acquire},
+	"acquire": {Params: []agent.Param{{Name: "name", Kind: agent.Connection}}, Mode: agent.Concurrent, Effect: agent.ReadOnly, Func: (*task).acquire},
 }
 
 func (t *task) acquire(ctx context.Context, call *agent.Call) (any, error) {
@@ -74,5 +77,5 @@ func (t *task) acquire(ctx context.Context, call *agent.Call) (any, error) {
 	if err != nil {
 		return nil, session.Failure(name, err)
 	}
-	return clientMethods.Bind(&client{name: name, calls: &t.calls, session: s}), nil
+	return clientMethods.Bind(&client{name: name, calls: &t.calls, maxMemory: t.maxMemory, session: s}), nil
 }

@@ -15,7 +15,7 @@ var (
 	loopParams      = []agent.Param{{Name: "id", Kind: agent.Int}}
 )
 
-var clientMethods = agent.Methods[*client]{
+var clientMethods = announcing(agent.Methods[*client]{
 	"query":               {Params: statementParams, Func: held((*client).query)},
 	"execute":             {Params: statementParams, Func: held((*client).execute)},
 	"beginTransaction":    {Func: held((*client).beginTransaction)},
@@ -30,6 +30,15 @@ var clientMethods = agent.Methods[*client]{
 	"loop":         {Params: lookup.Params, Func: held((*client).loop)},
 	"continueLoop": {Params: loopParams, Func: partOf("loop", held((*client).continueLoop))},
 	"endLoop":      {Params: loopParams, Func: always((*client).endLoop)},
+})
+
+// announcing leaves it to the session to tell which statements write.
+func announcing(methods agent.Methods[*client]) agent.Methods[*client] {
+	for name, method := range methods {
+		method.Effect = agent.AnnouncesWrites
+		methods[name] = method
+	}
+	return methods
 }
 
 func onSession(f func(context.Context, *session.Session, *agent.Call) (any, error)) method {
@@ -52,7 +61,7 @@ func statement(call *agent.Call) sqlbuild.Query {
 }
 
 func (c *client) query(ctx context.Context, call *agent.Call) (any, error) {
-	var table session.Table
+	table := session.Table{MaxMemory: c.maxMemory}
 	columns, err := c.session.Query(ctx, statement(call), &table, call.Site)
 	if err != nil {
 		return nil, err

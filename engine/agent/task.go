@@ -11,6 +11,8 @@ import (
 type Task interface {
 	// Info identifies the task and the logic that is running.
 	Info() TaskInfo
+	// MaxMemory is the memory limit of the whole host, in bytes, or 0 if it has none.
+	MaxMemory() int64
 	// MaxValue is the most bytes that a method should read into memory for one value. It follows
 	// from the host's limits.
 	MaxValue() int64

@@ -37,7 +37,7 @@ func Release(ctx context.Context, client agent.Object) (err error) {
 	return client.Release(ctx)
 }
 
-// Catch, when it is deferred, turns a panic into a [*Panic].
+// Catch turns a panic into a [*Panic]. It must be deferred.
 func Catch(err *error) {
 	if value := recover(); value != nil {
 		*err = NewPanic(value)

@@ -34,8 +34,8 @@ type Job struct {
 	Variables map[string]string
 	// Error, if there is one, starts the task on the error track.
 	Error *vm.Exception
-	// ValueLimit is [agent.Task.MaxValue].
-	ValueLimit int64
+	// MemoryLimit is [agent.Task.MaxMemory].
+	MemoryLimit int64
 }
 
 // A Record is told what a task does. It is safe for concurrent use, and ignores all after Halted or Arrived.
@@ -56,9 +56,9 @@ type Record interface {
 	AddLog(at time.Time, level agent.Level, message string)
 	LastLog() *string
 
+	// Finalize sets the result. Its encoding is [Base64] or empty.
+	Finalize(result json.RawMessage, encoding string)
 	// These are as in [agent.Task].
-	SetResult(json.RawMessage)
-	SetResultBytes([]byte)
 	SetHTTPStatus(code int)
 	SetHTTPHeader(name, value string)
 
@@ -73,7 +73,20 @@ type Task struct {
 	*Job
 	Record
 	// Account is nil if no guard watches the task's memory.
-	*guard.Account
+	Account *guard.Account
+	// OnWait, if there is one, is called when the task first waits for a timer or an agent.
+	OnWait func()
+}
+
+// Executing implements [vm.Host].
+func (t *Task) Executing(executing bool) { t.Account.Executing(executing) }
+
+// Waiting implements [vm.Host].
+func (t *Task) Waiting() {
+	if t.OnWait != nil {
+		t.OnWait()
+		t.OnWait = nil
+	}
 }
 
 // Info implements [agent.Task].
@@ -81,8 +94,16 @@ func (t *Task) Info() agent.TaskInfo {
 	return agent.TaskInfo{TaskID: t.TaskID, ExecutionID: t.ExecutionID, Process: t.Process, Logic: t.Logics[t.Place()].Identity}
 }
 
-// MaxValue implements [agent.Task].
-func (t *Task) MaxValue() int64 { return t.ValueLimit }
+// MaxMemory implements [agent.Task].
+func (t *Task) MaxMemory() int64 { return t.MemoryLimit }
+
+// MaxValue leaves room for the copies that a value has on its way to a JavaScript string.
+func (t *Task) MaxValue() int64 {
+	if t.MemoryLimit > 0 {
+		return min(vm.MaxSize, t.MemoryLimit/4)
+	}
+	return vm.MaxSize
+}
 
 // Variable implements [agent.Task].
 func (t *Task) Variable(name string) (string, bool) {
@@ -95,3 +116,18 @@ func (t *Task) Variable(name string) (string, bool) {
 
 // Log implements [agent.Task].
 func (t *Task) Log(level agent.Level, message string) { t.AddLog(time.Now(), level, message) }
+
+// SetResult implements [agent.Task].
+func (t *Task) SetResult(result json.RawMessage) { t.Finalize(result, "") }
+
+// Base64 is the encoding of a result that is bytes.
+const Base64 = "base64"
+
+// SetResultBytes implements [agent.Task].
+func (t *Task) SetResultBytes(data []byte) {
+	if data == nil {
+		data = []byte{} // nil would be null
+	}
+	text, _ := json.Marshal(data) // bytes always have a form in JSON
+	t.Finalize(text, Base64)
+}

@@ -43,6 +43,7 @@ type attempt struct {
 	recorded bool     // the record has ended
 	accused  *vm.Halt // for its memory, and the verdict has yet to come
 	judged   bool
+	result   []byte
 
 	mu       sync.Mutex
 	backlog  []func()
@@ -149,18 +150,18 @@ func (a *attempt) handleEvent(frame *wire.Frame) {
 	case wire.Halted:
 		a.halted(frame.Halt())
 	case wire.Arrived:
+		a.sandbox.pool.results.handOver(a.result)
 		r.Arrived(a.readTime(frame))
 		a.recorded = true
 	case wire.Log:
 		r.AddLog(a.readTime(frame), agent.Level(frame.Int()), frame.Text())
-	case wire.SetResult:
-		var result []byte
+	case wire.Finalize:
+		encoding := frame.Text()
+		a.result = nil
 		if present := frame.Bool(); present {
-			result = frame.Bytes()
+			a.result = frame.Bytes()
 		}
-		r.SetResult(result)
-	case wire.SetResultBytes:
-		r.SetResultBytes(frame.Bytes())
+		r.Finalize(a.result, encoding)
 	case wire.SetHTTPStatus:
 		r.SetHTTPStatus(int(frame.Int()))
 	case wire.SetHTTPHeader:
@@ -177,7 +178,7 @@ func (a *attempt) halted(halt *vm.Halt) {
 		a.retire.Store(true)
 	}
 	if halt.Thrown != nil {
-		a.calls.withGoError(halt.Thrown)
+		halt.Thrown = a.calls.withGoError(halt.Thrown)
 	}
 	if errors.Is(halt.Cause, wire.ErrStopped) && a.ctx.Err() != nil {
 		halt.Cause = context.Cause(a.ctx)

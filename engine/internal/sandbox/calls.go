@@ -110,6 +110,8 @@ func (c *calls) run(ctx context.Context, request *wire.Frame, number uint64) (_ 
 	switch request.Kind {
 	case wire.Describe:
 		return c.newReply(number, nil).Bytes(wire.DescribeMethods(c.openAgent(request.Text()))), nil
+	case wire.CatchUp:
+		c.attempt.sandbox.pool.results.wait(ctx)
 	case wire.Release:
 		err = c.release(request.Uint())
 	case wire.Invoke:

@@ -23,6 +23,9 @@ const (
 	answerTime = 10 * time.Second
 )
 
+// liveLimit is the most that may be live. The rest of the limit is for what the runtime needs to hold that.
+func (p *Pool) liveLimit() int64 { return p.settings.MaxMemory / 8 * 7 }
+
 // noteUsage takes a sandbox's report, which may answer a question.
 func (p *Pool) noteUsage(s *sandbox, question uint64, usage guard.Usage) {
 	p.mu.Lock()
@@ -39,7 +42,7 @@ func (p *Pool) noteUsage(s *sandbox, question uint64, usage guard.Usage) {
 		case s.answers <- question:
 		default:
 		}
-	} else if limit := p.settings.MaxMemory; total.Live > limit && total.Explains(limit) && p.relieving.TryLock() {
+	} else if limit := p.liveLimit(); total.Live > limit && total.Explains(limit) && p.relieving.TryLock() {
 		go func() {
 			defer p.relieving.Unlock()
 			p.relieve(0)
@@ -61,7 +64,7 @@ func (p *Pool) total() (total guard.Usage) {
 // headroom gives the garbage that each sandbox may keep: its share of what is not in use.
 func (p *Pool) headroom() int64 {
 	limit := p.settings.MaxMemory
-	free := limit + limit/16 - p.total().Live
+	free := limit - p.total().Live
 	return max(free/int64(max(len(p.sandboxes), 1)), limit/32, 4<<20)
 }
 
@@ -93,17 +96,17 @@ func (p *Pool) makeRoom(s *sandbox, size int64) error {
 	return nil
 }
 
-// relieve stops the largest tasks until the limit holds, with room for a result of some bytes. It gives false
-// if there is no such room. No task is stopped for a result that is about as large as itself.
+// relieve stops the largest tasks until the limit holds, with room for a result of some bytes and its
+// copy in JavaScript. It gives false if there is no such room. No task is stopped for a result that is about as large as itself.
 func (p *Pool) relieve(result int64) (fits bool) {
-	limit := p.settings.MaxMemory
-	if total, _ := p.survey(); total.Live+result <= limit {
+	limit := p.liveLimit()
+	if total, _ := p.survey(); total.Live+2*result <= limit {
 		return true
 	}
 	p.collect()
 	for {
 		total, largest := p.survey()
-		if total.Live+result <= limit {
+		if total.Live+2*result <= limit {
 			return true
 		}
 		if !total.Explains(limit) || total.Largest < 2*result || !largest.ask(wire.StopLargest) {

@@ -44,8 +44,9 @@ var ErrClosed = errors.New("the sandboxes are closed")
 type Pool struct {
 	settings wire.Settings
 	local    map[string]agent.Agent
-	alone    chan struct{} // has an element for each task that runs alone
-	transit  *bounded.Budget
+	alone    chan struct{}   // has an element for each task that runs alone
+	transit  *bounded.Budget // of agents' results on their way to a sandbox
+	results  *results
 
 	relieving sync.Mutex // is held while memory is being freed
 
@@ -62,6 +63,7 @@ func NewPool(maxMemory int64, regexpTimeout time.Duration, local map[string]agen
 		local:       local,
 		alone:       make(chan struct{}, min(max(maxMemory/sandboxCost, 4), 32)),
 		transit:     bounded.NewBudget(maxMemory / 4),
+		results:     newResults(maxMemory / 8),
 		quarantined: map[string]time.Time{},
 	}
 }

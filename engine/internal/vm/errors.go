@@ -45,7 +45,9 @@ func (t *Task) newException(value goja.Value, lastLog *string) *Exception {
 	t.rewordRegexpTimeout(err)
 	e := &Exception{LastLog: lastLog, original: t.CopyError(err)}
 	e.Name, e.Message = t.Header(e.original)
-	e.Authored = !isError || t.isAuthored(err)
+	// The message of any other object is its JSON, which may hold an agent's error.
+	_, isObject := value.(*goja.Object)
+	e.Authored = !isObject || isError && t.isAuthored(err)
 	e.Cause = t.goError(err)
 	if e.Stack = t.stack(e.original); !strings.Contains(strings.TrimPrefix(e.Stack, e.Error()), trace.Prefix) {
 		e.Stack += t.stepFrame()

@@ -41,6 +41,7 @@ func (t *Task) turn() {
 	} else {
 		t.calls.stall()
 	}
+	t.host.Waiting()
 	var finished *call
 	select {
 	case <-due:

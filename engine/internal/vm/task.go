@@ -23,8 +23,10 @@ type Host interface {
 	Payload() agent.Fields
 	// Reach is told of each call of an agent that gets a goroutine.
 	Reach()
-	// Executing is told when the task begins to run JavaScript, and when it stops to wait.
+	// Executing is told when the task begins to run JavaScript, and when it stops.
 	Executing(bool)
+	// Waiting is told when it is about to wait for a timer or an agent.
+	Waiting()
 }
 
 // A Task is one task's use of a runtime. Only Interrupt, GiveUp and Close may be called from another

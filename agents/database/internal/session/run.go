@@ -60,7 +60,8 @@ func (s *Session) run(ctx context.Context, r *request) error {
 }
 
 // send has the server run a request, on another connection if this one drops and that is safe.
-func (s *Session) send(ctx context.Context, r *request) error {
+func (s *Session) send(ctx context.Context, r *request) (err error) {
+	defer func() { s.concludeWrite(r, err) }()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -95,6 +96,9 @@ func (s *Session) attempt(ctx context.Context, r *request) error {
 	}
 	if !s.generated && r.AsksForGeneratedID() {
 		return errOthersID
+	}
+	if err := s.beginWrite(ctx, r); err != nil {
+		return err
 	}
 	r.sent, r.repeated = true, r.sent
 	err := s.deliver(ctx, r)

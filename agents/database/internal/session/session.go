@@ -13,6 +13,7 @@ import (
 
 	"github.com/loc-host/loc-host/agents/database/internal/dialect"
 	"github.com/loc-host/loc-host/agents/database/internal/stall"
+	"github.com/loc-host/loc-host/engine/agent"
 )
 
 // cleanupTimeout bounds the agent's own statements that must run although a task has ended.
@@ -32,6 +33,9 @@ type Session struct {
 	conventions
 	prepared map[string]*sql.Stmt
 	tx       *transaction
+	// call is the one being served, if any. endWrite is set while a write has no outcome.
+	call     *agent.Call
+	endWrite func(agent.Outcome)
 	// dirty is set if the connection may have state that must not reach its next user.
 	dirty bool
 	// called has the names that plain statements have called.

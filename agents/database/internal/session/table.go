@@ -9,6 +9,7 @@ import (
 
 	"github.com/loc-host/loc-host/agents/database/internal/value"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/bounded"
 )
 
 // A Sink takes a query's rows as the driver gives them. They are decoded afterwards, since learning
@@ -43,20 +44,30 @@ var errTooLarge = &agent.Error{
 	Err:  errors.New("the result is larger than 256 MiB, so the query was stopped: select fewer rows at a time, or use loop"),
 }
 
+// What a row takes as a JavaScript object, beside its values.
+const rowCost, columnCost = 400, 50
+
 // A Table is a [Sink] that keeps the rows in memory.
 type Table struct {
+	// MaxMemory, unless it is 0, is the host's limit. The table refuses rows that would not fit in it as objects.
+	MaxMemory int64
+
 	// cells has the rows, one after the other.
 	cells               []any
 	width, length, size int
 }
 
 // Reset empties the table.
-func (t *Table) Reset(columns Columns) { *t = Table{width: len(columns.Names)} }
+func (t *Table) Reset(columns Columns) { *t = Table{MaxMemory: t.MaxMemory, width: len(columns.Names)} }
 
 // Add adds a row.
 func (t *Table) Add(row []any) error {
 	if t.size += value.Size(row); t.size > maxTableSize {
 		return errTooLarge
+	}
+	if cost := int64(t.size + t.length*(rowCost+t.width*columnCost)); t.MaxMemory > 0 && cost > t.MaxMemory {
+		return &agent.Error{Name: "RangeError", Err: fmt.Errorf("the result does not fit in the host's memory limit of %d MiB, "+
+			"so the query was stopped after %d rows: select fewer at a time, or use loop", t.MaxMemory>>20, t.length)}
 	}
 	t.cells = append(t.cells, row...)
 	t.length++
@@ -86,7 +97,7 @@ func (r *request) read(ctx context.Context, from sender) (err error) {
 	if err != nil {
 		return err
 	}
-	if err = r.readRows(rows); err != nil {
+	if err = r.readRows(ctx, rows); err != nil {
 		cancel()
 	}
 	// A MySQL procedure goes on after its first result, and may yet fail.
@@ -96,7 +107,11 @@ func (r *request) read(ctx context.Context, from sender) (err error) {
 	return cmp.Or(err, rows.Err(), rows.Close())
 }
 
-func (r *request) readRows(rows *sql.Rows) error {
+// A large result reserves memory as it grows. Its rows are held as the driver gave them, decoded, and on their
+// way to a sandbox.
+const reserveEvery, copiesOfARow = 1 << 20, 3
+
+func (r *request) readRows(ctx context.Context, rows *sql.Rows) error {
 	if err := r.readColumns(rows); err != nil {
 		return err
 	}
@@ -105,12 +120,20 @@ func (r *request) readRows(rows *sql.Rows) error {
 	for i := range row {
 		targets[i] = &row[i]
 	}
+	unreserved := 0
 	for r.returned = 0; rows.Next(); r.returned++ {
 		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
 		if r.refused = r.sink.Add(row); r.refused != nil {
 			return r.refused
+		}
+		unreserved += value.Size(row)
+		if unreserved > reserveEvery {
+			if err := bounded.Reserve(ctx, int64(unreserved)*copiesOfARow); err != nil {
+				return err
+			}
+			unreserved = 0
 		}
 	}
 	return rows.Err()

@@ -93,6 +93,7 @@ func (s *Session) refusal(r *request) error {
 // track follows the transaction through a request that ended with err, and gives the error for logic.
 func (s *Session) track(ctx context.Context, r *request, err error) error {
 	if err == nil && (r.Kind == sqltext.Begin || r.Kind == sqltext.Rollback) {
+		s.finishWrite(agent.RolledBack) // after ROLLBACK AND CHAIN
 		s.tx = &transaction{site: r.site}
 	}
 	if s.tx != nil && r.Kind == sqltext.Write && r.sent {
@@ -133,11 +134,16 @@ func (s *Session) reconcile(ctx context.Context, r *request, err error) error {
 	case state != noTransaction:
 	case s.tx == nil:
 	case err != nil:
+		if r.Kind == sqltext.Other { // a procedure may have committed before it failed
+			s.finishWrite(agent.Unknown)
+		}
 		s.tx.ended = err
 	case r.Kind == sqltext.Other:
+		s.finishWrite(agent.Unknown)
 		s.tx.ended = fmt.Errorf("%s committed the open transaction or rolled it back", r.Verb)
 		return s.tx.ended
 	default:
+		s.finishWrite(agent.Done)
 		s.tx = nil
 	}
 	return err
@@ -193,6 +199,7 @@ func (s *Session) Rollback(ctx context.Context) {
 		return
 	}
 	s.tx = nil
+	s.finishWrite(agent.RolledBack)
 	if s.lost != nil {
 		return
 	}

@@ -93,6 +93,7 @@ type program struct {
 	reuse    bool
 	executor *railway.Executor
 	compiled chan struct{}
+	gate     gate
 }
 
 func (s *sandbox) load(frame *wire.Frame) *program {

@@ -28,8 +28,8 @@ type memory struct {
 }
 
 const (
-	// ticksPerStallReport makes that ten times a second.
-	ticksPerStallReport = 10
+	// ticksPerLook has the sandbox look at its tasks ten times a second.
+	ticksPerLook = 10
 	// urgentWait is how long a task has to stop while the heap is far past the limit.
 	urgentWait = 100 * time.Millisecond
 	// baseline is about what a sandbox needs with no task, and so may have however low the limit is.
@@ -57,8 +57,8 @@ func (m *memory) setHeadroom(headroom int64) {
 
 func (m *memory) tick(usage guard.Usage) {
 	m.ticks++
-	if m.ticks%ticksPerStallReport == 0 {
-		m.sandbox.reportStalls()
+	if m.ticks%ticksPerLook == 0 {
+		m.sandbox.lookAtTasks()
 	}
 	if usage.Used > m.limit+m.limit/4+baseline {
 		// One built-in may take gigabytes a second. There is no time to ask the host, nor to collect.
@@ -100,6 +100,6 @@ func (m *memory) stop(timeout time.Duration) {
 	m.sandbox.Send(wire.New(wire.Verdict, verdict.ID).Cause(verdict.Overrun).Bool(verdict.Stuck).Bool(verdict.Innocent))
 	if verdict.Stuck {
 		m.sandbox.Flush()
-		os.Exit(1)
+		os.Exit(1) //nolint:gocritic // nothing needs the lock any more
 	}
 }

@@ -61,11 +61,9 @@ func (t *task) LastLog() *string { return t.lastLog.Load() }
 
 // A crash discards the answer, so these need not be in the pipe at once.
 
-func (t *task) SetResult(result json.RawMessage) {
-	t.sendAnswer(t.message(wire.SetResult).Bool(result != nil).Bytes(result))
+func (t *task) Finalize(result json.RawMessage, encoding string) {
+	t.sendAnswer(t.message(wire.Finalize).Text(encoding).Bool(result != nil).Bytes(result))
 }
-
-func (t *task) SetResultBytes(data []byte) { t.sendAnswer(t.message(wire.SetResultBytes).Bytes(data)) }
 
 func (t *task) SetHTTPStatus(code int) { t.sendAnswer(t.message(wire.SetHTTPStatus).Int(int64(code))) }
 
@@ -75,7 +73,9 @@ func (t *task) SetHTTPHeader(name, value string) {
 
 func (t *task) sendAnswer(m *wire.Message) {
 	t.sandbox.Send(m)
+	t.answering.Store(true)
 	t.keepPace(m)
+	t.answering.Store(false)
 }
 
 // Reach does nothing: the host sees each call that it runs.

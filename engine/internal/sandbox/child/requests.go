@@ -2,7 +2,6 @@ package child
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/loc-host/loc-host/engine/agent"
@@ -102,17 +101,8 @@ type stall struct {
 	replies, repliesAtLast int
 }
 
-// reportStalls lets the agents in the host answer [agent.Call.Stalled]. They ask only after a long wait, so a
+// reportStall lets the agents in the host answer [agent.Call.Stalled]. They ask only after a long wait, so a
 // report now and then spares every call two messages.
-func (s *sandbox) reportStalls() {
-	s.mu.Lock()
-	tasks := slices.Collect(maps.Values(s.tasks))
-	s.mu.Unlock()
-	for _, t := range tasks {
-		t.reportStall()
-	}
-}
-
 func (t *task) reportStall() {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -2,7 +2,9 @@ package child
 
 import (
 	"context"
+	"maps"
 	"runtime/pprof"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -23,13 +25,16 @@ type task struct {
 	account *guard.Account
 	started time.Time
 	reuse   bool
+	gate    *gate
+	launch  func() // starts the task on a goroutine of its own
 
 	// final tells that the host cannot run the task again if the sandbox crashes: it is alone, or has written.
 	// All that the record needs is then in the pipe before more JavaScript runs.
-	final   atomic.Bool
-	place   atomic.Int64
-	lastLog atomic.Pointer[string]
-	unread  atomic.Int64 // bytes that the host may not have dealt with
+	final     atomic.Bool
+	answering atomic.Bool // it is waiting for the host to take a large answer
+	place     atomic.Int64
+	lastLog   atomic.Pointer[string]
+	unread    atomic.Int64 // bytes that the host may not have dealt with
 
 	mu       sync.Mutex
 	requests map[uint64]*request // those with no reply yet
@@ -45,7 +50,7 @@ func taskOf(ctx context.Context) *task { return ctx.Value(taskKey{}).(*task) }
 
 func (s *sandbox) start(frame *wire.Frame) {
 	program := s.programs[frame.Uint()]
-	t := &task{sandbox: s, id: frame.ID}
+	t := &task{sandbox: s, id: frame.ID, gate: &program.gate}
 	t.final.Store(frame.Bool())
 	job := frame.Job()
 	agents := s.agents(frame.Agents())
@@ -59,10 +64,12 @@ func (s *sandbox) start(frame *wire.Frame) {
 	s.tasks[t.id] = t
 	s.mu.Unlock()
 
-	program.whenCompiled(func() {
+	t.launch = func() {
 		t.reuse = program.reuse && agents == nil
-		program.executor.Start(t.ctx, &railway.Task{Plan: program.plan, Job: job, Record: t, Account: t.account}, agents, t.end)
-	})
+		running := &railway.Task{Plan: program.plan, Job: job, Record: t, Account: t.account, OnWait: func() { t.gate.leave(t) }}
+		program.executor.Start(t.ctx, running, agents, t.end)
+	}
+	program.whenCompiled(func() { t.gate.enter(t) })
 }
 
 func (t *task) end() {
@@ -71,6 +78,18 @@ func (t *task) end() {
 	delete(t.sandbox.tasks, t.id)
 	t.sandbox.mu.Unlock()
 	t.sandbox.Send(t.message(wire.End))
+	t.gate.leave(t)
+}
+
+// lookAtTasks does what needs no haste, ten times a second.
+func (s *sandbox) lookAtTasks() {
+	s.mu.Lock()
+	tasks := slices.Collect(maps.Values(s.tasks))
+	s.mu.Unlock()
+	for _, t := range tasks {
+		t.gate.expire(t)
+		t.reportStall()
+	}
 }
 
 func (t *task) message(kind wire.Kind) *wire.Message { return wire.New(kind, t.id) }
@@ -87,6 +106,7 @@ func (t *task) handle(frame *wire.Frame) {
 	switch frame.Kind {
 	case wire.Stop:
 		t.stop(wire.ErrStopped)
+		t.gate.skip(t)
 	case wire.LastLog:
 		t.lastLog.Store(new(frame.Text()))
 	case wire.Reply:

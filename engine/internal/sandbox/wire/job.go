@@ -10,7 +10,7 @@ import (
 
 // Job adds what a task is run on.
 func (m *Message) Job(job *railway.Job) *Message {
-	m.Text(job.TaskID).Text(job.ExecutionID).Int(job.Started.UnixNano()).Int(job.ValueLimit).texts(job.Variables)
+	m.Text(job.TaskID).Text(job.ExecutionID).Int(job.Started.UnixNano()).Int(job.MemoryLimit).texts(job.Variables)
 	_ = m.Value(job.Item) // it has a number and JSON
 	m.Bool(job.Error != nil)
 	if job.Error != nil {
@@ -25,7 +25,7 @@ func (m *Message) Job(job *railway.Job) *Message {
 
 // Job reads what a task is run on.
 func (f *Frame) Job() *railway.Job {
-	job := &railway.Job{TaskID: f.Text(), ExecutionID: f.Text(), Started: startedAt(f.Int()), ValueLimit: f.Int(), Variables: f.texts()}
+	job := &railway.Job{TaskID: f.Text(), ExecutionID: f.Text(), Started: startedAt(f.Int()), MemoryLimit: f.Int(), Variables: f.texts()}
 	if item, _ := f.Value().(agent.Fields); len(item) > 0 {
 		job.Item = item
 	}

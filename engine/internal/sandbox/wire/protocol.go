@@ -63,8 +63,7 @@ const (
 	Halted
 	Arrived
 	Log
-	SetResult
-	SetResultBytes
+	Finalize
 	SetHTTPStatus
 	SetHTTPHeader
 

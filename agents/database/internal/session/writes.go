@@ -1,0 +1,60 @@
+package session
+
+import (
+	"context"
+
+	"github.com/loc-host/loc-host/agents/database/internal/sqltext"
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// The engine is told of each write: a transaction that may change data, or such a statement outside one.
+
+// Serve names the call on whose behalf the session runs statements from now on.
+func (s *Session) Serve(call *agent.Call) { s.call = call }
+
+// beginWrite comes before a request is sent.
+func (s *Session) beginWrite(ctx context.Context, r *request) (err error) {
+	if s.call == nil || s.endWrite != nil || !s.mayWrite(ctx, r) {
+		return nil
+	}
+	s.endWrite, err = s.call.BeginWrite(ctx)
+	return err
+}
+
+func (s *Session) mayWrite(ctx context.Context, r *request) bool {
+	if r.Kind != sqltext.Read {
+		return r.Kind == sqltext.Write || r.Kind == sqltext.Schema || r.Kind == sqltext.Other
+	}
+	if r.Recalls() {
+		return false // a question about its functions would change what it recalls
+	}
+	var names nameSet
+	names.add(r.Calls)
+	return s.mayHaveCalledStored(ctx, names)
+}
+
+// concludeWrite follows a request that ended with err. A transaction's write goes on until its COMMIT.
+func (s *Session) concludeWrite(r *request, err error) {
+	switch {
+	case s.tx != nil && r.Kind != sqltext.Commit:
+		// A procedure may commit, and nobody can tell once the connection is gone.
+		if r.Kind == sqltext.Other && r.sent && s.lost != nil {
+			s.finishWrite(agent.Unknown)
+		}
+	case err == nil:
+		s.finishWrite(agent.Done)
+	case r.sent && s.lost != nil || r.repeated:
+		s.finishWrite(agent.Unknown)
+	case !r.sent || r.Kind == sqltext.Commit:
+		s.finishWrite(agent.RolledBack)
+	default:
+		s.finishWrite(agent.Failed)
+	}
+}
+
+func (s *Session) finishWrite(outcome agent.Outcome) {
+	if s.endWrite != nil {
+		s.endWrite(outcome)
+		s.endWrite = nil
+	}
+}

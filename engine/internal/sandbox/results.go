@@ -1,0 +1,60 @@
+package sandbox
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+	"time"
+)
+
+// A task's result leaves the engine with its record, and the caller may take a while to store and send it. So that
+// large results cannot pile up in the host, a task that has sent one waits until earlier ones have been let go.
+// Only the garbage collector can tell when that is.
+
+const (
+	// resultWait is how long a task waits while no result is let go. Then the program is taken to keep them on purpose.
+	resultWait = time.Second
+	// collectEvery is how often a task that waits has the garbage collected.
+	collectEvery = 20 * time.Millisecond
+)
+
+// results counts the bytes of the large results that callers still hold.
+type results struct {
+	limit int64
+	held  atomic.Pointer[atomic.Int64] // is replaced when the earlier ones are written off
+}
+
+func newResults(limit int64) *results {
+	r := &results{limit: limit}
+	r.held.Store(new(atomic.Int64))
+	return r
+}
+
+// handOver counts a result until nothing refers to it any more.
+func (r *results) handOver(result []byte) {
+	if len(result) < leastWeighed {
+		return
+	}
+	held := r.held.Load()
+	held.Add(int64(len(result)))
+	runtime.AddCleanup(&result[0], func(size int64) { held.Add(-size) }, int64(len(result)))
+}
+
+// wait returns once there is room for more results.
+func (r *results) wait(ctx context.Context) {
+	progress := time.Now()
+	for last := int64(0); ctx.Err() == nil; time.Sleep(collectEvery) {
+		held := r.held.Load().Load()
+		if held <= r.limit {
+			return
+		}
+		if held != last {
+			last = held
+			progress = time.Now()
+		} else if time.Since(progress) > resultWait {
+			r.held.Store(new(atomic.Int64))
+			return
+		}
+		runtime.GC()
+	}
+}
