@@ -4,6 +4,8 @@ linters:
   enable: [depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { path: example_test\.go, text: exitAfterDefer } # an example ends at its first error
   settings:
     revive:
       rules:
@@ -18,10 +20,17 @@ linters:
           files: ["**/engine/**", "**/agents/**", "!$test"]
           deny:
             - { pkg: github.com/loc-host/loc-host/cmd, desc: the library knows nothing of the command }
+            - { pkg: github.com/loc-host/loc-host/host, desc: the engine and the agents know nothing of workspaces }
+            - { pkg: github.com/riverqueue, desc: the queue is the host's }
             - { pkg: github.com/spf13, desc: the library has no command line }
             - { pkg: modernc.org/sqlite, desc: the embedder chooses SQL drivers }
             - { pkg: github.com/jackc/pgx, desc: the embedder chooses SQL drivers }
             - { pkg: github.com/go-sql-driver, desc: the embedder chooses SQL drivers }
+        host:
+          files: ["**/host/**", "!$test"]
+          deny:
+            - { pkg: github.com/loc-host/loc-host/cmd, desc: the library knows nothing of the command }
+            - { pkg: github.com/spf13, desc: the library has no command line }
         engine:
           files: ["**/engine/**", "!$test"]
           deny:

@@ -69,7 +69,7 @@ func (j job) finish(command *exec.Cmd, code int) (stdout, stderr string) {
 }
 
 // interrupt calls stop when a batch has logged a number of inputs, and gives its standard error once
-// the command and its child have both ended.
+// the command and its sandboxes have all ended.
 func (j job) interrupt(command *exec.Cmd, after int, stop func(pid int)) string {
 	pipe, err := command.StderrPipe()
 	must.Succeed(j.t, err)
@@ -120,7 +120,7 @@ func TestBatchSurvivesFiftyKills(t *testing.T) {
 			if time.Sleep(delay); after == 0 {
 				time.Sleep(20 * delay) // somewhere in its start
 			}
-			_ = syscall.Kill([]int{pid, -pid}[kill%2], syscall.SIGKILL) // the supervisor, or both
+			_ = syscall.Kill([]int{pid, -pid}[kill%2], syscall.SIGKILL) // the host, or its sandbox too
 		}))
 	}
 	_, log := j.finish(j.command("", "--out", "out", "--resume"), 0)
@@ -173,7 +173,7 @@ func TestAFolderInUseIsRefused(t *testing.T) {
 	})
 }
 
-func TestBatchFindsTheInputsThatCrashTheHost(t *testing.T) {
+func TestBatchFindsTheInputsThatCrashTheirSandbox(t *testing.T) {
 	needMemoryCap(t)
 	j := newJob(t, 40, pause+`if (n === 10 || n === 11) { `+crashing+` }`)
 	results, log := j.finish(j.command(memoryCap), 0)
@@ -185,7 +185,7 @@ func TestBatchFindsTheInputsThatCrashTheHost(t *testing.T) {
 		}
 	}
 	var crashed []string
-	for _, match := range regexp.MustCompile(`{"index":(\d+),.*"System Error".*crashed the host \(fatal error: `).FindAllStringSubmatch(results, -1) {
+	for _, match := range regexp.MustCompile(`{"index":(\d+),.*"System Error".*crashed its sandbox \(fatal error: `).FindAllStringSubmatch(results, -1) {
 		crashed = append(crashed, match[1])
 	}
 	if len(indexes) != 40 || fmt.Sprint(crashed) != "[10 11]" {

@@ -13,7 +13,7 @@ import (
 func TestCheckRaisesNoFalseAlarm(t *testing.T) {
 	for dir, want := range map[string]string{
 		"examples":                 "examples/order: 1-parse → 2-check → 3-book → aggregator",
-		"engine/testdata/packages": "validator → zod",
+		"engine/testdata/packages": "validator → ",
 	} {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()

@@ -151,7 +151,8 @@ func testPausedServer(t *testing.T) {
 	victim.signalAll(syscall.SIGSTOP)
 	c.hasten("TRUE")
 	other := c.server()
-	other.want(other.outcome(accepted), 500, "may have done some or all of its work")
+	other.want(other.outcome(accepted), 500, "the task failed")
+	c.want(c.run("history", "--json", "--state", c.state), 0, "may have done some or all of its work")
 	victim.signalAll(syscall.SIGCONT)
 	victim.awaitLog("time limit", 1)
 	victim.signal(syscall.SIGTERM)
@@ -191,8 +192,8 @@ func TestPostgreSQLRestarts(t *testing.T) {
 	b.wantSameAsLocal()
 }
 
-// TestHostsThatCrashWhilePostgreSQLIsAwayGoOn is not parallel either.
-func TestHostsThatCrashWhilePostgreSQLIsAwayGoOn(t *testing.T) {
+// TestSandboxesThatDieWhilePostgreSQLIsAwayAreReplaced is not parallel either.
+func TestSandboxesThatDieWhilePostgreSQLIsAwayAreReplaced(t *testing.T) {
 	files := numbered(5, "")
 	maps.Copy(files, served)
 	files["p/1.js"] = answering(`result.finalize("revision " + ctx.task.dataProcess.revision);`)
@@ -202,11 +203,9 @@ func TestHostsThatCrashWhilePostgreSQLIsAwayGoOn(t *testing.T) {
 
 	start := sync.OnceValue(c.database.StopServer())
 	defer start() //nolint:errcheck // for the other tests, if this one fails
-	for _, node := range c.nodes {
-		node.killChild()
-	}
-	for _, node := range c.nodes {
-		node.awaitLog("the queue: starting", 1)
+	for _, node := range []*site{s, stopped} {
+		node.want(node.call("POST /now", ""), 200, "revision 1")
+		node.killSandboxes()
 	}
 	held := s.want(s.call("POST /now", ""), 200, "revision 1").header.Get("X-Execution-Id")
 	s.want(s.call("POST /later", ""), 503, "cannot be stored")
@@ -219,7 +218,6 @@ func TestHostsThatCrashWhilePostgreSQLIsAwayGoOn(t *testing.T) {
 	s.want(s.outcome(s.want(s.call("POST /later", ""), 202, "")), 200, "revision 1")
 	s.awaitLog("] turn ", strings.Count(s.logged(), "] turn ")+1)
 	s.eventually("the held record", func() bool { return c.count("history_tasks WHERE execution_id = '"+held+"'") == 1 })
-	c.want(c.run("history", "--json", "--status", "System Error", "--state", c.state), 0, "the host crashed (signal: killed)")
 	c.start().wantExit(0)
 }
 
@@ -269,17 +267,17 @@ func TestNodesStartTogether(t *testing.T) {
 	}
 }
 
-func TestAnAsyncTaskThatCrashesTheHostHasOneRecord(t *testing.T) {
+func TestAnAsyncTaskThatCrashesItsSandboxHasOneRecord(t *testing.T) {
 	needMemoryCap(t)
 	onBothStates(t, map[string]string{
 		"loc.yaml": `routes: [{ method: POST, path: /crash, processes: [crash], mode: async }]`, "crash/1.js": answering(crashing),
 	}, func(t *testing.T, s *site, state string) {
 		s.serve(memoryCap, "--state", state)
-		s.call("POST /crash", "") // the crash may come before the 202
+		s.want(s.call("POST /crash", ""), 202, "")
 		s.awaitHistory(1, "--state", state)
 		s.signal(syscall.SIGTERM)
 		tasks := s.history("--state", state)
-		if len(tasks) != 1 || tasks[0].Status != engine.SystemError || !strings.Contains(tasks[0].Error.Message, `memory) while running "crash", so the task may`) {
+		if len(tasks) != 1 || tasks[0].Status != engine.SystemError || !strings.Contains(tasks[0].Error.Message, "the task crashed its sandbox (fatal error: ") {
 			t.Errorf("the history has %d tasks, the last with %v", len(tasks), tasks[0].Error)
 		}
 	})

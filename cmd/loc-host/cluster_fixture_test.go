@@ -79,22 +79,9 @@ func (s *site) wantExit(code int) {
 	}
 }
 
-// signalAll signals a supervisor and its child, as if it befell their machine.
+// signalAll signals a host and its sandboxes, as if it befell their machine.
 func (s *site) signalAll(signal syscall.Signal) {
 	must.Succeed(s.t, syscall.Kill(-s.command.Process.Pid, signal))
-}
-
-// killChild kills the host, and leaves its supervisor.
-func (s *site) killChild() {
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", s.command.Process.Pid))
-	for _, list := range lists {
-		text, _ := os.ReadFile(list) // the thread may have ended
-		if child, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
-			must.Succeed(s.t, syscall.Kill(child, syscall.SIGKILL))
-			return
-		}
-	}
-	s.t.Fatal("the supervisor has no child")
 }
 
 // numbered gives a workspace whose process p logs each input's number, runs the code, and fails every seventh.

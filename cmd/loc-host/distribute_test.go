@@ -166,12 +166,13 @@ func TestWorkersFindTheInputsThatCrashThemOrAreStuck(t *testing.T) {
 	results, err := os.ReadFile(filepath.Join(c.dir, "out", "results.jsonl"))
 	must.Succeed(t, err)
 	lines := strings.Split(string(results), "\n")
-	for index, want := range map[int]string{10: "crashed the host (fatal error: ", 11: "crashed the host (fatal error: ", 30: `"Timeout"`} {
+	for index, want := range map[int]string{10: "crashed its sandbox (fatal error: ", 11: "crashed its sandbox (fatal error: ", 30: `"Timeout"`} {
 		if !strings.Contains(lines[index-1], want) {
 			t.Errorf("input %d has %s", index, lines[index-1])
 		}
 	}
-	if !strings.Contains(batch.logged(), "8 of 40 inputs failed") || !strings.Contains(worker.logged(), "being replaced") {
+	worker.eventually("the end of the stuck sandbox", func() bool { return !worker.isComputing() })
+	if !strings.Contains(batch.logged(), "8 of 40 inputs failed") {
 		t.Errorf("%s\n%s", batch.logged(), worker.logged())
 	}
 }

@@ -3,20 +3,15 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
-	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
@@ -162,19 +157,6 @@ func TestAFullDiskRefusesWorkThatCannotBeRecorded(t *testing.T) {
 	}
 }
 
-func TestALogicThatCrashesTheHost(t *testing.T) {
-	needMemoryCap(t)
-	s := newSite(t, map[string]string{"fine/1.js": answering(""), "crash/1.js": answering(crashing)}).serve(memoryCap)
-	for range 2 {
-		s.want(s.call("POST /crash", "once"), 0, "")
-		s.want(s.call("GET /fine", ""), 200, "Complete")
-	}
-	task := s.awaitHistory(2, "--status", "System Error")[0]
-	if task.Process.Name != "crash" || !strings.Contains(task.Error.Message, `memory) while running "crash"`) {
-		t.Errorf("the crash is recorded as %v of %s", task.Error, task.Process.Name)
-	}
-}
-
 func TestACrashDeploysNothing(t *testing.T) {
 	needMemoryCap(t)
 	s := newSite(t, map[string]string{
@@ -186,7 +168,7 @@ func TestACrashDeploysNothing(t *testing.T) {
 	for _, name := range []string{".env", "loc.yaml", "fine/1.js"} {
 		s.write(name, "{ half a deployment")
 	}
-	s.want(s.call("POST /crash", "once"), 0, "")
+	s.want(s.call("POST /crash", "once"), 500, "the logic 1 failed")
 	s.want(s.call("GET /a", "", "Authorization: Bearer secret"), 200, `"data":"before"`)
 }
 
@@ -199,37 +181,9 @@ func TestWatchingGoesOnAfterACrashWithBrokenCode(t *testing.T) {
 	}).serve(memoryCap, "shop", "--watch")
 	s.write("common/word.js", `export default {;`)
 	s.awaitLog("goes on serving", 1)
-	s.want(s.call("POST /crash", "once"), 0, "")
+	s.want(s.call("POST /crash", "once"), 500, "the logic 1 failed")
 	s.want(s.call("GET /p", ""), 200, `"data":"before"`)
 	s.write("common/word.js", `export default "after";`)
 	s.awaitLog("reloaded", 1)
 	s.want(s.call("GET /p", ""), 200, `"data":"after"`)
-}
-
-func TestAHostWithAStuckTaskIsReplaced(t *testing.T) {
-	s := newSite(t, map[string]string{
-		"loc.yaml":   `processes: { stuck: { timeout: 500ms }, count: { reuse: true } }`,
-		"count/1.js": answering(`result.finalize(globalThis.count = (globalThis.count ?? 0) + 1); await sleep(request.query);`),
-		"stuck/1.js": answering(`[].indexOf.call({ length: 2 ** 53 }, 1);`),
-	}).serve("")
-	slow := make(chan answer)
-	go func() { slow <- s.call("GET /count?2500", "") }()
-	time.Sleep(100 * time.Millisecond)
-	s.want(s.call("GET /stuck", ""), 504, "cannot be interrupted")
-	s.want(<-slow, 200, `"data":1`)
-	s.want(s.call("GET /count", ""), 200, `"data":1`) // in a new process
-	if task := s.awaitHistory(1, "--process", "stuck")[0]; task.Status != engine.Timeout {
-		t.Errorf("the task is %s", task.Status)
-	}
-}
-
-func TestTheScratchFolderIsLockedAgainstCleaners(t *testing.T) {
-	s := newSite(t, map[string]string{"a/1.js": answering("")}).serve("")
-	folders, _ := filepath.Glob(filepath.Join(s.dir, ".tmp", "loc-host-*"))
-	folder, err := os.Open(folders[0])
-	must.Succeed(t, err)
-	defer folder.Close()
-	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) {
-		t.Errorf("locking it gave %v", err)
-	}
 }

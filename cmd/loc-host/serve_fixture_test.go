@@ -131,7 +131,7 @@ func (s *site) awaitLog(text string, count int) {
 	s.eventually(text, func() bool { return strings.Count(s.logged(), text) >= count })
 }
 
-// signal signals the supervisor, and gives its exit code once its child has ended too.
+// signal signals the host, and gives its exit code.
 func (s *site) signal(signal syscall.Signal) int {
 	must.Succeed(s.t, s.command.Process.Signal(signal))
 	<-s.ended

@@ -10,14 +10,15 @@ import (
 	"testing"
 )
 
-func TestATestThatCrashesTheHostFailsAlone(t *testing.T) {
+func TestATestThatCrashesItsSandboxFailsAlone(t *testing.T) {
 	needMemoryCap(t)
-	const imports = `import { runLogic, test } from "loc-host/test";`
+	const imports = `import { expect, runLogic, test } from "loc-host/test";`
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"crash.js":  `export function run() { ` + crashing + ` }`,
 		"a.test.js": imports + `test("first", () => {});`,
-		"b.test.js": imports + `test("before", () => {}); test("crashes", () => runLogic("./crash.js")); test("after", () => {});`,
+		"b.test.js": imports + `test("before", () => {}); test("crashes", () => { ` + crashing + ` }); test("after", () => {});`,
+		"d.test.js": imports + `test("logic", async () => expect((await runLogic("./crash.js")).status).toBe("System Error"));`,
 		"c.test.js": imports + `test("beside", () => new Promise((resolve) => setTimeout(resolve, 1000)));`,
 	} {
 		saveByRenaming(t, filepath.Join(dir, name), text)
@@ -27,13 +28,13 @@ func TestATestThatCrashesTheHostFailsAlone(t *testing.T) {
 	output, _ := command.CombinedOutput()
 	for _, want := range []string{
 		"  ok    first\n", "  ok    before\n  FAIL  crashes\n  ok    after\n", "  ok    beside\n",
-		"the host crashed while this ran (fatal error: ", "4 passed, 1 failed in ",
+		"  ok    logic\n", "crashed its sandbox (fatal error: ", "5 passed, 1 failed in ",
 	} {
 		if strings.Count(string(output), want) != 1 || command.ProcessState.ExitCode() != 1 {
 			t.Fatalf("want exit code 1 and %q once, got %v and:\n%.3000s", want, command.ProcessState, output)
 		}
 	}
-	if report, _ := os.ReadFile(filepath.Join(dir, "report.xml")); !strings.Contains(string(report), `<testsuites tests="5" failures="1"`) {
+	if report, _ := os.ReadFile(filepath.Join(dir, "report.xml")); !strings.Contains(string(report), `<testsuites tests="6" failures="1"`) {
 		t.Errorf("the report is:\n%s", report)
 	}
 }

@@ -2,85 +2,57 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"crypto/hmac"
 	"crypto/rand"
-	"database/sql"
+	"crypto/sha256"
 	"embed"
-	"flag"
+	"encoding/hex"
 	"io"
 	"log"
-	"maps"
 	"net/http"
-	"time"
 
-	_ "modernc.org/sqlite"
-
-	"github.com/loc-host/loc-host/agents"
-	"github.com/loc-host/loc-host/agents/database"
-	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/host"
 )
 
-//go:embed logic
+//go:embed all:logic
 var logic embed.FS
 
 func main() {
-	listen := flag.String("listen", "127.0.0.1:8080", "the address to listen on")
-	file := flag.String("db", "members.db", "the SQLite file")
-	flag.Parse()
-
-	db, err := sql.Open("sqlite", *file+"?_pragma=busy_timeout(5000)")
+	host.SandboxMain()
+	workspace, err := host.Open(host.Options{FS: logic, Dir: "logic", Agents: []agent.Agent{tokenAgent(rand.Text())}})
 	if err != nil {
 		log.Fatal(err)
 	}
-	handler, err := newService(context.Background(), db, []byte(rand.Text()))
+	server, err := workspace.Serve(context.Background(), host.ServeOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	log.Printf("POST to http://%s/members", *listen)
-	server := &http.Server{Addr: *listen, Handler: handler, ReadHeaderTimeout: 10 * time.Second}
-	log.Fatal(server.ListenAndServe())
+	log.Print("POST to http://127.0.0.1:8080/members, and see it at /console/")
+	log.Print(http.ListenAndServe("127.0.0.1:8080", handlers(server)))
+	if err := workspace.Close(); err != nil {
+		log.Fatal(err)
+	}
 }
 
-func newService(ctx context.Context, db *sql.DB, key []byte) (http.Handler, error) {
-	if _, err := db.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS members (email TEXT PRIMARY KEY)"); err != nil {
-		return nil, err
-	}
-	connections := map[string]database.Connection{"app": {DB: db, Dialect: database.SQLite}}
-	host := engine.New(engine.Options{Agents: append(agents.Core(), database.New(connections), tokenAgent(key))})
-
-	// Compile once. The process is then safe for every request at once.
-	signUp, err := host.Compile(ctx, engine.Source{FS: logic, Dir: "logic", Name: "sign-up"})
-	if err != nil {
-		return nil, err
-	}
+// handlers puts the workspace's routes and its console beside the service's own.
+func handlers(server *host.Server) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("POST /members", runTask(signUp))
-	return mux, nil
+	mux.HandleFunc("GET /version", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "1.0\n") })
+	mux.Handle("/console/", http.StripPrefix("/console", server.Console))
+	mux.Handle("/", server.Routes)
+	return mux
 }
 
-// runTask answers each request with a task of the process.
-func runTask(process *engine.Process) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 1<<20))
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		task, err := process.Run(r.Context(), engine.Input{Method: r.Method, Path: r.URL.Path, Header: r.Header, Body: body})
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-			return
-		}
-
-		status := http.StatusOK
-		if task.Error != nil {
-			status = http.StatusInternalServerError
-			log.Printf("task %s: %s in %s: %q", task.TaskID, task.Status, task.Error.LogicName, task.Error.Stack)
-		}
-		w.Header().Set("Content-Type", "application/json")
-		maps.Copy(w.Header(), task.HTTPHeader)
-		w.WriteHeader(cmp.Or(int(task.HTTPStatusCode), status))
-		w.Write(task.Result) //nolint:errcheck // it fails only if the client has gone
+// tokenAgent lets logic sign text with a key that it never sees.
+func tokenAgent(key string) agent.Agent {
+	sign := func(_ agent.Task, _ context.Context, call *agent.Call) (any, error) {
+		mac := hmac.New(sha256.New, []byte(key))
+		mac.Write([]byte(call.String(0)))
+		return hex.EncodeToString(mac.Sum(nil)), nil
 	}
+	return agent.Stateless("TokenAgent", agent.Methods[agent.Task]{
+		"sign": {Params: []agent.Param{{Name: "text"}}, Effect: agent.ReadOnly, Func: sign},
+	})
 }

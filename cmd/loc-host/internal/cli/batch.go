@@ -1,22 +1,24 @@
 package cli
 
 import (
+	"context"
 	"errors"
-	"os"
+	"fmt"
+	"runtime"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/host"
 )
 
-// A batchCommand runs twice: as the supervisor, and with the same arguments as its child.
 type batchCommand struct {
-	flags *commonFlags
-	batchFlags
+	flags   *commonFlags
+	options host.BatchOptions
 }
-
-// noBarVariable tells the child that results go to the terminal, where a progress bar would garble them.
-const noBarVariable = "LOC_HOST_NO_BAR"
 
 func newBatchCommand(flags *commonFlags) *cobra.Command {
 	batch := &batchCommand{flags: flags}
@@ -36,24 +38,129 @@ Exit codes: 0 passed, 2 nothing ran, 3 cut off, 32 failed its assessment.`,
   loc-host batch ./sync --source orders --query 'SELECT * FROM pending' --key id
   loc-host batch ./import --input orders.csv --out run3 --distribute --state postgres://loc@db.internal/loc`,
 		Args: needsProcess,
-		RunE: func(command *cobra.Command, args []string) error {
-			if err := batch.check(command); err != nil {
-				return usageError(command, err)
-			}
-			if err := checkShared(flags, "--distribute"); err != nil && batch.distribute {
-				return usageError(command, err)
-			}
-			if child, ok := supervisor.Current(); ok {
-				return batch.work(command, args, child)
-			}
-			if batch.out == "" && isTerminal(command.OutOrStdout()) {
-				_ = os.Setenv(noBarVariable, "1")
-			}
-			return batch.supervise(command)
-		},
+		RunE: batch.run,
 	}
-	batch.addTo(command)
+	batch.addFlags(command)
 	return command
+}
+
+func (b *batchCommand) addFlags(command *cobra.Command) {
+	o := &b.options
+	set := command.Flags()
+	set.SortFlags = false
+	set.StringVar(&o.Input, "input", "", "the `FILE` of inputs, or - for standard input")
+	set.StringVar(&o.Format, "format", "", "the input's `FORMAT`: jsonl, json, csv, tsv or lines (default: by its extension)")
+	set.Func("delimiter", "the `CHARACTER` between a table's fields, or tab (default: found)", b.setDelimiter)
+	o.Skip = set.Int("skip", 0, "how many `LINES` come before the header or the first input (default: found)")
+	set.StringVar(&o.Encoding, "encoding", "", "the `NAME` of the input's encoding, such as windows-1252 (default UTF-8)")
+	set.StringVar(&o.Source, "source", "", "take the inputs from the database of this `CONNECTION`")
+	set.StringVar(&o.Query, "query", "", "the `SQL` that selects them")
+	set.StringVar(&o.Key, "key", "", "the `FIELD` that identifies an input; those with equal keys run in order")
+	set.StringVar(&o.Out, "out", "", "the `DIR` for results.jsonl, the failed inputs and summary.json")
+	set.BoolVar(&o.Resume, "resume", false, "go on with the run in --out")
+	set.Func("errorpct", "the `PERCENT` of inputs that may fail (default 0)", b.setErrorPct)
+	set.StringVar(&o.Assess, "assess", "", "a logic `FILE` that gets the summary, and fails the batch by throwing")
+	set.IntVar(&o.Parallel, "parallel", runtime.GOMAXPROCS(0), "run up to `N` inputs at once")
+	set.IntVar(&o.Retries, "retries", 0, "try a failed input up to `N` more times")
+	set.BoolVar(&o.Distribute, "distribute", false, "have the workers of --state run the inputs; --parallel then limits all of them together")
+}
+
+func (b *batchCommand) setDelimiter(text string) error {
+	if text == "tab" || text == `\t` {
+		text = "\t"
+	}
+	if len(text) != 1 || text == `"` || text == "\n" || text == "\r" {
+		return errors.New("write one ASCII character, or tab")
+	}
+	b.options.Delimiter = text[0]
+	return nil
+}
+
+func (b *batchCommand) setErrorPct(text string) (err error) {
+	text = strings.TrimSuffix(text, "%")
+	b.options.ErrorPct, err = strconv.ParseFloat(text, 64)
+	if err != nil || strings.Trim(text, "0123456789.") != "" || b.options.ErrorPct > 100 {
+		return errors.New("write a percentage from 0 to 100, such as 5 or 0.1")
+	}
+	return nil
+}
+
+// batchOptions completes the options from the flags that were given, or left out.
+func (b *batchCommand) batchOptions(command *cobra.Command) (host.BatchOptions, error) {
+	options := b.options
+	options.Results = command.OutOrStdout()
+	if options.Input == "-" {
+		options.Input = "standard input"
+		options.Stream = command.InOrStdin()
+	}
+	if !command.Flags().Changed("skip") {
+		options.Skip = nil
+	}
+	if !command.Flags().Changed("parallel") {
+		options.Parallel = 0
+	} else if options.Parallel == 0 {
+		options.Parallel = -1 // to the library, 0 would mean the default
+	}
+	return options, options.Validate()
+}
+
+func (b *batchCommand) run(command *cobra.Command, args []string) error {
+	ctx := command.Context()
+	batch, err := b.batchOptions(command)
+	if err != nil {
+		return usageError(command, err)
+	}
+	printer := b.flags.printer(command.ErrOrStderr())
+	resultsOnTerminal := batch.Out == "" && isTerminal(command.OutOrStdout()) // a bar would garble them
+	display := &report.BatchPrinter{Printer: printer, Terminal: fitsBar(printer.Out) && !resultsOnTerminal}
+	batch.OnProgress = display.Progress
+
+	options, err := b.flags.hostOptions(folderOf(args), printer)
+	if err != nil {
+		return err
+	}
+	options.OnLog = display.Log
+	options.OnNotice = display.Notice
+	w, err := open(options)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	process, err := compile(ctx, w, args)
+	if err != nil {
+		return err
+	}
+
+	defer context.AfterFunc(ctx, func() {
+		display.Notice(agent.LevelWarn, "stopping when the inputs that are running have finished; a second signal stops at once")
+	})()
+	result, err := process.Batch(ctx, batch)
+	display.End()
+	if errors.Is(err, host.ErrCutOff) {
+		return b.cutOff(printer, err)
+	}
+	if err != nil {
+		return err
+	}
+	printer.Verdict(result, excerpts(result.Assessor))
+	if !result.Summary.Passed {
+		return exitAssessment
+	}
+	return nil
+}
+
+// cutOff says why a batch has no verdict, and gives the exit code.
+func (b *batchCommand) cutOff(printer *report.Printer, err error) error {
+	advice := "."
+	if b.options.Out != "" {
+		advice = ". Its progress is saved: run the same command with --resume to go on."
+	}
+	if errors.As(err, new(interruption)) {
+		printer.Note("the batch was stopped" + advice)
+	} else {
+		printer.Error(fmt.Errorf("%w%s", err, advice))
+	}
+	return exitSystemError
 }
 
 func needsProcess(command *cobra.Command, args []string) error {

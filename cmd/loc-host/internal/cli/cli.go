@@ -5,27 +5,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
+	"github.com/loc-host/loc-host/host"
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
 // Main runs a command line and gives its exit code.
 func Main(args []string) int {
+	host.SandboxMain()
 	ctx, stop := watchSignals(context.Background())
 	defer stop()
 
 	flags := newCommonFlags()
-	defer flags.loader.Close()
 	root := newRoot(flags)
-	if _, ok := supervisor.Current(); ok {
-		root.SetErr(os.Stdout) // which leads to the supervisor's standard error
-	}
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && command == root && !errors.As(err, new(problem.List)) { // it quotes an unknown command

@@ -13,25 +13,23 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/loader"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/host"
 )
 
 // commonFlags are the flags of every command.
 type commonFlags struct {
-	loader   loader.Loader
+	options  host.Options
+	connect  []string // each --connect as it was written
 	logLevel agent.Level
 	logJSON  bool
-	envFiles []string
 }
 
 func newCommonFlags() *commonFlags {
 	return &commonFlags{
-		loader:   loader.Loader{Variables: map[string]string{}, Memory: 1 << 30, MaxPayload: engine.DefaultMaxPayload},
+		options:  host.Options{Variables: map[string]string{}, MaxMemory: engine.DefaultMaxMemory, MaxPayload: engine.DefaultMaxPayload},
 		logLevel: agent.LevelInfo,
 	}
 }
@@ -39,13 +37,13 @@ func newCommonFlags() *commonFlags {
 func (f *commonFlags) addTo(command *cobra.Command) {
 	set := command.PersistentFlags()
 	// --connect is checked later, because an error from here would quote it, with its password.
-	set.StringArrayVar(&f.loader.Connect, "connect", nil, "add or replace a connection, as `NAME=URL`")
+	set.StringArrayVar(&f.connect, "connect", nil, "add or replace a connection, as `NAME=URL`")
 	set.Func("var", "set a logic variable, as `NAME=VALUE`", f.setVariable)
-	set.StringArrayVar(&f.envFiles, "env-file", nil, "read this `FILE` instead of the workspace's .env")
-	set.Func("timeout", "the `TIME` that a task may take (default: the process's, else 180s)", durationSetter(&f.loader.Timeout))
-	set.Func("memory", "the `SIZE` of memory past which a task is stopped (default 1GiB)", sizeSetter(&f.loader.Memory))
-	set.Func("max-payload", "the largest `SIZE` of a payload (default 16MiB)", sizeSetter(&f.loader.MaxPayload))
-	set.StringVar(&f.loader.StateLocation, "state", "", "the `DIR` or URL of the state database (default: the workspace's .loc-host)")
+	set.StringArrayVar(&f.options.EnvFiles, "env-file", nil, "read this `FILE` instead of the workspace's .env")
+	set.Func("timeout", "the `TIME` that a task may take (default: the process's, else 180s)", durationSetter(&f.options.Timeout))
+	set.Func("memory", "the `SIZE` of memory past which a task is stopped (default 1GiB)", sizeSetter(&f.options.MaxMemory))
+	set.Func("max-payload", "the largest `SIZE` of a payload (default 16MiB)", sizeSetter(&f.options.MaxPayload))
+	set.StringVar(&f.options.State, "state", "", "the `DIR` or URL of the state database (default: the workspace's .loc-host)")
 	set.Func("log-level", "the least `LEVEL` to show: trace, debug, info, warn or error (default info)", func(text string) error {
 		return f.logLevel.UnmarshalText([]byte(text))
 	})
@@ -63,16 +61,10 @@ func (f *commonFlags) prepare(command *cobra.Command, args []string) error {
 	if err := refuseAddresses(command, args); err != nil {
 		return usageError(command, err)
 	}
-	if slices.Contains(f.envFiles, "") {
+	if slices.Contains(f.options.EnvFiles, "") {
 		return usageError(command, errors.New("--env-file needs the name of a file"))
 	}
-	if err := workspace.UseEnvFiles(f.envFiles); err != nil {
-		return err
-	}
-	if _, ok := supervisor.Current(); ok {
-		return nil // after a crash, a server goes on with the settings that it had
-	}
-	return workspace.CheckEnvFiles()
+	return nil
 }
 
 func (f *commonFlags) setVariable(text string) error {
@@ -80,7 +72,7 @@ func (f *commonFlags) setVariable(text string) error {
 	if !ok || name == "" {
 		return errors.New("write NAME=VALUE")
 	}
-	f.loader.Variables[name] = value
+	f.options.Variables[name] = value
 	return nil
 }
 

@@ -9,19 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host"
 	"github.com/loc-host/loc-host/internal/ids"
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
 type historyCommand struct {
 	flags  *commonFlags
-	filter history.Filter
+	filter host.TaskFilter
 	limit  int
 	record bool
 }
@@ -56,31 +53,23 @@ func (h *historyCommand) setStatus(text string) error {
 	return errors.New("write Complete, 'Complete with Error', 'System Error' or Timeout")
 }
 
-// openState opens the state that serve has made for the workspace of a folder.
-func openState(ctx context.Context, flags *commonFlags, dir string) (*state.DB, *workspace.Workspace, error) {
+// openHistory opens the workspace of a folder, for its history.
+func openHistory(command *cobra.Command, flags *commonFlags, dir string) (*host.Workspace, error) {
 	if _, err := os.Stat(dir); err != nil {
-		return nil, nil, fmt.Errorf("there is no folder %s: name the workspace before any ID", dir)
+		return nil, fmt.Errorf("there is no folder %s: name the workspace before any ID", dir)
 	}
-	w, err := workspace.Find(dir)
+	options, err := flags.hostOptions(dir, flags.printer(command.ErrOrStderr()))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	flags.loader.UseState(w)
-	db, err := flags.loader.State().OpenExisting(ctx)
-	if errors.Is(err, state.ErrNone) {
-		err = fmt.Errorf("%w: only serve keeps a history, and if it was given --state, this command needs the same", err)
-	}
-	return db, w, err
+	options.InProcess = true // a replay is one task, as in run
+	return open(options)
 }
 
 // findRecords gives the task, or the tasks of the execution, with an id.
-func findRecords(ctx context.Context, store *history.Store, id string) ([]execution.Record, error) {
-	record, err := store.Task(ctx, id)
-	records := []execution.Record{record}
-	if errors.Is(err, history.ErrNotFound) {
-		records, err = store.Execution(ctx, id)
-	}
-	if errors.Is(err, history.ErrNotFound) {
+func findRecords(ctx context.Context, w *host.Workspace, id string) ([]host.Record, error) {
+	records, err := w.Records(ctx, id)
+	if errors.Is(err, host.ErrNotFound) {
 		return nil, fmt.Errorf("the history has no task or execution %s", id)
 	}
 	return records, err
@@ -91,14 +80,15 @@ func (h *historyCommand) run(command *cobra.Command, args []string) error {
 		return usageError(command, errors.New("--limit must be at least 1"))
 	}
 	args = withFolder(args)
-	db, _, err := openState(command.Context(), h.flags, append(args, ".")[0])
+	w, err := openHistory(command, h.flags, optionalFolder(args))
 	if err != nil {
 		return err
 	}
+	defer w.Close()
 	if len(args) == 2 {
-		return h.show(command, history.NewStore(db), args[1])
+		return h.show(command, w, args[1])
 	}
-	return h.list(command, history.NewStore(db))
+	return h.list(command, w)
 }
 
 // withFolder puts the working directory before an id that stands alone.
@@ -121,47 +111,48 @@ func (h *historyCommand) output(command *cobra.Command) *report.Printer {
 	return &report.Printer{Out: printer.Out, Colour: printer.Colour, JSON: h.record}
 }
 
-func (h *historyCommand) list(command *cobra.Command, store *history.Store) error {
-	const page = 200
-	ctx, out, filter := command.Context(), h.output(command), h.filter
-	for left := h.limit; left > 0; left -= page {
-		filter.Limit = min(left, page)
-		tasks, next, err := store.Tasks(ctx, filter)
+func (h *historyCommand) list(command *cobra.Command, w *host.Workspace) error {
+	out := h.output(command)
+	count := 0
+	for task, err := range w.Tasks(command.Context(), h.filter) {
 		if err != nil {
 			return err
 		}
 		if !h.record {
-			out.Tasks(tasks, filter.Cursor == "")
-		} else if err := printRecords(ctx, out, store, tasks); err != nil {
+			out.Task(task, count == 0)
+		} else if err := printRecord(command.Context(), out, w, task.TaskID); err != nil {
 			return err
 		}
-		if filter.Cursor = next; next == "" {
+		count++
+		if count == h.limit {
 			break
 		}
 	}
-	return nil
-}
-
-func printRecords(ctx context.Context, out *report.Printer, store *history.Store, tasks []history.Summary) error {
-	for _, task := range tasks {
-		record, err := store.Task(ctx, task.TaskID)
-		if err == nil {
-			out.Record(record, report.Sources{})
-		} else if !errors.Is(err, history.ErrNotFound) { // else it was pruned just now
-			return err
-		}
+	if count == 0 && !h.record {
+		out.TasksHeader()
 	}
 	return nil
 }
 
-func (h *historyCommand) show(command *cobra.Command, store *history.Store, id string) error {
-	records, err := findRecords(command.Context(), store, id)
+func printRecord(ctx context.Context, out *report.Printer, w *host.Workspace, id string) error {
+	records, err := w.Records(ctx, id)
+	if errors.Is(err, host.ErrNotFound) {
+		return nil // it was pruned just now
+	}
+	if err == nil {
+		out.Record(records[0], report.Sources{})
+	}
+	return err
+}
+
+func (h *historyCommand) show(command *cobra.Command, w *host.Workspace, id string) error {
+	records, err := findRecords(command.Context(), w, id)
 	if err != nil {
 		return err
 	}
 	for _, record := range records {
-		files, err := store.Sources(command.Context(), record.Process, record.Code)
-		if err != nil && !errors.Is(err, history.ErrNotFound) {
+		files, err := w.Sources(command.Context(), record)
+		if err != nil {
 			return err
 		}
 		h.output(command).Record(record, report.Sources{Line: func(file string, line int) (string, bool) {

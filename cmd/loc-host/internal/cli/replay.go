@@ -1,19 +1,11 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"math"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/state"
+	"github.com/loc-host/loc-host/host"
 )
 
 type replayCommand struct {
@@ -45,68 +37,26 @@ func (r *replayCommand) run(command *cobra.Command, args []string) error {
 	if len(args) < 2 {
 		return usageError(command, errors.New("replay needs the ID of a task, which `loc-host history` lists"))
 	}
-	ctx := command.Context()
-	db, w, err := openState(ctx, r.flags, args[0])
-	if err != nil {
-		return err
-	}
-	store := history.NewStore(db)
-	again, err := r.execution(ctx, store, args[1])
-	if err != nil {
-		return err
-	}
-	name := again.Processes[0]
-	targets, err := w.Served(args[0])
-	if err != nil || targets[name] == nil {
-		return cmp.Or(err, fmt.Errorf("%s has no process %q any more", args[0], name))
-	}
-	process, err := r.flags.loader.LoadTarget(ctx, targets[name])
-	if err != nil {
-		return err
-	}
-	defer process.Pools.Close() // every transaction has ended, so nothing can be lost
-	revision, err := store.TrialRevision(ctx, name, process.Digest(), process.Sources())
-	if err != nil {
-		return err
-	}
-	process.Process = process.WithRevision(revision)
-
-	task, outcome := runAndPrint(command, r.flags, process, again.Input(), r.record)
-	if task != nil {
-		if err := save(db, execution.Record{Execution: again, Process: name, Code: process.Digest(), Task: task}); err != nil {
-			r.flags.printer(command.ErrOrStderr()).Note("the replay is not in the history: " + err.Error())
-		}
-	}
-	return outcome
-}
-
-// execution gives the one that replays a task, or an execution that has just one.
-func (r *replayCommand) execution(ctx context.Context, store *history.Store, id string) (*execution.Execution, error) {
 	header, err := parseHeaders(r.headers)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	records, err := findRecords(ctx, store, id)
+	w, err := openHistory(command, r.flags, args[0])
 	if err != nil {
-		return nil, err
+		return err
+	}
+	defer w.Close()
+	records, err := findRecords(command.Context(), w, args[1])
+	if err != nil {
+		return err
 	}
 	last := records[len(records)-1]
-	if last.Task.TaskID != id && len(last.Execution.Processes) > 1 {
-		return nil, errors.New("that execution has several tasks: give the id of one, which `loc-host history` shows")
+	if last.Task.TaskID != args[1] && len(last.Execution.Processes) > 1 {
+		return errors.New("that execution has several tasks: give the id of one, which `loc-host history` shows")
 	}
-	again, err := last.Replay()
-	if err == nil && again.Request != nil {
-		maps.Copy(again.Request.Header, header)
-		if r.query != "" {
-			again.Request.Query = strings.TrimPrefix(again.Request.Query+"&"+r.query, "&")
-		}
+	task, process, err := w.Replay(command.Context(), last, host.ReplayOptions{Header: header, Query: r.query})
+	if err != nil {
+		return err
 	}
-	return again, err
-}
-
-// save adds one record, and leaves pruning to serve, which knows how much is to be kept.
-func save(db *state.DB, record execution.Record) error {
-	writer := history.NewWriter(db, history.Options{MaxAge: math.MaxInt64, MaxSize: math.MaxInt64, Warn: func(error) {}})
-	writer.Add(record)
-	return writer.Close()
+	return printTask(command, r.flags, process, task, r.record)
 }

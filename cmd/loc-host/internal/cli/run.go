@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/loader"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/watch"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host"
 )
 
 type runCommand struct {
@@ -47,62 +47,62 @@ Exit codes: 0 Complete, 1 Complete with Error, 2 nothing ran, 3 System Error, 4 
 }
 
 func (r *runCommand) run(command *cobra.Command, args []string) error {
-	if !r.watch {
-		return r.runOnce(command, args)
-	}
-	// No change to a file could mend a wrong flag.
-	if _, err := r.flags.loader.Connections(); err != nil {
+	options, err := r.flags.hostOptions("", r.flags.printer(command.ErrOrStderr()))
+	if err != nil {
 		return err
 	}
+	options.InProcess = true // one task has no other to hurt, and starts sooner
+	if !r.watch {
+		return r.runOnce(command, options, args)
+	}
+
+	// No change to a file could mend a wrong flag.
 	if _, err := r.payload.head(); err != nil {
 		return err
 	}
-	if err := r.payload.keepStdin(command.Context(), command.InOrStdin(), r.flags.loader.MaxPayload); err != nil {
+	if err := r.payload.keepStdin(command.Context(), command.InOrStdin(), options.MaxPayload); err != nil {
 		return err
 	}
-	return rerun(command, r.flags, func() error {
-		r.watchArguments(args)
-		return r.runOnce(command, args)
+	return rerun(command, r.flags, func(watcher *watch.Watcher) error {
+		for _, name := range args {
+			watcher.Add(name)
+		}
+		if name, ok := r.payload.file(); ok && name != "-" {
+			watcher.Add(name)
+		}
+		options.OnRead = watcher.Add
+		return r.runOnce(command, options, args)
 	})
 }
 
-func (r *runCommand) watchArguments(args []string) {
-	r.flags.loader.WatchSettings(workspace.StartOf(args))
-	for _, name := range args {
-		r.flags.loader.Watcher.Add(name)
-	}
-	if name, ok := r.payload.file(); ok && name != "-" {
-		r.flags.loader.Watcher.Add(name)
-	}
-}
-
-func (r *runCommand) runOnce(command *cobra.Command, args []string) error {
+func (r *runCommand) runOnce(command *cobra.Command, options host.Options, args []string) error {
 	ctx := command.Context()
-	process, err := r.flags.loader.Load(ctx, args)
+	options.Dir = folderOf(args)
+	w, err := open(options)
 	if err != nil {
 		return err
 	}
-	defer process.Pools.Close() // every transaction has ended, so nothing can be lost
-
-	input, err := r.payload.input(ctx, command.InOrStdin(), r.flags.loader.MaxPayload)
+	defer w.Close()
+	process, err := compile(ctx, w, args)
 	if err != nil {
 		return err
 	}
-	_, outcome := runAndPrint(command, r.flags, process, input, r.record)
-	return outcome
+	input, err := r.payload.input(ctx, command.InOrStdin(), options.MaxPayload)
+	if err != nil {
+		return err
+	}
+	task, err := process.Run(ctx, input)
+	if err != nil {
+		return err
+	}
+	return printTask(command, r.flags, process, task, r.record)
 }
 
-// runAndPrint runs one task, and prints its result or record. It gives the task, if one ran, and how
-// the command is to end.
-func runAndPrint(command *cobra.Command, flags *commonFlags, process *loader.Process, input engine.Input, record bool) (*engine.Task, error) {
+// printTask prints a task's result or record, and gives how the command is to end.
+func printTask(command *cobra.Command, flags *commonFlags, process *host.Process, task *engine.Task, record bool) (err error) {
 	printer := flags.printer(command.ErrOrStderr())
-	input.Variables, input.OnLog = flags.loader.Variables, printer.Log
-	task, err := process.Run(command.Context(), input)
-	if err != nil {
-		return nil, err
-	}
 	if task.Status == engine.SystemError && errors.Is(context.Cause(command.Context()), errChanged) {
-		return task, errChanged
+		return errChanged
 	}
 
 	if record {
@@ -111,13 +111,13 @@ func runAndPrint(command *cobra.Command, flags *commonFlags, process *loader.Pro
 		err = writeResult(command.OutOrStdout(), task)
 	}
 	if task.Error != nil {
-		printer.Failure(task, process.Excerpts())
+		printer.Failure(task, excerpts(process))
 	}
 	if err != nil {
 		printer.Error(fmt.Errorf("the task ended as %s, but its result could not be written: %w", task.Status, err))
-		return task, exitSystemError
+		return exitSystemError
 	}
-	return task, exitFor(task.Status)
+	return exitFor(task.Status)
 }
 
 // writeResult writes JSON, or the bytes that logic finalized. A terminal gets those as a hex dump, since it

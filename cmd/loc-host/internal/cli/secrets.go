@@ -32,7 +32,7 @@ func refuseAddresses(command *cobra.Command, args []string) error {
 				continue
 			}
 			if name == "source" {
-				return errSourceURL
+				return errors.New("--source takes the name of a connection: give its URL with --connect NAME=URL")
 			}
 			return fmt.Errorf("--%s takes no URL and no password", name)
 		}

@@ -4,25 +4,23 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net"
+	"net/http"
 	"os"
-	"path/filepath"
+	"runtime/debug"
+	"sync"
 
 	"github.com/spf13/cobra"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/watch"
+	"github.com/loc-host/loc-host/host"
 )
 
-// A serveCommand runs twice: as the supervisor, and with the same arguments as its child.
 type serveCommand struct {
-	flags                 *commonFlags
-	listen                string
-	console, consoleToken string
-	hosts                 []string
-	watch                 bool
-	retention             history.Options
+	flags           *commonFlags
+	listen, console string
+	watch           bool
+	options         host.ServeOptions
 }
 
 const consoleTokenVariable = "LOC_HOST_CONSOLE_TOKEN"
@@ -39,74 +37,102 @@ Every task is kept in a history, and a web console shows where each one failed.`
 		Example: `  loc-host serve ./shop --watch
   loc-host serve --listen :8080 --console off --state /var/lib/loc-host`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			serve.consoleToken = cmp.Or(serve.consoleToken, os.Getenv(consoleTokenVariable))
-			if child, ok := supervisor.Current(); ok {
-				return serve.work(command, append(args, ".")[0], child)
-			}
-			return serve.supervise(command)
-		},
+		RunE: serve.run,
 	}
 	set := command.Flags()
 	set.SortFlags = false
 	set.StringVar(&serve.listen, "listen", "127.0.0.1:8080", "the `ADDRESS` of the routes")
-	set.StringArrayVar(&serve.hosts, "allow-host", nil, "a host `NAME` under which a proxy passes requests on to loopback")
+	set.StringArrayVar(&serve.options.AllowHosts, "allow-host", nil, "a host `NAME` under which a proxy passes requests on to loopback")
 	set.StringVar(&serve.console, "console", "127.0.0.1:8081", "the `ADDRESS` of the console, or off")
-	set.StringVar(&serve.consoleToken, "console-token", "", "the `TOKEN` that the console asks for (default: $"+consoleTokenVariable+")")
+	set.StringVar(&serve.options.ConsoleToken, "console-token", "", "the `TOKEN` that the console asks for (default: $"+consoleTokenVariable+")")
 	set.BoolVar(&serve.watch, "watch", false, "load the code and loc.yaml again when they change")
-	set.Func("history-age", "the `TIME` for which tasks are kept (default 168h)", durationSetter(&serve.retention.MaxAge))
-	set.Func("history-size", "the `SIZE` of history that is kept (default 1GiB)", sizeSetter(&serve.retention.MaxSize))
+	set.Func("history-age", "the `TIME` for which tasks are kept (default 168h)", durationSetter(&serve.options.HistoryAge))
+	set.Func("history-size", "the `SIZE` of history that is kept (default 1GiB)", sizeSetter(&serve.options.HistorySize))
 	return command
 }
 
-func isLoopback(address net.Addr) bool { return address.(*net.TCPAddr).IP.IsLoopback() }
-
-// readyFile is made by a child once it serves. One that crashes sooner would do so again.
-func readyFile(scratch string) string { return filepath.Join(scratch, "ready") }
-
-// supervise holds the listeners, and keeps a child serving on them.
-func (s *serveCommand) supervise(command *cobra.Command) error {
+func (s *serveCommand) run(command *cobra.Command, args []string) error {
+	printer := s.flags.printer(command.ErrOrStderr())
+	options, err := s.flags.hostOptions(optionalFolder(args), printer)
+	if err != nil {
+		return err
+	}
+	s.options.ConsoleToken = cmp.Or(s.options.ConsoleToken, os.Getenv(consoleTokenVariable))
+	s.options.OnFailure = printer.Failed
 	listeners, err := s.openListeners()
 	if err != nil {
 		return err
 	}
-	return superviseService(command, s.flags, listeners)
-}
-
-// superviseService keeps a child running until a signal comes.
-func superviseService(command *cobra.Command, flags *commonFlags, listeners []*supervisor.Listener) error {
-	err := supervise(command, flags, func(scratch string) (supervision, error) {
-		crashed := func(cause string) error {
-			if os.Remove(readyFile(scratch)) != nil {
-				return fmt.Errorf("the host crashed while it was starting (%s)", cause)
-			}
-			return nil
+	if !isLoopback(listeners[0]) {
+		s.options.AllowHosts = []string{"*"}
+	}
+	var watcher *watch.Watcher
+	if s.watch {
+		if watcher, err = startWatching(printer); err != nil {
+			return err
 		}
-		return supervision{Options: supervisor.Options{Listeners: listeners, Crashed: crashed}}, nil
-	})
-	if code, ok := errors.AsType[exitCode](err); ok {
-		return despiteSignal(code) // a signal is how a server ends, so what counts is how that went
+		defer watcher.Close()
+		watcher.AddTree(options.Dir)
+		options.OnRead = watcher.Add
 	}
-	if err != nil && errors.Is(err, context.Cause(command.Context())) { // the child was leaving in good order anyway
-		return despiteSignal(0)
+
+	ctx, stop := context.WithCancelCause(command.Context())
+	defer stop(nil)
+	w, err := open(options)
+	if err != nil {
+		return err
 	}
-	return err
+	defer w.Close()
+	server, err := w.Serve(ctx, s.options)
+	if ctx.Err() != nil {
+		return despiteSignal(0) // a signal is how a server ends
+	}
+	if err != nil {
+		return err
+	}
+	debug.FreeOSMemory() // compiling leaves garbage, which an idle server would keep for minutes
+
+	if watcher != nil {
+		go reloadAtEachChange(ctx, server, watcher, options.Dir, printer)
+	}
+	drain := serveAll(listeners, []http.Handler{server.Routes, server.Console}, printer, stop)
+	announce(printer, listeners)
+	<-ctx.Done()
+	return stopServing(w, drain, printer, context.Cause(ctx))
 }
 
-func (s *serveCommand) openListeners() ([]*supervisor.Listener, error) {
-	routes, err := supervisor.Listen(s.listen)
-	if err != nil {
-		return nil, fmt.Errorf("--listen: %w", err)
+func reloadAtEachChange(ctx context.Context, server *host.Server, watcher *watch.Watcher, dir string, printer *report.Printer) {
+	for {
+		select {
+		case <-watcher.Changes():
+		case <-ctx.Done():
+			return
+		}
+		watcher.AddTree(dir)
+		if err := server.Reload(ctx); err != nil {
+			printer.Error(err)
+			printer.Note("the last version that built goes on serving")
+		} else {
+			printer.Info("reloaded")
+		}
 	}
-	if s.console == "off" {
-		return []*supervisor.Listener{routes}, nil
+}
+
+// stopServing lets the requests and tasks that are under way finish, and gives the exit code.
+func stopServing(w *host.Workspace, drain func(), printer *report.Printer, cause error) error {
+	code := exitCode(0)
+	if errors.As(cause, new(interruption)) {
+		printer.Info("stopping when the running tasks have finished")
+	} else {
+		printer.Note(cause.Error())
+		code = exitSystemError
 	}
-	console, err := supervisor.Listen(s.console)
-	if err != nil {
-		return nil, fmt.Errorf("--console: %w (choose another address, or off)", err)
+	var draining sync.WaitGroup
+	draining.Go(drain)
+	defer draining.Wait()
+	if err := w.Close(); err != nil {
+		printer.Error(err)
+		code = exitSystemError
 	}
-	if !isLoopback(console.Address) && s.consoleToken == "" {
-		return nil, errors.New("a console that other machines can reach needs --console-token: it shows payloads, and runs tasks")
-	}
-	return []*supervisor.Listener{routes, console}, nil
+	return despiteSignal(code)
 }

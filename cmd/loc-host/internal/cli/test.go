@@ -9,16 +9,18 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/loader"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/logictest"
 	"github.com/loc-host/loc-host/cmd/loc-host/internal/report"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/supervisor"
+	"github.com/loc-host/loc-host/cmd/loc-host/internal/watch"
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/layout"
 )
 
 type testCommand struct {
@@ -27,7 +29,6 @@ type testCommand struct {
 	junit   string
 	watch   bool
 
-	journal *logictest.Journal // nil without a supervisor
 	// passed has the files whose tests have passed, and that no change has touched since.
 	passed map[string]*logictest.File
 }
@@ -62,44 +63,56 @@ func (t *testCommand) run(command *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	real, err := t.flags.loader.RealConnections()
+	options, err := t.testOptions(command)
 	if err != nil {
 		return err
 	}
-	work := func() error { return t.runOnce(command, paths, real) }
-	if t.watch {
-		work = func() error { return t.runAtEachChange(command, paths, real) }
+	tuneProcess(options.Host)
+	options.Host.Sandboxes, err = engine.NewSandboxes(engine.SandboxOptions{MaxMemory: options.Host.MaxMemory, RegexpTimeout: regexpTimeout(options.Host)})
+	if err != nil {
+		return err
 	}
-	if child, ok := supervisor.Current(); ok {
-		return t.asChild(command, child, work)
+	defer options.Host.Sandboxes.Close()
+	if !t.watch {
+		return t.runOnce(command, paths, options)
 	}
-	if supervisor.CanPassOutput {
-		return t.supervise(command)
-	}
-	return work()
-}
-
-func (t *testCommand) runAtEachChange(command *cobra.Command, paths []string, real loader.RealConnections) error {
-	return rerun(command, t.flags, func() error {
-		defer t.journal.Reset()
-		changed := t.flags.loader.Watcher.TakeChanged()
+	return rerun(command, t.flags, func(watcher *watch.Watcher) error {
+		changed := watcher.TakeChanged()
 		maps.DeleteFunc(t.passed, func(_ string, file *logictest.File) bool { return changed.Touches(file.Reads) })
 		for _, path := range paths {
-			t.flags.loader.Watcher.AddTree(path)
-			t.flags.loader.WatchSettings(path)
+			watcher.AddTree(path)
+			for _, name := range layout.SettingsFiles(path, options.Host.EnvFiles) {
+				watcher.Add(name)
+			}
 		}
-		return t.runOnce(command, paths, real)
+		options.Host.OnRead = watcher.Add
+		return t.runOnce(command, paths, options)
 	})
 }
 
-func (t *testCommand) runOnce(command *cobra.Command, paths []string, real loader.RealConnections) error {
+// testOptions reads --connect as this command takes it: a name alone stands for the workspace's connection.
+func (t *testCommand) testOptions(command *cobra.Command) (options logictest.Options, err error) {
+	withURLs := *t.flags
+	withURLs.connect = nil
+	for _, text := range t.flags.connect {
+		if text == "" || strings.ContainsAny(text, "=:/") {
+			withURLs.connect = append(withURLs.connect, text)
+		} else {
+			options.Real = append(options.Real, text)
+		}
+	}
+	options.Pattern = t.pattern
+	options.Host, err = withURLs.hostOptions("", t.flags.printer(command.ErrOrStderr()))
+	options.Real = slices.AppendSeq(options.Real, maps.Keys(options.Host.Connections))
+	return options, err
+}
+
+func (t *testCommand) runOnce(command *cobra.Command, paths []string, options logictest.Options) error {
 	ctx, started := command.Context(), time.Now()
 	found, err := logictest.Find(paths)
 	if err != nil {
 		return err
 	}
-	host := t.flags.loader.TestHost(real)
-	defer host.Close()
 	results := t.flags.printer(command.OutOrStdout())
 	results.JSON = false // that is a format of standard error
 
@@ -107,13 +120,8 @@ func (t *testCommand) runOnce(command *cobra.Command, paths []string, real loade
 	if len(files) > 0 {
 		t.flags.printer(command.ErrOrStderr()).Info("keeping the results of " + english.Plural(len(files), "untouched file", ""))
 	}
-	for file := range logictest.Run(ctx, host, found, logictest.Options{
-		Pattern: t.pattern, Timeout: t.flags.loader.Timeout, Variables: t.flags.loader.Variables, Serial: len(real.Names) > 0,
-		OnLog: t.flags.printer(command.ErrOrStderr()).Log, Journal: t.journal,
-	}) {
-		if t.journal.Show(file.Path) {
-			results.TestFile(file)
-		}
+	for file := range logictest.Run(ctx, found, options) {
+		results.TestFile(file)
 		if totals := logictest.Count(file); totals.Failed+totals.Broken == 0 {
 			t.passed[file.Path] = file
 		}

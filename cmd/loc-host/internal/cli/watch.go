@@ -14,27 +14,27 @@ import (
 // errChanged is the cause of a context that a saved file ended. What it cut short needs no report.
 var errChanged = errors.New("a file has changed")
 
-// startWatching gives the loader a watcher, which then follows all that it loads.
-func (f *commonFlags) startWatching(printer *report.Printer) (stop func(), err error) {
-	if f.loader.Watcher, err = watch.New(func(err error) { printer.Note("--watch: " + err.Error()) }); err != nil {
+func startWatching(printer *report.Printer) (*watch.Watcher, error) {
+	watcher, err := watch.New(func(err error) { printer.Note("--watch: " + err.Error()) })
+	if err != nil {
 		return nil, fmt.Errorf("--watch: %w", err)
 	}
-	return f.loader.Watcher.Close, nil
+	return watcher, nil
 }
 
-// rerun does a command's work, and does it again after each change to what the loader has read, until
+// rerun does a command's work, and does it again after each change to what it has given the watcher, until
 // a signal comes. A change ends the command's context for the round that is under way, with errChanged.
-func rerun(command *cobra.Command, flags *commonFlags, work func() error) error {
+func rerun(command *cobra.Command, flags *commonFlags, work func(*watch.Watcher) error) error {
 	ctx, printer := command.Context(), flags.printer(command.ErrOrStderr())
-	stop, err := flags.startWatching(printer)
+	watcher, err := startWatching(printer)
 	if err != nil {
 		return err
 	}
-	defer stop()
+	defer watcher.Close()
 	for {
-		round := untilChange(ctx, flags.loader.Watcher)
+		round := untilChange(ctx, watcher)
 		command.SetContext(round)
-		if err := work(); round.Err() == nil {
+		if err := work(watcher); round.Err() == nil {
 			if _, said := errors.AsType[exitCode](err); err != nil && !said {
 				printer.Error(err)
 			}

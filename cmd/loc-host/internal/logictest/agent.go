@@ -76,5 +76,5 @@ func acquire(task agent.Task, ctx context.Context, call *agent.Call) (any, error
 	}
 	agents := plain.Agents()
 	databases := agents[slices.IndexFunc(agents, func(a agent.Agent) bool { return a.Name() == "DatabaseAgent" })]
-	return databases.Open(task).Invoke(ctx, &agent.Call{Method: "acquire", Args: call.Args[1:], Site: call.Site, Stalled: call.Stalled})
+	return databases.Open(task).Invoke(ctx, &agent.Call{Method: "acquire", Args: call.Args[1:], Site: call.Site, Stalled: call.Stalled, Writes: call.Writes})
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/buildproblem"
+	"github.com/loc-host/loc-host/internal/layout"
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
@@ -55,13 +57,19 @@ func (r *run) runFile(ctx context.Context, path string) *File {
 
 // load builds the file, and asks it for its steps.
 func (f *fileRun) load(ctx context.Context) *Failure {
+	onRead := f.reads.observer(f.Host.OnRead)
+	if onRead != nil {
+		for _, name := range layout.SettingsFiles(f.code.Dir, f.Host.EnvFiles) {
+			onRead(name)
+		}
+	}
 	var err error
-	f.code.Process, err = f.host.Compile(ctx, engine.Source{
+	f.code.Process, err = f.engine.Compile(ctx, engine.Source{
 		Dir: f.code.Dir, Logics: []engine.Logic{{File: filepath.Base(f.path)}},
-		Test: true, Reuse: true, Timeout: longest, OnRead: f.reads.add,
+		Test: true, Reuse: true, Timeout: longest, OnRead: onRead,
 	})
 	if err != nil {
-		return &Failure{Problem: err}
+		return &Failure{Problem: buildproblem.InFolder(f.code.Dir, err)}
 	}
 	if failure := f.runStep(ctx, -1, plannedStep{}); failure != nil {
 		return failure

@@ -12,61 +12,45 @@ import (
 	"sync"
 	"time"
 
-	"github.com/loc-host/loc-host/agents/mock"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
+	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/engine"
-	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/host"
 )
 
 // DefaultTimeout limits a test that sets no limit of its own.
 const DefaultTimeout = 5 * time.Second
 
-// A Host is what the command line decides. Its methods are called from any goroutine.
-type Host interface {
-	// Compile builds a process on a host with the agents that [Agents] gave. If files are watched,
-	// it tells the source's OnRead of all that the process depends on, with its settings.
-	Compile(context.Context, engine.Source) (*engine.Process, error)
-	// Source gives a process with all its variables, but for those that are overridden.
-	Source(target *workspace.Target, overridden map[string]string) (engine.Source, error)
-	// Real gives the connections that a test may reach.
-	Real(*workspace.Workspace) (mock.Real, error)
-}
-
 // Options say which tests run, and how.
 type Options struct {
 	// Pattern picks tests by their names, after those of their suites. Nil picks all.
 	Pattern *regexp.Regexp
-	// Timeout replaces [DefaultTimeout].
-	Timeout time.Duration
-	// Variables are those of every task, unless its test has one of the same name.
-	Variables map[string]string
-	// Serial runs one file at a time, for tests that share something real.
-	Serial bool
-	// OnLog gets what the tests themselves log.
-	OnLog func(engine.LogEntry)
-	// Journal, if there is one, lets a test that crashes the host fail alone.
-	Journal *Journal
+	// Host has the command's flags, and the sandboxes. Its Timeout replaces [DefaultTimeout], its Variables are
+	// those of every task unless its test has one of the same name, and OnLog gets what the tests themselves log.
+	Host host.Options
+	// Real names the connections that tests may reach. With any, one file runs at a time.
+	Real []string
 }
-
-// Agents gives what a host needs beside the core agents to run test files.
-func Agents() []agent.Agent { return []agent.Agent{newTestAgent()} }
 
 // A run is one pass over some test files.
 type run struct {
 	Options
-	host      Host
+	engine    *engine.Host // of the test files
 	processes *processes
 }
 
 // Run runs the tests of several files at once, and gives each file in order. It stops when ctx ends.
-func Run(ctx context.Context, host Host, paths []string, options Options) iter.Seq[*File] {
+func Run(ctx context.Context, paths []string, options Options) iter.Seq[*File] {
 	return func(yield func(*File) bool) {
+		r := &run{Options: options, processes: newProcesses(ctx, options)}
+		defer r.processes.close()
+		r.engine = engine.New(engine.Options{
+			Agents: append(agents.Core(), newTestAgent()), MaxPayload: options.Host.MaxPayload, Sandboxes: options.Host.Sandboxes,
+		})
 		var workers sync.WaitGroup
 		defer workers.Wait() // so that what a stopped test began on a real connection is rolled back
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 
-		r := &run{options, host, newProcesses(ctx, host)}
 		waiting, files := make(chan func(), len(paths)), make([]chan *File, len(paths))
 		for i, path := range paths {
 			files[i] = make(chan *File, 1)
@@ -89,7 +73,7 @@ func Run(ctx context.Context, host Host, paths []string, options Options) iter.S
 }
 
 func (r *run) width() int {
-	if r.Serial || r.Journal.needsSerial() {
+	if len(r.Real) > 0 {
 		return 1
 	}
 	return runtime.GOMAXPROCS(0)

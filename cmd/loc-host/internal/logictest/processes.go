@@ -10,16 +10,19 @@ import (
 	"sync"
 
 	"github.com/loc-host/loc-host/agents/mock"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
-	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host"
 )
 
-// processes finds and compiles each process once, however many tests and files run it.
+// processes finds and compiles each process once, however many tests and files run it. Each task of one gets
+// mocks in place of all its agents.
 type processes struct {
 	ctx      context.Context // the run's, as no one test's end may spoil what the others share
-	host     Host
-	targets  memo[*workspace.Target]
+	options  Options
 	compiled memo[*process]
+	real     memo[mock.Real] // by workspace
+
+	mu     sync.Mutex
+	opened []*host.Workspace
 }
 
 type process struct {
@@ -28,55 +31,102 @@ type process struct {
 	reads []string
 }
 
-func newProcesses(ctx context.Context, host Host) *processes { return &processes{ctx: ctx, host: host} }
+func newProcesses(ctx context.Context, options Options) *processes {
+	return &processes{ctx: ctx, options: options}
+}
+
+// A target is a process as a test names it: by its paths, or if there are none by its name.
+type target struct {
+	dir   string // where its workspace is looked for
+	paths []string
+	name  string
+}
 
 // get gives the process that a test file in dir names, for a task with those variables. One that does
 // not build comes with the error, for its reads.
 func (p *processes) get(dir string, isLogic bool, names []string, variables map[string]string) (*process, error) {
-	paths := make([]string, len(names))
+	found, err := resolve(dir, isLogic, names)
+	if err != nil {
+		return nil, err
+	}
+	key := fmt.Sprintf("%q", found)
+	compiled, err := p.compiled.get(key, func() (*process, error) { return p.compile(found, p.options.Host.Variables) })
+	if err == nil || len(variables) == 0 {
+		return compiled, err
+	}
+	// It may be for an unset ${NAME} in a variable that this test overrides.
+	key += fmt.Sprintf(" %q", slices.Sorted(maps.Keys(variables)))
+	return p.compiled.get(key, func() (*process, error) { return p.compile(found, variables) })
+}
+
+func resolve(dir string, isLogic bool, names []string) (target, error) {
+	paths := slices.Clone(names)
 	for i, name := range names {
-		if paths[i] = name; !filepath.IsAbs(name) {
+		if !filepath.IsAbs(name) {
 			paths[i] = filepath.Join(dir, name)
 		}
 	}
-	key := fmt.Sprintf("%t %q", isLogic, paths)
-	target, err := p.targets.get(key, func() (*workspace.Target, error) { return resolve(dir, isLogic, names[0], paths) })
-	if err != nil {
-		return nil, err
-	}
-	source, err := p.host.Source(target, nil)
-	if err != nil { // perhaps for an unset ${NAME} in a variable that this test overrides
-		key += fmt.Sprintf(" %q", slices.Sorted(maps.Keys(variables)))
-		source, err = p.host.Source(target, variables)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return p.compiled.get(key, func() (*process, error) { return p.compile(target, source) })
-}
-
-func resolve(dir string, isLogic bool, name string, paths []string) (*workspace.Target, error) {
 	info, err := os.Stat(paths[0])
 	switch {
 	case isLogic && err != nil:
-		return nil, fmt.Errorf("there is no file %s: the path is relative to the test file, and has its extension", paths[0])
+		return target{}, fmt.Errorf("there is no file %s: the path is relative to the test file, and has its extension", paths[0])
 	case isLogic && info.IsDir():
-		return nil, fmt.Errorf("%s is a folder: run it with runProcess", paths[0])
+		return target{}, fmt.Errorf("%s is a folder: run it with runProcess", paths[0])
 	case err != nil && len(paths) == 1:
-		return workspace.ResolveName(dir, name)
+		return target{dir: dir, name: names[0]}, nil
+	case err == nil && info.IsDir():
+		return target{dir: paths[0], paths: paths}, nil
 	}
-	return workspace.Resolve(paths)
+	return target{dir: filepath.Dir(paths[0]), paths: paths}, nil
 }
 
-func (p *processes) compile(target *workspace.Target, source engine.Source) (*process, error) {
-	real, err := p.host.Real(target.Workspace)
+func (p *processes) compile(found target, overridden map[string]string) (*process, error) {
+	var read reads
+	options := p.options.Host
+	options.Dir = found.dir
+	options.Variables = overridden
+	options.OnRead = read.observer(options.OnRead)
+	w, err := p.open(options)
+	if err != nil {
+		return &process{reads: read.list()}, err
+	}
+
+	var compiled *host.Process
+	if found.paths == nil {
+		compiled, err = w.Process(p.ctx, found.name)
+	} else {
+		compiled, err = w.ProcessAt(p.ctx, found.paths...)
+	}
+	if err != nil {
+		return &process{reads: read.list()}, err
+	}
+	real, _ := p.real.get(w.Dir(), func() (mock.Real, error) {
+		if len(p.options.Real) == 0 {
+			return mock.Real{}, nil
+		}
+		return mock.Real{Connections: p.options.Real, Agents: w.Agents()}, nil
+	})
+	return &process{Code{compiled.Process, compiled.Dir()}, real, read.list()}, nil
+}
+
+func (p *processes) open(options host.Options) (*host.Workspace, error) {
+	w, err := host.Open(options)
 	if err != nil {
 		return nil, err
 	}
-	var read reads
-	source.OnRead = read.add
-	compiled, err := p.host.Compile(p.ctx, source)
-	return &process{Code{compiled, source.Dir}, real, read.list()}, err
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.opened = append(p.opened, w)
+	return w, nil
+}
+
+// close closes the real connections.
+func (p *processes) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, w := range p.opened {
+		_ = w.Close() // only one that is served can fail
+	}
 }
 
 // A memo makes each value once. Those who want it meanwhile wait.

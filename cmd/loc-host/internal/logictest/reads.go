@@ -21,6 +21,17 @@ func (r *reads) add(name string) {
 	r.names[name] = true
 }
 
+// observer gives a function that notes each read and tells the watcher of it, or nil if nothing is watched.
+func (r *reads) observer(watcher func(string)) func(string) {
+	if watcher == nil {
+		return nil
+	}
+	return func(name string) {
+		watcher(name)
+		r.add(name)
+	}
+}
+
 func (r *reads) list() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()

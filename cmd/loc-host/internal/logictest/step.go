@@ -26,16 +26,12 @@ type step struct {
 type stepKey struct{}
 
 func (f *fileRun) runStep(ctx context.Context, place int, plan plannedStep) *Failure {
-	return f.Journal.guard(stepID{f.path, place}, func() *Failure { return f.runAsTask(ctx, place, plan) })
-}
-
-func (f *fileRun) runAsTask(ctx context.Context, place int, plan plannedStep) *Failure {
-	limit := cmp.Or(milliseconds(plan.Timeout), f.Timeout, DefaultTimeout) + milliseconds(plan.ExtraTime)
+	limit := cmp.Or(milliseconds(plan.Timeout), f.Host.Timeout, DefaultTimeout) + milliseconds(plan.ExtraTime)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timeLimit{"test", limit})
 	defer cancel()
 
 	s := &step{fileRun: f, place: place}
-	task, err := f.code.Run(context.WithValue(ctx, stepKey{}, s), engine.Input{Variables: f.Variables, OnLog: f.OnLog})
+	task, err := f.code.Run(context.WithValue(ctx, stepKey{}, s), engine.Input{Variables: f.Host.Variables, OnLog: f.Host.OnLog})
 	if err != nil {
 		return &Failure{Problem: err}
 	}

@@ -17,7 +17,7 @@ import (
 
 // runTask is runProcess and runLogic.
 func (s *step) runTask(ctx context.Context, call *agent.Call) (any, error) {
-	options, err := readOptions(call.JSON(2), s.Variables, &s.tasks)
+	options, err := readOptions(call.JSON(2), s.Host.Variables, &s.tasks)
 	if err != nil {
 		return nil, err
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/batch/ledger"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/host"
 )
 
 // A BatchPrinter shows a batch: its tasks' logs, on a terminal its progress, and how it ended. It is
@@ -20,12 +20,10 @@ import (
 type BatchPrinter struct {
 	Printer  *Printer
 	Terminal bool
-	// Quiet leaves out what an earlier process of the same run has said.
-	Quiet bool
 
 	mu      sync.Mutex
 	bar     *progressbar.ProgressBar
-	already ledger.Progress // the bar is for the rest, so that its rate is true
+	already *host.BatchProgress // the bar is for the rest, so that its rate is true
 	drawn   bool
 }
 
@@ -36,9 +34,9 @@ func (b *BatchPrinter) Log(entry engine.LogEntry) {
 	}
 }
 
-// Note writes a message of the host's own.
-func (b *BatchPrinter) Note(message string) {
-	b.aboveBar(func() { b.Printer.Note(message) })
+// Notice writes a message of the host's own.
+func (b *BatchPrinter) Notice(level agent.Level, message string) {
+	b.aboveBar(func() { b.Printer.Notice(level, message) })
 }
 
 func (b *BatchPrinter) aboveBar(write func()) {
@@ -51,15 +49,14 @@ func (b *BatchPrinter) aboveBar(write func()) {
 	write()
 }
 
-// Begin starts the progress bar.
-func (b *BatchPrinter) Begin(total int64, already ledger.Progress, note string) {
-	if note != "" && !b.Quiet {
-		b.Note(note)
+// begin starts the progress bar.
+func (b *BatchPrinter) begin(already host.BatchProgress) {
+	b.already = &already
+	total := already.Total
+	if already.Done > 0 {
+		b.Printer.Note(fmt.Sprintf("resuming: %s of %s inputs are done, and the rest follow", humanize.Comma(already.Done), humanize.Comma(total)))
 	}
-	if already.Done > 0 && !b.Quiet {
-		b.Note(fmt.Sprintf("resuming: %s of %s inputs are done, and the rest follow", humanize.Comma(already.Done), humanize.Comma(total)))
-	}
-	if b.already = already; b.Terminal && !b.Printer.JSON && total > already.Done {
+	if b.Terminal && !b.Printer.JSON && total > already.Done {
 		b.bar = progressbar.NewOptions64(total-already.Done, progressbar.OptionSetWriter(b.Printer.Out),
 			progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionSetItsString("inputs"),
 			progressbar.OptionSetWidth(16), progressbar.OptionUseANSICodes(true))
@@ -67,10 +64,12 @@ func (b *BatchPrinter) Begin(total int64, already ledger.Progress, note string) 
 }
 
 // Progress draws the progress bar.
-func (b *BatchPrinter) Progress(now ledger.Progress) {
+func (b *BatchPrinter) Progress(now host.BatchProgress) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.bar != nil {
+	if b.already == nil {
+		b.begin(now)
+	} else if b.bar != nil {
 		b.bar.Describe(humanize.Comma(now.Failed-b.already.Failed) + " failed")
 		_ = b.bar.Set64(now.Done - b.already.Done)
 		b.drawn = true
@@ -86,7 +85,7 @@ func (b *BatchPrinter) End() {
 const mostGroups = 10
 
 // Verdict writes the commonest errors, and last a line that says why the batch passed or failed.
-func (p *Printer) Verdict(verdict ledger.Verdict, assessor Sources) {
+func (p *Printer) Verdict(verdict host.BatchResult, assessor Sources) {
 	summary := verdict.Summary
 	outcome, look, level := "Passed", green, agent.LevelInfo
 	if !summary.Passed {
@@ -95,13 +94,13 @@ func (p *Printer) Verdict(verdict ledger.Verdict, assessor Sources) {
 	if p.JSON {
 		p.writeJSON(struct {
 			event
-			Summary   ledger.Summary `json:"summary"`
-			Objection *engine.Error  `json:"assessmentError,omitempty"`
+			Summary   host.BatchSummary `json:"summary"`
+			Objection *engine.Error     `json:"assessmentError,omitempty"`
 		}{event{time.Now().UTC(), level, outcome + ": " + why(verdict)}, summary, verdict.Objection})
 		return
 	}
 	if len(summary.Errors) > 0 {
-		p.write("\n" + p.groups(summary.Errors) + "\n")
+		p.write("\n" + p.groups(summary) + "\n")
 	}
 	if verdict.Objection != nil {
 		p.write(p.thrown(verdict.Objection, assessor) + "\n")
@@ -109,7 +108,8 @@ func (p *Printer) Verdict(verdict ledger.Verdict, assessor Sources) {
 	p.write(p.paint(look, outcome+":") + " " + escape(why(verdict)) + "\n")
 }
 
-func (p *Printer) groups(groups []ledger.Group) string {
+func (p *Printer) groups(summary host.BatchSummary) string {
+	groups := summary.Errors
 	var text strings.Builder
 	digits := len(humanize.Comma(groups[0].Count))
 	for _, group := range groups[:min(len(groups), mostGroups)] {
@@ -126,7 +126,7 @@ func (p *Printer) groups(groups []ledger.Group) string {
 	return text.String()
 }
 
-func why(verdict ledger.Verdict) string {
+func why(verdict host.BatchResult) string {
 	s := verdict.Summary
 	text := fmt.Sprintf("%s of %s inputs failed (%s%%; %s%% may).",
 		humanize.Comma(s.Failed), humanize.Comma(s.Total), percent(s), strconv.FormatFloat(s.Threshold, 'f', -1, 64))
@@ -148,7 +148,7 @@ func why(verdict ledger.Verdict) string {
 }
 
 // percent has enough digits not to look equal to a threshold that it is not.
-func percent(s ledger.Summary) string {
+func percent(s host.BatchSummary) string {
 	for digits := 2; ; digits++ {
 		text := strconv.FormatFloat(s.ErrorPct, 'f', digits, 64)
 		if shown, _ := strconv.ParseFloat(text, 64); shown != s.Threshold || shown == s.ErrorPct {

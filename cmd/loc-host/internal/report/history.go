@@ -5,10 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/execution"
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/history"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/host"
 )
 
 // Failed logs, in one entry, that a server's task failed and where.
@@ -20,20 +19,24 @@ func (p *Printer) Failed(task *engine.Task) {
 	p.Log(engine.LogEntry{Time: time.Now().UTC(), Level: agent.LevelError, Logic: task.Error.LogicName, Message: message})
 }
 
-// Tasks writes a page of a list of tasks.
-func (p *Printer) Tasks(tasks []history.Summary, first bool) {
-	const row = "%-22s  %-20s  %-19s  %9s  %-16s  %s"
+const taskRow = "%-22s  %-20s  %-19s  %9s  %-16s  %s"
+
+// TasksHeader writes the head of a list of tasks.
+func (p *Printer) TasksHeader() {
+	p.write(p.paint(dim, fmt.Sprintf(taskRow, "TASK", "STARTED", "STATUS", "MS", "PROCESS", "ERROR")) + "\n")
+}
+
+// Task writes a row of that list, and above the first its head.
+func (p *Printer) Task(t host.TaskSummary, first bool) {
 	if first {
-		p.write(p.paint(dim, fmt.Sprintf(row, "TASK", "STARTED", "STATUS", "MS", "PROCESS", "ERROR")) + "\n")
+		p.TasksHeader()
 	}
-	for _, t := range tasks {
-		line := fmt.Sprintf(row, t.TaskID, t.Started.UTC().Format(time.RFC3339), t.Status, fmt.Sprintf("%.1f", t.DurationMs), t.Process, t.Error)
-		p.write(escape(strings.TrimRight(line, " ")) + "\n")
-	}
+	line := fmt.Sprintf(taskRow, t.TaskID, t.Started.UTC().Format(time.RFC3339), t.Status, fmt.Sprintf("%.1f", t.DurationMs), t.Process, t.Error)
+	p.write(escape(strings.TrimRight(line, " ")) + "\n")
 }
 
 // Record writes a task from the history: as JSON its record, and for a person also what it ran on.
-func (p *Printer) Record(record execution.Record, sources Sources) {
+func (p *Printer) Record(record host.Record, sources Sources) {
 	task, e := record.Task, record.Execution
 	if p.JSON {
 		p.writeJSON(task)

@@ -95,3 +95,12 @@ func indent(text, margin string) string {
 	}
 	return strings.Join(lines, "\n"+margin)
 }
+
+// Notice writes a message of the host's own, as [Printer.Info] or [Printer.Note] does.
+func (p *Printer) Notice(level agent.Level, message string) {
+	if level < agent.LevelWarn {
+		p.Info(message)
+	} else {
+		p.Note(message)
+	}
+}

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loc-host/loc-host/cmd/loc-host/internal/workspace"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/layout"
 	sdkjs "github.com/loc-host/loc-host/sdk-js"
 )
 
@@ -65,7 +65,7 @@ func hasCode(dir string) bool {
 	return engine.HasLogics(engine.Source{Dir: dir}) || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		name := strings.ToLower(entry.Name())
 		if entry.IsDir() {
-			return !workspace.IsIgnored(name) && engine.HasLogics(engine.Source{Dir: filepath.Join(dir, entry.Name())})
+			return !layout.IsIgnored(name) && engine.HasLogics(engine.Source{Dir: filepath.Join(dir, entry.Name())})
 		}
 		return slices.Contains([]string{".js", ".mjs", ".ts"}, filepath.Ext(name)) && name[0] != '.' && !strings.Contains(name, ".config.")
 	})
@@ -87,9 +87,9 @@ func process(typeScript bool) (items []item) {
 // A loc.yaml of its own would cut the process off from that workspace's connections.
 func surroundings(dir string) []item {
 	editor := []item{template("tsconfig.json", "tsconfig.jsonc"), types()}
-	root, ok := workspace.Root(dir)
+	root, ok := layout.Files{}.Root(dir)
 	if absolute, _ := filepath.Abs(dir); !ok || root == absolute {
-		return append([]item{template(workspace.FileName, "loc.yaml"), template(".gitignore", "gitignore")}, editor...)
+		return append([]item{template(layout.SettingsFile, "loc.yaml"), template(".gitignore", "gitignore")}, editor...)
 	}
 	if _, err := os.Stat(filepath.Join(root, TypesFolder)); err == nil {
 		return nil

@@ -1,0 +1,181 @@
+// Package batch runs a process once for each of many inputs, and judges the whole.
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host/internal/batch/ledger"
+	"github.com/loc-host/loc-host/host/internal/runner"
+)
+
+// A Batch is one run, or the rest of one.
+type Batch struct {
+	Process *engine.Process
+	// Assessor, if there is one, runs last, with the summary as its body.
+	Assessor *engine.Process
+	Runner   *runner.Runner
+	Source   Source
+
+	// Dir is the output folder. Resume allows it to hold an earlier run on the same inputs.
+	Dir    string
+	Resume bool
+	// Results gets the results if there is no output folder.
+	Results io.Writer
+
+	Parallel, Retries int
+	Threshold         ledger.Threshold
+	Observer          Observer
+	// Distribution, if there is one, has the inputs run elsewhere.
+	Distribution *Distribution
+}
+
+// An Observer is told how a batch is going.
+type Observer interface {
+	// Begin comes before any input runs. The note, if any, says what was taken for granted.
+	Begin(total int64, already ledger.Progress, note string)
+	// Progress comes several times a second.
+	Progress(ledger.Progress)
+	// Note says what a distributed batch is waiting for.
+	Note(string)
+}
+
+// A StartError means that nothing ran.
+type StartError struct{ error }
+
+func (e StartError) Unwrap() error { return e.error }
+
+// Run runs the inputs that have no outcome yet. When ctx ends, it lets those that are running
+// finish, and gives the context's cause.
+func (b *Batch) Run(ctx context.Context) (ledger.Verdict, error) {
+	defer b.Source.discard()
+	if err := b.Source.check(ctx); err != nil {
+		return ledger.Verdict{}, StartError{err}
+	}
+	folder, err := b.openFolder()
+	if err != nil {
+		return ledger.Verdict{}, StartError{err}
+	}
+	defer folder.Close()
+	if err := folder.Claim(b.Source.identity(), b.Source.frame()); err != nil {
+		return ledger.Verdict{}, StartError{err}
+	}
+
+	verdict := folder.Verdict()
+	if verdict == nil {
+		if verdict, err = b.runIn(ctx, folder); err != nil {
+			return ledger.Verdict{}, err
+		}
+	}
+	verdict.Summary = verdict.Summary.Judge(b.Threshold)
+	if b.Assessor != nil && b.Assessor.Digest() != verdict.Assessor { // it is new to a run that had ended
+		verdict.Objection, verdict.Assessor = b.runAssessor(ctx, verdict.Summary).Error, b.Assessor.Digest()
+	}
+	verdict.Summary.Passed = verdict.Summary.Passed && verdict.Objection == nil
+	return *verdict, folder.End(*verdict, folder.Path(spoolFile))
+}
+
+func (b *Batch) openFolder() (*ledger.Folder, error) {
+	if b.Dir == "" {
+		return ledger.OpenTemporary(b.Results)
+	}
+	return ledger.Open(b.Dir, b.Resume)
+}
+
+func (b *Batch) runIn(ctx context.Context, folder *ledger.Folder) (*ledger.Verdict, error) {
+	if folder.Offer() != "" && b.Distribution == nil {
+		return nil, StartError{fmt.Errorf("workers may have results for the run in %s: resume it with --distribute, or if its database is gone, delete %s", b.Dir, folder.OfferFile())}
+	}
+	book, err := folder.Ledger(b.Source.frame())
+	if err != nil {
+		return nil, StartError{err}
+	}
+	defer book.Close()
+	reader, survey, err := b.Source.open(ctx, folder, book.Progress().Started)
+	if err != nil {
+		return nil, StartError{errors.Join(err, book.Flush())}
+	}
+	defer reader.Close()
+	// All is open, so what is temporary can lose its name. Then not even SIGKILL leaves the inputs behind.
+	b.Source.discard()
+	folder.Discard()
+
+	b.Observer.Begin(survey.Count, book.Progress(), reader.Note)
+	stop := b.watch(book)
+	if source := (&unfinished{reader: reader, book: book}); b.Distribution != nil {
+		err = newDistributor(b, folder, source, survey.Count).run(ctx)
+	} else {
+		err = newScheduler(b, book).run(ctx, source)
+	}
+	stop()
+	if err != nil {
+		return nil, firstOf(err, book.Flush(), book.Sync())
+	}
+
+	summary, err := book.Complete(b.Threshold)
+	if err != nil {
+		return nil, err
+	}
+	verdict := &ledger.Verdict{Summary: summary}
+	if b.Assessor != nil {
+		verdict.Assessor = b.Assessor.Digest()
+	}
+	verdict.Objection, err = b.assess(ctx, book, summary)
+	return verdict, err
+}
+
+// firstOf prefers a failure to save to the reason for stopping.
+func firstOf(stopped error, saving ...error) error {
+	for _, err := range saving {
+		if err != nil {
+			return err
+		}
+	}
+	return stopped
+}
+
+// watch shows progress and saves it, until it is stopped. The ledger keeps any error for the scheduler.
+func (b *Batch) watch(book *ledger.Ledger) (stop func()) {
+	const tick, ticksPerSync = 50 * time.Millisecond, 20
+	stopping, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for ticks := 1; ; ticks++ {
+			select {
+			case <-stopping:
+				return
+			case <-time.After(tick):
+			}
+			_ = book.Flush()
+			if b.Observer.Progress(book.Progress()); ticks%ticksPerSync == 0 {
+				_ = book.Sync()
+			}
+		}
+	}()
+	return func() {
+		close(stopping)
+		<-stopped
+	}
+}
+
+// assess runs the assessor once in the life of a run, and gives what it threw.
+func (b *Batch) assess(ctx context.Context, book *ledger.Ledger, summary ledger.Summary) (*engine.Error, error) {
+	if book.Progress().Assessed == nil && b.Assessor != nil {
+		if err := book.Finish(b.runAssessor(ctx, summary), nil); err != nil {
+			return nil, err
+		}
+	}
+	if assessed := book.Progress().Assessed; assessed != nil {
+		return assessed.Error, nil
+	}
+	return nil, nil
+}
+
+func (b *Batch) runAssessor(ctx context.Context, summary ledger.Summary) ledger.Line {
+	line, _ := runTask(ctx, b.Runner, b.Assessor, ledger.Assessment, engine.Input{Body: summary.JSON()})
+	return line
+}

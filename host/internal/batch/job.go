@@ -1,0 +1,122 @@
+package batch
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host/internal/batch/inputs"
+	"github.com/loc-host/loc-host/host/internal/batch/ledger"
+	"github.com/loc-host/loc-host/host/internal/pause"
+	"github.com/loc-host/loc-host/host/internal/runner"
+)
+
+// A job is an input that has no outcome yet.
+type job struct {
+	inputs.Input
+	index int64
+	alone bool // on its worker
+}
+
+// A job takes at most a mostRoom of the memory for jobs, so that large inputs cannot keep workers
+// idle, and at least a leastRoom.
+const leastRoom, mostRoom = 1 << 10, 4 << 20
+
+func (j job) room() int64 { return min(int64(len(j.Body)+len(j.Raw)+leastRoom), mostRoom) }
+
+// key makes 7 and "7" one key, as a database would.
+func (j job) key() string { return string(bytes.Trim(j.Key, `"`)) }
+
+// unfinished gives the inputs that have no outcome.
+type unfinished struct {
+	reader *inputs.Reader
+	book   *ledger.Ledger
+	index  int64 // of the last that was read
+}
+
+// next gives io.EOF after the last.
+func (u *unfinished) next(ctx context.Context) (job, error) {
+	for ctx.Err() == nil {
+		input, err := u.reader.Next()
+		if err != nil {
+			return job{}, err
+		}
+		if u.index++; !u.book.IsDone(u.index) {
+			return job{Input: input, index: u.index}, nil
+		}
+	}
+	return job{}, context.Cause(ctx)
+}
+
+// A worklist is what all jobs of a batch have in common, here as on a worker.
+type worklist struct {
+	runner  *runner.Runner
+	process *engine.Process
+	retries int
+}
+
+// An ending is what has come of a job's tries.
+type ending struct {
+	line ledger.Line
+	// reached is what [engine.Task.Reached] says of any of them.
+	reached bool
+}
+
+var jsonHeader = http.Header{"Content-Type": {"application/json"}}
+
+// run gives a job its tries. It gives false if ctx ended between two, or if goOn did not allow the next.
+func (w worklist) run(ctx context.Context, j job, goOn func() bool) (end ending, ok bool) {
+	input := engine.Input{Body: j.Body, Header: jsonHeader, Item: &engine.Item{Index: j.index, Key: j.Key}}
+	retries := runner.Retries{Times: w.retries, FirstPause: 100 * time.Millisecond, MaxPause: 10 * time.Second}
+	for tries := 1; ; tries++ {
+		line, task := runTask(ctx, w.runner, w.process, j.index, input)
+		end.line = line
+		if task == nil {
+			return end, true
+		}
+		end.reached = end.reached || task.Reached()
+		if !retries.Allow(task, tries) {
+			return end, true
+		}
+		if !wait(ctx, retries.Pause(tries), goOn) {
+			return end, false
+		}
+	}
+}
+
+// wait asks goOn at its start, at its end and every second between.
+func wait(ctx context.Context, left time.Duration, goOn func() bool) bool {
+	for ; goOn(); left -= time.Second {
+		if left <= 0 {
+			return true
+		}
+		if !pause.For(ctx, min(left, time.Second)) {
+			break
+		}
+	}
+	return false
+}
+
+// runTask lets a task finish even if the batch is being stopped, so that it need not run twice. It gives
+// no task for an input that was refused.
+func runTask(ctx context.Context, r *runner.Runner, process *engine.Process, index int64, input engine.Input) (ledger.Line, *engine.Task) {
+	task, err := r.Run(context.WithoutCancel(ctx), process, input)
+	if errors.Is(err, engine.ErrPayloadTooLarge) {
+		return inputError(index, err.Error()), nil
+	}
+	if err != nil {
+		return systemError(index, err.Error()), nil
+	}
+	return ledger.TaskLine(index, task), task
+}
+
+func inputError(index int64, message string) ledger.Line {
+	return ledger.HostLine(index, nil, "InputError", message)
+}
+
+func systemError(index int64, message string) ledger.Line {
+	return ledger.HostLine(index, new(engine.SystemError), "SystemError", message)
+}

@@ -1,0 +1,35 @@
+package ledger
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/loc-host/loc-host/host/internal/batch/inputs"
+)
+
+// RecallLayout completes the options for a table that is the failed inputs of an earlier run, and
+// still starts as it did. Its rows are the odd ones, from which the layout might be found wrongly.
+func RecallLayout(name string, options *inputs.Options) {
+	var earlier state
+	text, err := os.ReadFile(filepath.Join(filepath.Dir(name), progressDir, stateFile))
+	if err != nil || json.Unmarshal(text, &earlier) != nil || options.Delimiter != 0 || options.Skip != nil {
+		return
+	}
+	frame := earlier.Frame
+	if frame.Delimiter != 0 && filepath.Base(name) == "failed"+frame.Extension && startsWith(name, frame.Head) {
+		options.Delimiter, options.Skip = frame.Delimiter, &frame.Skip
+	}
+}
+
+func startsWith(name, head string) bool {
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, len(head))
+	_, err = io.ReadFull(file, start)
+	return err == nil && string(start) == head
+}

@@ -1,0 +1,229 @@
+// Package ledger keeps a batch's folder: what has become of each input, written so that a run which
+// is cut off at any point can go on.
+//
+// Outcomes go to a journal as they happen. results.jsonl, the failed inputs and the summary are made
+// from it in input order, and are made anew from its start when a run resumes.
+package ledger
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/loc-host/loc-host/host/internal/batch/inputs"
+)
+
+// Assessment is the index under which the --assess logic is recorded. Inputs count from 1.
+const Assessment = 0
+
+// A Ledger records the outcomes of one run. It is safe for concurrent use. After a write has failed,
+// every method gives that error.
+type Ledger struct {
+	frame inputs.Frame
+
+	mu              sync.Mutex
+	err             error
+	journal         journal
+	results, failed output
+	tally           tally
+	// waiting has the journal offset, plus 1, of each outcome after the last that was written out, and
+	// 0 for an input that has none. So a slow input costs those behind it 8 bytes each.
+	waiting  []int64
+	started  int64 // the highest index
+	assessed *Line
+}
+
+type output struct {
+	*bufio.Writer
+	file *os.File
+}
+
+// A resultsWriter is where the results go without an output folder.
+type resultsWriter struct{ out io.Writer }
+
+func (w resultsWriter) Write(data []byte) (int, error) {
+	n, err := w.out.Write(data)
+	if err != nil {
+		return n, fmt.Errorf("its results cannot be written: %w", err)
+	}
+	return n, nil
+}
+
+func create(name string) (output, error) {
+	file, err := os.Create(name)
+	return output{bufio.NewWriterSize(file, 1<<16), file}, err
+}
+
+// Ledger reads what the folder's journal holds, and goes on from there.
+func (f *Folder) Ledger(frame inputs.Frame) (_ *Ledger, err error) {
+	l := &Ledger{frame: frame}
+	if l.journal.file, err = os.OpenFile(journalFile(f.dir), os.O_RDWR|os.O_CREATE, 0o666); err == nil {
+		l.results, err = create(resultsFile(f.dir))
+	}
+	if err == nil {
+		l.failed, err = create(filepath.Join(f.dir, "failed"+frame.Extension))
+	}
+	if err == nil && f.results != nil {
+		l.results.Reset(resultsWriter{f.results})
+		l.failed.Reset(io.Discard)
+	}
+	if err == nil {
+		_, _ = l.failed.WriteString(frame.Head) // Flush reports its error
+		err = l.journal.replay(l.apply)
+	}
+	if err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// Start notes that an input is about to run.
+func (l *Ledger) Start(index int64) error {
+	return l.record(entry{kind: kindStarted, index: index})
+}
+
+// Finish notes an input's outcome. raw is the input as it stood in its file.
+func (l *Ledger) Finish(line Line, raw []byte) error {
+	outcome, err := line.Outcome()
+	if err != nil {
+		return err
+	}
+	return l.Record(outcome, raw)
+}
+
+// Record is like Finish, for an outcome that was encoded elsewhere.
+func (l *Ledger) Record(outcome Outcome, raw []byte) error {
+	if outcome.Failed {
+		return l.record(entry{kind: kindFailed, index: outcome.Index, line: outcome.Line, raw: raw})
+	}
+	return l.record(entry{kind: kindOK, index: outcome.Index, line: outcome.Line})
+}
+
+func (l *Ledger) record(e entry) error {
+	return l.locked(func() error {
+		offset, err := l.journal.append(e)
+		if err != nil {
+			return err
+		}
+		return l.apply(e, offset)
+	})
+}
+
+func (l *Ledger) locked(write func() error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.err == nil {
+		l.err = write()
+	}
+	return l.err
+}
+
+// apply takes in an entry of the journal, whether new or replayed.
+func (l *Ledger) apply(e entry, offset int64) (err error) {
+	l.started = max(l.started, e.index)
+	if e.kind == kindStarted || e.kind == kindStartedAlone {
+		return nil
+	}
+	if e.index == Assessment {
+		l.assessed, err = decodeLine(e.line)
+		return err
+	}
+	if l.isDone(e.index) || e.index < 0 {
+		return errTorn
+	}
+	l.tally.finished(e.kind == kindFailed)
+
+	place := e.index - l.tally.written - 1
+	l.waiting = append(l.waiting, make([]int64, max(place+1-int64(len(l.waiting)), 0))...)
+	l.waiting[place] = offset + 1
+	for len(l.waiting) > 0 && l.waiting[0] != 0 && err == nil {
+		if l.waiting[0] != offset+1 {
+			e, err = l.journal.readAt(l.waiting[0] - 1)
+		}
+		l.waiting = l.waiting[1:]
+		if err == nil {
+			err = l.writeOut(e)
+		}
+	}
+	return err
+}
+
+func (l *Ledger) writeOut(e entry) error {
+	if _, err := l.results.Write(e.line); err != nil {
+		return err
+	}
+	if l.tally.written++; e.kind == kindOK {
+		return nil
+	}
+	if len(l.tally.groups) > 0 {
+		_, _ = l.failed.WriteString(l.frame.Between) // the next write reports its error
+	}
+	if l.frame.Between == "" && !bytes.HasSuffix(e.raw, []byte("\n")) && !bytes.HasSuffix(e.raw, []byte("\r")) {
+		e.raw = append(bytes.Clone(e.raw), '\n')
+	}
+	_, err := l.failed.Write(e.raw)
+	return cmp.Or(err, l.tally.group(e.line))
+}
+
+// IsDone tells whether an input has its outcome.
+func (l *Ledger) IsDone(index int64) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.isDone(index)
+}
+
+func (l *Ledger) isDone(index int64) bool {
+	place := index - l.tally.written - 1
+	return place < 0 || place < int64(len(l.waiting)) && l.waiting[place] != 0
+}
+
+// Progress is how far a run has come.
+type Progress struct {
+	Done, Failed int64
+	// Started is the highest index that has been started.
+	Started int64
+	// Assessed is the outcome of the --assess logic, once it has one.
+	Assessed *Line
+}
+
+// Progress counts outcomes, also those that wait for an earlier input's.
+func (l *Ledger) Progress() Progress {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return Progress{l.tally.done, l.tally.failed, l.started, l.assessed}
+}
+
+// Flush makes what is written out so far visible.
+func (l *Ledger) Flush() error {
+	return l.locked(func() error { return cmp.Or(l.results.Flush(), l.failed.Flush()) })
+}
+
+// Sync makes the journal survive a power cut. A killed process loses nothing without it.
+func (l *Ledger) Sync() error {
+	err := l.journal.file.Sync() // outside the lock, as it is slow
+	return l.locked(func() error { return err })
+}
+
+// Complete ends the outputs of a run in which every input has its outcome, and sums it up.
+func (l *Ledger) Complete(threshold Threshold) (summary Summary, err error) {
+	err = l.locked(func() error {
+		summary = l.tally.summary(threshold)
+		_, _ = l.failed.WriteString(l.frame.Tail) // Flush reports its error
+		return errors.Join(l.results.Flush(), l.failed.Flush(), l.results.file.Sync(), l.failed.file.Sync())
+	})
+	return summary, err
+}
+
+// Close closes the files. What has not been flushed is in the journal.
+func (l *Ledger) Close() {
+	for _, file := range []*os.File{l.journal.file, l.results.file, l.failed.file} {
+		_ = file.Close()
+	}
+}

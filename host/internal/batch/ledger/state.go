@@ -1,0 +1,108 @@
+package ledger
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host/internal/batch/inputs"
+)
+
+// A state is what a run leaves for the one that resumes it, besides the journal.
+type state struct {
+	Version int `json:"version"`
+	// Input identifies the inputs, and how they are read.
+	Input   string       `json:"input"`
+	Frame   inputs.Frame `json:"frame"`
+	Verdict *Verdict     `json:"verdict,omitempty"`
+	// Notes has what the verdict's groups keep out of summary.json.
+	Notes []note `json:"notes,omitempty"`
+}
+
+type note struct {
+	Place   string  `json:"place"`
+	LastLog *string `json:"lastLog"`
+}
+
+// A Verdict is how a run ended.
+type Verdict struct {
+	Summary Summary `json:"summary"`
+	// Assessor is the digest of the --assess logic, and Objection what it threw.
+	Assessor  string        `json:"assessor,omitempty"`
+	Objection *engine.Error `json:"objection,omitempty"`
+}
+
+func (f *Folder) readState(resume bool) error {
+	text, err := os.ReadFile(f.Path(stateFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var earlier state
+	if err := json.Unmarshal(text, &earlier); err != nil {
+		return fmt.Errorf("%s: %w", f.Path(stateFile), err)
+	}
+	journal, err := os.Stat(journalFile(f.dir))
+	switch {
+	case earlier.Version != version:
+		return fmt.Errorf("%s was written by another version of loc-host (format %d, not %d)", f.dir, earlier.Version, version)
+	case earlier.Verdict == nil && (err != nil || journal.Size() == 0):
+		return nil // it ran nothing
+	case !resume:
+		return fmt.Errorf("%s holds an earlier run: add --resume to go on with it, or choose another folder", f.dir)
+	}
+	if f.state = earlier; earlier.Verdict != nil && len(earlier.Notes) == len(earlier.Verdict.Summary.Errors) {
+		for i, kept := range earlier.Notes {
+			earlier.Verdict.Summary.Errors[i].Place, earlier.Verdict.Summary.Errors[i].LastLog = kept.Place, kept.LastLog
+		}
+	}
+	return nil
+}
+
+func (f *Folder) writeState() error {
+	text, err := encode(f.state, "  ")
+	if err != nil {
+		return err
+	}
+	return f.replace(f.Path(stateFile), text)
+}
+
+// Claim ties the folder to an input, and refuses any other than that of the run which it holds.
+func (f *Folder) Claim(input string, frame inputs.Frame) error {
+	if f.state.Input != "" && f.state.Input != input {
+		return fmt.Errorf("the input, or a flag that says how to read it, has changed since the run in %s began: it cannot be resumed", f.dir)
+	}
+	if f.state.Input == "" { // a run that never started may have left the failed inputs of another format
+		f.removeEmpty("failed.*")
+	}
+	f.state.Input, f.state.Frame = input, frame
+	return f.writeState()
+}
+
+// Verdict gives that of the run in the folder, if it has ended.
+func (f *Folder) Verdict() *Verdict { return f.state.Verdict }
+
+// End writes the summary, and removes what only a run that is cut off needs.
+func (f *Folder) End(verdict Verdict, temporary ...string) error {
+	f.state.Verdict, f.state.Notes = &verdict, nil
+	for _, group := range verdict.Summary.Errors {
+		f.state.Notes = append(f.state.Notes, note{group.Place, group.LastLog})
+	}
+	if err := f.replace(filepath.Join(f.dir, summaryFile), verdict.Summary.JSON()); err != nil {
+		return err
+	}
+	if err := f.writeState(); err != nil {
+		return err
+	}
+	for _, name := range append(temporary, journalFile(f.dir)) {
+		if err := os.RemoveAll(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}

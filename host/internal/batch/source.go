@@ -1,0 +1,100 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/loc-host/loc-host/agents/database"
+	"github.com/loc-host/loc-host/host/internal/batch/inputs"
+	"github.com/loc-host/loc-host/host/internal/batch/ledger"
+	"github.com/loc-host/loc-host/host/internal/connect"
+)
+
+// A Source is where a batch's inputs come from: a [*File] or a [*Query].
+type Source interface {
+	// check refuses what it can before the output folder is touched. The other methods follow it.
+	check(context.Context) error
+	// discard removes any temporary file, which stays readable to who has it open.
+	discard()
+	// identity differs if the inputs may.
+	identity() string
+	frame() inputs.Frame
+	// open gives every input from the first. Those up to started must be the same as in earlier runs.
+	open(ctx context.Context, folder *ledger.Folder, started int64) (*inputs.Reader, inputs.Survey, error)
+}
+
+func identify(parts ...any) string {
+	text, _ := json.Marshal(parts)
+	return string(text)
+}
+
+// A File is a source that is read twice. One that cannot be is copied to a temporary file.
+type File struct {
+	// Name is its path, or with a Stream only what to call it.
+	Name    string
+	Stream  io.Reader
+	Options inputs.Options
+
+	copied string // the path of the copy, if there is one
+	survey inputs.Survey
+}
+
+func (f *File) path() string { return cmp.Or(f.copied, f.Name) }
+
+func (f *File) check(ctx context.Context) (err error) {
+	if err := f.copyStream(ctx); err != nil {
+		return err
+	}
+	if f.Stream == nil {
+		ledger.RecallLayout(f.Name, &f.Options)
+	}
+	if f.survey, err = inputs.Scan(ctx, f.path(), f.Options); err != nil {
+		return fmt.Errorf("%s: %w", f.Name, err)
+	}
+	return nil
+}
+
+func (f *File) identity() string {
+	o := f.Options
+	return identify("file", f.survey.Digest(), o.Format, o.Encoding, o.Delimiter, o.Skip, o.Key)
+}
+
+func (f *File) frame() inputs.Frame { return f.survey.Frame }
+
+func (f *File) open(context.Context, *ledger.Folder, int64) (*inputs.Reader, inputs.Survey, error) {
+	reader, err := f.survey.Open(f.path(), f.Options)
+	return reader, f.survey, err
+}
+
+// A Query is a source of rows in the order of a key.
+type Query struct {
+	Connection, SQL, Key string
+	Pools                *connect.Pools
+}
+
+const spoolFile = "rows"
+
+func (*Query) check(context.Context) error { return nil }
+func (*Query) discard()                    {}
+func (q *Query) identity() string          { return identify("query", q.Connection, q.SQL, q.Key) }
+func (*Query) frame() inputs.Frame         { return inputs.FrameOfSpool }
+
+// open selects the rows that no task has seen anew, as the table may have changed since the last run.
+func (q *Query) open(ctx context.Context, folder *ledger.Folder, started int64) (_ *inputs.Reader, survey inputs.Survey, err error) {
+	spool := folder.Path(spoolFile)
+	rows := func(after database.Position) iter.Seq2[database.Row, error] {
+		return q.Pools.Rows(ctx, q.Connection, q.SQL, q.Key, after)
+	}
+	if err := inputs.Spool(spool, started, rows); err != nil {
+		return nil, survey, fmt.Errorf("--source %s: %w", q.Connection, err)
+	}
+	if survey, err = inputs.Scan(ctx, spool, inputs.Options{Format: inputs.Spooled}); err != nil {
+		return nil, survey, err
+	}
+	reader, err := survey.Open(spool, inputs.Options{Format: inputs.Spooled})
+	return reader, survey, err
+}

@@ -1,0 +1,134 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host/internal/pause"
+	"github.com/loc-host/loc-host/host/internal/queue"
+	"github.com/loc-host/loc-host/host/internal/runner"
+)
+
+// A Worker runs chunks of every distributed batch whose code it has.
+type Worker struct {
+	Queue *queue.Batches
+	// Processes are the code that it has, by name.
+	Processes map[string]*engine.Process
+	// Host gives one with this machine's connections, and a batch's limit for a payload.
+	Host     func(maxPayload int64) *engine.Host
+	Parallel int
+
+	OnLog func(engine.LogEntry)
+	// Info is told what it does, and Note of troubles.
+	Info, Note func(string)
+
+	slots *slots
+	stop  context.CancelCauseFunc
+}
+
+// Run works until ctx ends. It then hands back what it has not started, lets the
+// running inputs finish, and gives the cause.
+func (w *Worker) Run(ctx context.Context) error {
+	ctx, w.stop = context.WithCancelCause(ctx)
+	defer w.stop(nil)
+	w.slots = newSlots(w.Parallel)
+
+	var all sync.WaitGroup
+	defer all.Wait()
+	all.Go(func() {
+		for w.Queue.Sweep(ctx) == nil && pause.For(ctx, time.Hour) {
+		}
+	})
+	w.Info(fmt.Sprintf("waiting for batches, to run %d inputs at once", w.Parallel))
+	w.follow(ctx, &all)
+	return context.Cause(ctx)
+}
+
+// follow joins each batch that is on offer, and leaves it when it no longer is.
+func (w *Worker) follow(ctx context.Context, all *sync.WaitGroup) {
+	const lookEvery = 100 * time.Millisecond
+	joined := map[string]context.CancelFunc{}
+	for going := true; going; going = pause.For(ctx, lookEvery) {
+		offered, err := w.Queue.Offered(ctx)
+		if err != nil {
+			return // as ctx has ended
+		}
+		for id, leave := range joined {
+			if !slices.Contains(offered, id) {
+				leave()
+				delete(joined, id)
+			}
+		}
+		for _, id := range offered {
+			if joined[id] == nil {
+				ctx, leave := context.WithCancel(ctx)
+				joined[id] = leave
+				all.Go(func() { w.join(ctx, w.Queue.Offer(id)) })
+			}
+		}
+	}
+}
+
+func (w *Worker) join(ctx context.Context, offer queue.Offer) {
+	seat := offer.Seat()
+	defer seat.Vacate(ctx)
+	settings, err := seat.Ask(ctx)
+	if err != nil {
+		return // as ctx has ended
+	}
+	list, err := w.accept(settings)
+	if err != nil {
+		w.Note(err.Error())
+		seat.Refuse(ctx)
+		return
+	}
+	w.Info("working on a batch of " + list.process.Identity().Name)
+	w.work(ctx, offer, seat, list)
+}
+
+func (w *Worker) work(ctx context.Context, offer queue.Offer, seat queue.Seat, list worklist) {
+	var attending sync.WaitGroup
+	defer attending.Wait()
+	saving, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	attending.Go(func() {
+		seat.Work(ctx, w.Parallel)
+		// A worker that is leaving waits for the database only as long as its results could still count.
+		leaving, cancel := context.WithTimeout(saving, list.process.Timeout()+time.Minute)
+		defer cancel()
+		seat.Finish(leaving)
+		giveUp()
+	})
+	err := offer.Take(ctx, w.Parallel, func(c *queue.Chunk) {
+		if err := (&shift{Worker: w, worklist: list, chunk: c, saving: saving}).run(ctx); err != nil {
+			w.Note(err.Error())
+		}
+	})
+	if err != nil && ctx.Err() == nil {
+		w.stop(err)
+	}
+}
+
+// accept gives this worker's code with a batch's settings.
+func (w *Worker) accept(settings []byte) (worklist, error) {
+	t, err := decode[terms](settings)
+	if err != nil || t.Protocol != protocol {
+		return worklist{}, errors.New("a batch comes from another version of loc-host, so this worker takes none of it")
+	}
+	for _, process := range w.Processes {
+		if process.Digest() == t.Code {
+			process, err := w.Host(t.MaxPayload).Configure(process, t.Settings)
+			return worklist{&runner.Runner{Variables: t.Variables, OnLog: w.OnLog}, process, t.Retries}, err
+		}
+	}
+	why := fmt.Sprintf("this worker has no process %q, nor its code under another name", t.Settings.Name)
+	if w.Processes[t.Settings.Name] != nil {
+		why = fmt.Sprintf("this worker's code of %q differs from the batch's", t.Settings.Name)
+	}
+	return worklist{}, errors.New(why + ", so it takes none of that batch: give it the same files, and start it again")
+}

@@ -1,0 +1,170 @@
+// Package check finds the mistakes in a tree of workspaces and processes, and runs nothing.
+package check
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/host/internal/loader"
+	"github.com/loc-host/loc-host/host/internal/server"
+	"github.com/loc-host/loc-host/host/internal/workspace"
+	"github.com/loc-host/loc-host/internal/buildproblem"
+	"github.com/loc-host/loc-host/internal/problem"
+)
+
+// A Report is what a check found.
+type Report struct {
+	// Processes counts all that were looked at. Railways has those that build.
+	Processes int
+	Railways  []Railway
+	// Notes say what was passed over, such as a ${NAME} that is not set here.
+	Notes []string
+	// Problems lists the mistakes, each with its file and line.
+	Problems problem.List
+}
+
+// A Railway is the logics of a process, in order.
+type Railway struct {
+	Process string
+	Logics  []agent.Identity
+}
+
+// A checker collects the problems of workspaces and processes.
+type checker struct {
+	loader *loader.Loader
+	host   *engine.Host
+
+	report   Report
+	seen     map[string]bool // by path
+	problems problem.List
+}
+
+// Folder checks all that is in and below the folder of the options. It gives an error if there is nothing to check.
+func Folder(ctx context.Context, options loader.Options) (Report, error) {
+	dir := filepath.Clean(options.Dir)
+	if err := options.NeedFolder(dir); err != nil {
+		return Report{}, err
+	}
+	// The processes may belong to many workspaces, and need the connections of none.
+	l := loader.With(options, &workspace.Workspace{Finder: options.Finder, Dir: dir})
+	defer l.Close()
+	c := &checker{loader: l, host: l.HostFor(options.MaxPayload), seen: map[string]bool{}}
+	w := c.workspace(ctx, dir)
+	if len(c.seen)+len(c.problems) == 0 {
+		// Nothing here looks like a logic. If there are files that should, building them says why.
+		target, err := w.At([]string{dir})
+		if c.add(err); err == nil {
+			c.process(ctx, target)
+		}
+		if len(c.problems) == 1 && c.problems[0].File == "" {
+			return Report{}, c.problems
+		}
+	}
+	return c.finish(), ctx.Err()
+}
+
+// workspace checks a folder with the settings that apply to it, and all that is below it.
+func (c *checker) workspace(ctx context.Context, dir string) *workspace.Workspace {
+	w, err := c.loader.Find(dir)
+	if c.add(err); w == nil {
+		w = &workspace.Workspace{Finder: c.loader.Finder, Dir: dir} // the logics can be checked without their settings
+	}
+	unread, _ := errors.AsType[problem.List](err)
+	if err == nil {
+		c.add(w.CheckConnections())
+	}
+	served, err := w.Served(dir)
+	c.add(err)
+	c.triggers(w, served, unread)
+
+	below := w.Below(dir)
+	for _, name := range slices.Sorted(maps.Keys(served)) {
+		if !slices.Contains(below.Workspaces, served[name].Folder()) {
+			c.process(ctx, served[name])
+		}
+	}
+	for _, folder := range below.Processes {
+		target, err := w.Process(folder)
+		if c.add(err); err == nil {
+			c.process(ctx, target)
+		}
+	}
+	for _, folder := range below.Workspaces {
+		c.workspace(ctx, folder)
+	}
+	for _, folder := range below.Embedded {
+		c.report.Notes = append(c.report.Notes, folder+" is left out: it is below a Go package, which may have agents of its own")
+	}
+	return w
+}
+
+// triggers checks the routes and schedules, but for those in which reading has found a mistake already.
+func (c *checker) triggers(w *workspace.Workspace, served map[string]*workspace.Target, unread problem.List) {
+	routes, err := w.Routes()
+	c.add(err)
+	site := server.Site{Routes: routes, Schedules: w.Schedules(), Processes: map[string]server.Process{}}
+	if len(site.Routes)+len(site.Schedules) == 0 {
+		return // the folder may never be served
+	}
+	for name := range served {
+		site.Processes[name] = server.Process{}
+	}
+	for _, found := range site.Check() {
+		if !slices.ContainsFunc(unread, func(p problem.Problem) bool { return p.Line == found.Line }) {
+			if unread == nil {
+				found.Source = w.TriggerLine(found.Line)
+			}
+			c.problems = append(c.problems, found)
+		}
+	}
+}
+
+func (c *checker) process(ctx context.Context, target *workspace.Target) {
+	if c.seen[target.Path()] {
+		return
+	}
+	c.seen[target.Path()] = true
+	source, _, err := c.loader.Source(target)
+	c.add(err)
+
+	// A listed file that is missing has been reported, with its line.
+	listed := len(source.Logics)
+	source.Logics = slices.DeleteFunc(source.Logics, func(logic engine.Logic) bool {
+		return !target.Exists(filepath.Join(source.Dir, logic.File)) || logic.File == "."
+	})
+	if listed > 0 && len(source.Logics) == 0 {
+		return
+	}
+	process, err := c.host.Check(ctx, source)
+	if c.add(buildproblem.InFolder(source.Dir, err)); process != nil && len(source.Logics) == listed {
+		c.report.Railways = append(c.report.Railways, Railway{target.Label(), process.Logics()})
+	}
+}
+
+func (c *checker) add(err error) {
+	if problems, ok := errors.AsType[problem.List](err); ok {
+		c.problems = append(c.problems, problems...)
+	} else if err != nil {
+		c.problems = append(c.problems, problem.Problem{Message: err.Error()})
+	}
+}
+
+func (c *checker) finish() Report {
+	var problems problem.List
+	for _, found := range c.problems.Sorted() {
+		// A check often runs where the secrets are not, as in CI.
+		if workspace.IsUnset(found) {
+			c.report.Notes = append(c.report.Notes, found.Place()+": "+found.Message+" here, and must be wherever this runs")
+		} else {
+			problems = append(problems, found)
+		}
+	}
+	c.report.Processes = len(c.seen)
+	c.report.Problems = problems
+	return c.report
+}

@@ -1,0 +1,83 @@
+package console
+
+import (
+	"errors"
+	"html/template"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/loc-host/loc-host/host/internal/mount"
+)
+
+// A templateSet has each page by its name. A page is parsed when it is first shown, so that a
+// console that nobody opens costs nothing.
+type templateSet map[string]func() *template.Template
+
+func newTemplateSet() templateSet {
+	set := templateSet{}
+	for _, name := range []string{"overview", "errors", "tasks", "task", "events", "refusal"} {
+		set[name] = sync.OnceValue(func() *template.Template {
+			layout := template.New("layout.html").Funcs(formats())
+			return template.Must(layout.ParseFS(files, "templates/layout.html", "templates/"+name+".html"))
+		})
+	}
+	return set
+}
+
+// render answers with a whole page, or gives an error having written nothing.
+func (c *console) render(w http.ResponseWriter, r *http.Request, status int, name string, data any) error {
+	var page strings.Builder
+	err := c.templates[name]().Execute(&page, struct {
+		Name, Problem string
+		Data          any
+	}{name, c.Problem(), data})
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	// Doing this to the finished page leaves no field to be forgotten.
+	_, _ = io.WriteString(w, revealControls(withPrefix(page.String(), mount.Prefix(r))))
+	return nil
+}
+
+// withPrefix puts a prefix before each of a page's own addresses. Users' text cannot pass for one, since its
+// quotes are escaped.
+func withPrefix(page, prefix string) string {
+	if prefix == "" {
+		return page
+	}
+	prefix = template.HTMLEscapeString(prefix)
+	return strings.NewReplacer(` href="/`, ` href="`+prefix+"/", ` src="/`, ` src="`+prefix+"/", ` action="/`, ` action="`+prefix+"/").Replace(page)
+}
+
+// A refusal is an error that is shown as a page of its own.
+type refusal struct {
+	status         int
+	Title, Message string
+}
+
+func (r *refusal) Error() string { return r.Title + ": " + r.Message }
+
+// handle shows a handler's error as a page.
+func (c *console) handle(handler func(http.ResponseWriter, *http.Request) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		err := handler(w, r)
+		if err == nil {
+			return
+		}
+		refused, ok := errors.AsType[*refusal](err)
+		if !ok {
+			refused = &refusal{http.StatusInternalServerError, "This page cannot be shown", err.Error()}
+		}
+		if c.render(w, r, refused.status, "refusal", refused) != nil {
+			http.Error(w, refused.Error(), refused.status)
+		}
+	})
+}
+
+func noSuchPage(http.ResponseWriter, *http.Request) error {
+	return &refusal{http.StatusNotFound, "No such page", "The console has nothing at this address."}
+}

@@ -1,0 +1,124 @@
+// Package execution describes one request or one turn of a schedule, as the server, the queue and
+// the history pass it around.
+package execution
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"time"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/ids"
+)
+
+// An Execution is one task for each of some processes, on the same payload.
+type Execution struct {
+	ID        string    `json:"id"`
+	Created   time.Time `json:"created"`
+	Trigger   Trigger   `json:"trigger"`
+	Processes []string  `json:"processes"`
+	// Request is nil for a schedule.
+	Request *Request `json:"request"`
+	// Terms is set only for a request to an async route.
+	Terms *Terms `json:"terms,omitempty"`
+}
+
+// Terms say who may fetch an async execution's answer, and in what form, should its route be gone by then.
+type Terms struct {
+	// TokenHash is empty if the route was open.
+	TokenHash []byte   `json:"tokenHash,omitempty"`
+	CORS      []string `json:"cors,omitempty"`
+	Bare      bool     `json:"bare,omitempty"`
+}
+
+// New starts an execution now.
+func New(trigger Trigger, processes []string, request *Request) *Execution {
+	return &Execution{ID: ids.New(), Created: time.Now().UTC(), Trigger: trigger, Processes: processes, Request: request}
+}
+
+// A Trigger is what starts executions.
+type Trigger struct {
+	Type TriggerType `json:"type"`
+	// ID is a UUID that stays the same as long as the route or schedule does. For a replay it is the
+	// id of the task that was replayed.
+	ID string `json:"id"`
+	// Name is for people, such as "POST /orders" or "every 10s".
+	Name string `json:"name"`
+}
+
+// A TriggerType is a kind of trigger.
+type TriggerType string
+
+// The kinds of trigger.
+const (
+	Route    TriggerType = "ApiRoute"
+	Schedule TriggerType = "Schedule"
+	Replay   TriggerType = "Replay"
+	// Call marks a task that a Go program started itself.
+	Call TriggerType = "Call"
+	// Crash marks the note that a host left of its own crash, which older histories hold.
+	Crash TriggerType = "Crash"
+)
+
+// A Request is an HTTP request, with its body decoded.
+type Request struct {
+	Method  string            `json:"method"`
+	Scheme  string            `json:"scheme"`
+	Host    string            `json:"host"`
+	Path    string            `json:"path"`
+	Query   string            `json:"query,omitempty"`
+	Version string            `json:"version"`
+	Header  http.Header       `json:"header,omitempty"`
+	Params  map[string]string `json:"params,omitempty"`
+	Body    []byte            `json:"body,omitempty"`
+}
+
+// Input gives what each of the execution's tasks runs on.
+func (e *Execution) Input() engine.Input {
+	r := e.Request
+	if r == nil {
+		return engine.Input{ExecutionID: e.ID, Event: true}
+	}
+	return engine.Input{
+		ExecutionID: e.ID, RouteID: e.Trigger.ID, RouteName: e.Trigger.Name,
+		Method: r.Method, Scheme: r.Scheme, Host: r.Host, Path: r.Path, Query: r.Query, Version: r.Version,
+		Header: r.Header, Params: r.Params, Body: r.Body,
+	}
+}
+
+// A Record is one task of an execution.
+type Record struct {
+	Execution *Execution
+	// Process is the name under which the execution lists the task's process.
+	Process string
+	// Code is the [engine.Process.Digest] of what ran, or empty if nothing did.
+	Code string
+	Task *engine.Task
+}
+
+// Replay gives a new execution of the record's process, on a copy of its request.
+func (r Record) Replay() (*Execution, error) {
+	if r.Execution.Trigger.Type == Crash {
+		return nil, errors.New("the note of a crash has no payload to replay")
+	}
+	var request *Request
+	if r.Execution.Request != nil {
+		request = new(*r.Execution.Request)
+		request.Header = http.Header{}
+		maps.Copy(request.Header, r.Execution.Request.Header)
+	}
+	return New(Trigger{Type: Replay, ID: r.Task.TaskID, Name: "replay of " + r.Task.TaskID}, []string{r.Process}, request), nil
+}
+
+// Failure gives the record of a task that the host could not run or finish, as a System Error.
+func (e *Execution) Failure(process, message string) Record {
+	err := &engine.Error{Name: "SystemError", Message: message}
+	err.Stack = err.Error()
+	task := &engine.Task{
+		Status: engine.SystemError, TaskID: ids.New(), ExecutionID: e.ID, StartedAt: time.Now().UTC(),
+		Result: []byte("null"), Error: err, Logics: []engine.LogicRecord{}, Logs: []engine.LogEntry{},
+	}
+	task.Process.Name = process
+	return Record{Execution: e, Process: process, Task: task}
+}

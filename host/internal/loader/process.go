@@ -1,0 +1,71 @@
+package loader
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host/internal/workspace"
+	"github.com/loc-host/loc-host/internal/buildproblem"
+	"github.com/loc-host/loc-host/internal/layout"
+)
+
+// A Process is a compiled process, with what it was compiled from.
+type Process struct {
+	*engine.Process
+	Source engine.Source
+	host   *engine.Host
+}
+
+// Source gives a process as its settings and the options have it, and its workspace's variables.
+func (l *Loader) Source(target *workspace.Target) (source engine.Source, variables map[string]string, err error) {
+	source, variables, err = target.Source(l.Variables)
+	source.Timeout = cmp.Or(l.Timeout, source.Timeout)
+	if l.OnRead != nil && l.FS == nil {
+		source.OnRead = l.OnRead
+		for _, logic := range source.Logics { // one may be missing, so that nothing is compiled
+			l.OnRead(filepath.Join(source.Dir, logic.File))
+		}
+	}
+	return source, variables, err
+}
+
+// Compile compiles a process of the present settings.
+func (l *Loader) Compile(ctx context.Context, target *workspace.Target) (*Process, error) {
+	return l.compileIn(ctx, l.version(), target)
+}
+
+func (l *Loader) compileIn(ctx context.Context, v *version, target *workspace.Target) (*Process, error) {
+	source, variables, err := l.Source(target)
+	if err != nil {
+		return nil, err
+	}
+	l.mu.Lock()
+	if v.host == nil {
+		v.host = l.newHost(v.pools, variables, l.MaxPayload)
+	}
+	host := v.host
+	l.mu.Unlock()
+	return compile(ctx, host, source)
+}
+
+// Sibling compiles one more logic, with the process's connections, variables and time limit.
+func (p *Process) Sibling(ctx context.Context, file string) (*Process, error) {
+	dir := filepath.Dir(file)
+	if p.Source.FS != nil {
+		dir = layout.InFS(dir)
+	}
+	return compile(ctx, p.host, engine.Source{
+		FS: p.Source.FS, Dir: dir, Logics: []engine.Logic{{File: filepath.Base(file)}},
+		Name: p.Identity().Name, Timeout: p.Source.Timeout, Variables: p.Source.Variables,
+	})
+}
+
+func compile(ctx context.Context, host *engine.Host, source engine.Source) (*Process, error) {
+	process, err := host.Compile(ctx, source)
+	if err != nil {
+		return nil, buildproblem.InFolder(source.Dir, err)
+	}
+	return &Process{process, source, host}, nil
+}

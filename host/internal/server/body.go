@@ -1,0 +1,79 @@
+package server
+
+import (
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loc-host/loc-host/host/internal/runner"
+)
+
+// transferTime is how long a client has to send its body, and again to take its answer.
+const transferTime = time.Minute
+
+var errNoRoom = busy("more work is waiting than the host can hold")
+
+// readBody reads and decodes a request's body. It claims room as the bytes come, so a slow client
+// holds only what it has sent.
+func readBody(w http.ResponseWriter, r *http.Request, limit int64, claim *runner.Claim) ([]byte, error) {
+	tooLarge := func() error {
+		return &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the payload is larger than the limit of %d bytes", limit)}
+	}
+	if r.ContentLength > limit {
+		return nil, tooLarge()
+	}
+	if !claim.Grow(0) {
+		return nil, errNoRoom
+	}
+	if r.ContentLength == 0 {
+		return nil, nil
+	}
+	deadlines := http.NewResponseController(w)
+	_ = deadlines.SetReadDeadline(time.Now().Add(transferTime)) // it fails only if the connection has
+	source, err := decoded(r, http.MaxBytesReader(w, r.Body, limit))
+	if err != nil {
+		return nil, err
+	}
+
+	body := make([]byte, 0, min(max(r.ContentLength, 512)+1, 64<<10))
+	for {
+		body = slices.Grow(body, 1)
+		count, err := source.Read(body[len(body):cap(body)])
+		switch body = body[:len(body)+count]; {
+		case int64(len(body)) > limit || errors.As(err, new(*http.MaxBytesError)):
+			return nil, tooLarge()
+		case !claim.Grow(count):
+			return nil, errNoRoom
+		case errors.Is(err, io.EOF):
+			return body, deadlines.SetReadDeadline(time.Time{})
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			return nil, &refusal{http.StatusRequestTimeout, "the body took longer than " + transferTime.String()}
+		case err != nil:
+			return nil, &refusal{http.StatusBadRequest, "the body cannot be read: " + err.Error()}
+		}
+	}
+}
+
+// decoded undoes a body's content encoding, and removes the headers that would then be untrue.
+func decoded(r *http.Request, body io.Reader) (io.Reader, error) {
+	switch encoding := strings.ToLower(strings.Join(r.Header["Content-Encoding"], ",")); encoding {
+	case "", "identity":
+		return body, nil
+	case "gzip", "x-gzip":
+		r.Header.Del("Content-Encoding")
+		r.Header.Del("Content-Length")
+		plain, err := gzip.NewReader(body)
+		if err != nil {
+			return nil, &refusal{http.StatusBadRequest, "the body is not gzip"}
+		}
+		return plain, nil
+	default:
+		return nil, &refusal{http.StatusUnsupportedMediaType, "the only content encoding that is understood is gzip"}
+	}
+}

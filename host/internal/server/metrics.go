@@ -1,0 +1,59 @@
+package server
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host/internal/execution"
+)
+
+type metrics struct {
+	registry        *prometheus.Registry
+	tasks, requests *prometheus.CounterVec
+	durations       *prometheus.HistogramVec
+	running         prometheus.Gauge
+}
+
+func newMetrics() *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	add := promauto.With(registry)
+	return &metrics{
+		registry: registry,
+		tasks:    add.NewCounterVec(prometheus.CounterOpts{Name: "loc_host_tasks_total", Help: "Tasks that have ended."}, []string{"process", "status"}),
+		requests: add.NewCounterVec(prometheus.CounterOpts{Name: "loc_host_requests_total", Help: "Requests to routes."}, []string{"code"}),
+		running:  add.NewGauge(prometheus.GaugeOpts{Name: "loc_host_tasks_running", Help: "Tasks that are running."}),
+		durations: add.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "loc_host_task_duration_seconds", Help: "How long tasks took.", Buckets: prometheus.ExponentialBuckets(0.00025, 4, 11),
+		}, []string{"process"}),
+	}
+}
+
+// An observer counts the runner's tasks, and reports those that fail.
+type observer struct {
+	*metrics
+	failed func(*engine.Task)
+}
+
+func (o observer) Started() { o.running.Inc() }
+
+func (o observer) Ended(record execution.Record) {
+	o.running.Dec()
+	o.tasks.WithLabelValues(record.Process, string(record.Task.Status)).Inc()
+	o.durations.WithLabelValues(record.Process).Observe(record.Task.DurationMs / 1000)
+	if record.Task.Error != nil {
+		o.failed(record.Task)
+	}
+}
+
+func (m *metrics) answered(status int) { m.requests.WithLabelValues(strconv.Itoa(status)).Inc() }
+
+func (m *metrics) handler() http.Handler {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+}

@@ -1,0 +1,185 @@
+// Package server answers HTTP requests with executions, and runs the tasks of the queue.
+package server
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/loc-host/loc-host/agents/events"
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host/internal/console"
+	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/history"
+	"github.com/loc-host/loc-host/host/internal/queue"
+	"github.com/loc-host/loc-host/host/internal/runner"
+	"github.com/loc-host/loc-host/host/internal/state"
+)
+
+// Options configure a [Server].
+type Options struct {
+	State     *state.DB
+	Retention history.Options
+
+	// Runner has the variables and the log of every task. The server adds its history.
+	Runner runner.Runner
+	// Failed is told of each task that failed, and Warn of the host's own troubles.
+	Failed func(*engine.Task)
+	Warn   func(error)
+
+	MaxPayload, MaxMemory int64
+	// Hosts are the names, beside localhost, by which a request on loopback may address a route that has no
+	// token. "*" allows any.
+	Hosts []string
+}
+
+// A Server runs the executions of a [Site], and keeps their history.
+type Server struct {
+	options   Options
+	store     *history.Store
+	history   *history.Writer
+	queue     *queue.Queue
+	runner    *runner.Runner
+	admission *runner.Admission
+	answers   *answerMemory
+	metrics   *metrics
+	site      atomic.Pointer[loadedSite]
+
+	// serving is read-locked by each request and call that is under way, and locked for good by Stop.
+	serving sync.RWMutex
+}
+
+// Start begins to work on the queue and the schedules. The server must be stopped.
+func Start(ctx context.Context, options Options, site Site) (_ *Server, err error) {
+	s := &Server{options: options, store: history.NewStore(options.State), metrics: newMetrics()}
+	s.admission = runner.NewAdmission(options.MaxMemory)
+	s.answers = &answerMemory{limit: options.MaxMemory / 8}
+	loaded, err := s.load(ctx, site)
+	if err != nil {
+		return nil, err
+	}
+	s.site.Store(loaded)
+
+	options.Retention.Warn, options.Retention.Served = options.Warn, s.servedCode
+	s.history = history.NewWriter(options.State, options.Retention)
+	s.runner = &options.Runner
+	s.runner.History = s.history
+	s.runner.Observer = observer{s.metrics, options.Failed}
+
+	var limits queue.Limits
+	limits.Tasks, limits.Payloads = s.admission.Queued()
+	s.queue, err = queue.Start(ctx, queue.Options{
+		State: options.State, Run: s.runQueued, Save: s.history.Save, Process: s.queueSettings, Warn: options.Warn,
+		Limits: limits,
+	})
+	if err != nil {
+		return nil, errors.Join(err, s.history.Close())
+	}
+	s.queue.SetSchedules(loaded.schedules)
+	return s, nil
+}
+
+// Reload puts a new site in the place of the old. Tasks that are running finish on the old.
+func (s *Server) Reload(ctx context.Context, site Site) error {
+	loaded, err := s.load(ctx, site)
+	if err == nil {
+		s.site.Store(loaded)
+		s.queue.SetSchedules(loaded.schedules)
+	}
+	return err
+}
+
+// savingTime is how long a stop waits for records that cannot be saved, after the last task has ended.
+const savingTime = 10 * time.Second
+
+// Stop refuses new work, lets what is running finish, and writes the history.
+func (s *Server) Stop() error {
+	var draining sync.WaitGroup
+	draining.Go(s.serving.Lock)
+	longest := time.Duration(0)
+	for _, process := range s.site.Load().processes {
+		longest = max(longest, process.Timeout())
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), longest+savingTime)
+	defer cancel()
+	err := s.queue.Stop(ctx)
+	draining.Wait()
+	return errors.Join(err, s.history.Close())
+}
+
+func (s *Server) servedCode() map[string]string {
+	code := map[string]string{}
+	for name, process := range s.site.Load().processes {
+		code[name] = process.Digest()
+	}
+	return code
+}
+
+func (s *Server) queueSettings(name string) queue.Process {
+	if process := s.site.Load().processes[name]; process != nil {
+		return queue.Process{Retries: process.Retries, Timeout: process.Timeout()}
+	}
+	return queue.Process{Timeout: engine.DefaultTimeout}
+}
+
+// runQueued runs one of the queue's tasks on today's code. Nothing but its time limit stops it.
+func (s *Server) runQueued(ctx context.Context, e *execution.Execution, name, taskID string) execution.Record {
+	job := s.site.Load().job(e, name)
+	job.TaskID = taskID
+	return s.runner.Try(context.WithoutCancel(ctx), job)
+}
+
+// ErrStopping is why a server that is being stopped runs nothing.
+var ErrStopping = errors.New("the host is stopping")
+
+// Execute runs one task on today's code, and returns once it is in the history.
+func (s *Server) Execute(ctx context.Context, e *execution.Execution) (*engine.Task, error) {
+	if !s.serving.TryRLock() {
+		return nil, ErrStopping
+	}
+	defer s.serving.RUnlock()
+	record, err := s.runner.ExecuteDurably(context.WithoutCancel(ctx), s.site.Load().job(e, e.Processes[0]))
+	return record.Task, err
+}
+
+// Console gives the web console, which serves the metrics too.
+func (s *Server) Console(token string, problem func() string) http.Handler {
+	return console.New(console.Options{
+		Events:  events.New(s.options.State.ForAgents),
+		History: s.store, Processes: s.describe, Problem: problem, Replay: s.replay, Metrics: s.metrics.handler(), Token: token,
+	})
+}
+
+func (s *Server) describe() (all []console.Process) {
+	site := s.site.Load()
+	for _, name := range slices.Sorted(maps.Keys(site.processes)) {
+		process := site.processes[name]
+		described := console.Process{Name: name, Revision: process.Identity().Revision, Triggers: process.triggers}
+		for _, logic := range process.Logics() {
+			described.Logics = append(described.Logics, logic.Name)
+		}
+		all = append(all, described)
+	}
+	return all
+}
+
+func (s *Server) replay(ctx context.Context, taskID string) (string, error) {
+	earlier, err := s.store.Task(ctx, taskID)
+	if err != nil {
+		return "", err
+	}
+	again, err := earlier.Replay()
+	if err != nil {
+		return "", err
+	}
+	task, err := s.Execute(ctx, again)
+	if task == nil {
+		return "", err
+	}
+	return task.TaskID, err
+}

@@ -1,0 +1,176 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/queue"
+	"github.com/loc-host/loc-host/host/internal/runner"
+	"github.com/loc-host/loc-host/host/internal/workspace"
+	"github.com/loc-host/loc-host/internal/ids"
+	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/suggest"
+)
+
+// A Site is one version of a workspace: its processes by name, and what starts them.
+type Site struct {
+	Processes map[string]Process
+	Routes    []workspace.Route
+	Schedules []workspace.Schedule
+}
+
+// A Process is a compiled process, and how often the queue tries its tasks again.
+type Process struct {
+	*engine.Process
+	Retries int
+}
+
+// A loadedSite is ready to serve, and immutable.
+type loadedSite struct {
+	processes map[string]*servedProcess
+	mux, own  *http.ServeMux // of the routes, and of the host's own paths
+	metrics   *metrics
+	routes    map[string]*route // by trigger id
+	schedules []queue.Schedule
+	problems  problem.List
+}
+
+type servedProcess struct {
+	Process
+	triggers []string
+}
+
+type route struct {
+	workspace.Route
+	trigger   execution.Trigger
+	params    []string
+	tokenHash []byte // empty if the route is open
+	server    *Server
+	site      *loadedSite
+}
+
+// Check reports the routes and schedules that could not be served. It needs only the processes' names.
+func (site Site) Check() problem.List { return new(Server).arrange(site).problems }
+
+// arrange joins the routes and schedules to the processes.
+func (s *Server) arrange(site Site) *loadedSite {
+	l := &loadedSite{processes: map[string]*servedProcess{}, mux: http.NewServeMux(), own: http.NewServeMux(), metrics: s.metrics, routes: map[string]*route{}}
+	for name, process := range site.Processes {
+		l.processes[name] = &servedProcess{Process: process}
+	}
+	l.mux.HandleFunc("/", l.serveOther)
+	l.own.HandleFunc("/", l.serveOther)
+	l.own.HandleFunc("GET "+healthPath, s.serveHealth)
+	for _, method := range []string{http.MethodGet, http.MethodOptions} {
+		l.own.HandleFunc(method+" "+executionsPath+"{route}/{execution}", func(w http.ResponseWriter, r *http.Request) {
+			s.metrics.answered(s.serveOutcome(w, r, l))
+		})
+	}
+
+	if len(site.Routes) == 0 && len(site.Schedules) == 0 {
+		site.Routes = defaultRoutes(site)
+	}
+	for _, settings := range site.Routes {
+		l.addRoute(&route{Route: settings, server: s, site: l})
+	}
+	for _, settings := range site.Schedules {
+		l.addSchedule(settings)
+	}
+	return l
+}
+
+// load gives each process the number that its code has in the history.
+func (s *Server) load(ctx context.Context, site Site) (*loadedSite, error) {
+	l := s.arrange(site)
+	if l.problems != nil {
+		return nil, l.problems
+	}
+	for name, process := range l.processes {
+		revision, err := s.store.Revision(ctx, name, process.Digest(), process.Sources())
+		if err != nil {
+			return nil, err
+		}
+		process.Process.Process = process.WithRevision(revision)
+	}
+	return l, nil
+}
+
+// job gives the task of an execution for one of its processes.
+func (l *loadedSite) job(e *execution.Execution, name string) runner.Job {
+	job := runner.Job{Execution: e, Name: name}
+	if served := l.processes[name]; served != nil {
+		job.Process = served.Process.Process
+	}
+	return job
+}
+
+func defaultRoutes(site Site) (routes []workspace.Route) {
+	for _, name := range slices.Sorted(maps.Keys(site.Processes)) {
+		for _, method := range []string{http.MethodGet, http.MethodPost} {
+			routes = append(routes, workspace.Route{Method: method, Path: (&url.URL{Path: "/" + name}).EscapedPath(), Processes: []string{name}})
+		}
+	}
+	return routes
+}
+
+// trigger names a route or schedule, and notes it on its processes.
+func (l *loadedSite) trigger(kind execution.TriggerType, name, key string, processes []string, place problem.Problem) execution.Trigger {
+	for _, process := range processes {
+		if served := l.processes[process]; served != nil {
+			served.triggers = append(served.triggers, name)
+		} else {
+			known := suggest.List(slices.Sorted(maps.Keys(l.processes)))
+			l.problems = append(l.problems, place.With(fmt.Sprintf("there is no process %q (there are %s)", process, known), ""))
+		}
+	}
+	return execution.Trigger{Type: kind, ID: ids.Derived(key), Name: name}
+}
+
+func (l *loadedSite) addRoute(r *route) {
+	name := r.Method + " " + r.Path
+	r.trigger = l.trigger(execution.Route, name, name, r.Processes, r.Place)
+	for _, match := range regexp.MustCompile(`\{(\w+)(?:\.\.\.)?\}`).FindAllStringSubmatch(r.Path, -1) {
+		r.params = append(r.params, match[1])
+	}
+	if r.Token != "" {
+		r.tokenHash = r.hash(r.Token)
+	}
+	l.routes[r.trigger.ID] = r
+
+	if isOwn(r.Path) {
+		l.problems = append(l.problems, r.Place.With("the host itself answers at "+r.Path, "Choose another path, or rename the process."))
+	}
+	defer func() { // ServeMux panics on a pattern that it cannot take
+		if refusal := recover(); refusal != nil {
+			why := regexp.MustCompile(` \(registered at .*?\)`).ReplaceAllString(fmt.Sprint(refusal), "")
+			l.problems = append(l.problems, r.Place.With(why, ""))
+		}
+	}()
+	if strings.HasSuffix(name, "/") {
+		name += "{$}" // or it would match all that is below
+	}
+	l.mux.Handle(name, r)
+}
+
+func (l *loadedSite) addSchedule(settings workspace.Schedule) {
+	name := "every " + settings.Every.String()
+	timing, err := queue.Every(settings.Every)
+	if settings.Cron != "" {
+		name = settings.Cron + " " + cmp.Or(settings.Timezone, "UTC")
+		timing, err = queue.ParseCron(settings.Cron, settings.Timezone)
+	}
+	if err != nil {
+		l.problems = append(l.problems, settings.Place.With(err.Error(), ""))
+	}
+	trigger := l.trigger(execution.Schedule, name, fmt.Sprintf("%s %q", name, settings.Processes), settings.Processes, settings.Place)
+	l.schedules = append(l.schedules, queue.Schedule{Trigger: trigger, Timing: timing, Processes: settings.Processes})
+}

@@ -1,0 +1,78 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/loc-host/loc-host/agents/statedb"
+)
+
+// A Lazy is a state database that is opened, and made, only when something needs it.
+type Lazy struct {
+	location string
+
+	turn   chan struct{} // a lock that a task can stop waiting for
+	db     *DB
+	closed bool
+}
+
+// NewLazy takes what [Open] does.
+func NewLazy(location string) *Lazy {
+	return &Lazy{location: location, turn: make(chan struct{}, 1)}
+}
+
+// Open gives the same database each time, once it has succeeded.
+func (l *Lazy) Open(ctx context.Context) (_ *DB, err error) {
+	select {
+	case l.turn <- struct{}{}:
+		defer func() { <-l.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if l.closed {
+		return nil, errors.New("the host is shutting down")
+	}
+	if l.db == nil {
+		l.db, err = Open(ctx, l.location)
+	}
+	return l.db, err
+}
+
+// OpenExisting is like [Lazy.Open], but makes no folder.
+func (l *Lazy) OpenExisting(ctx context.Context) (*DB, error) {
+	// A URL of any kind is left to Open, whose errors do not repeat its password.
+	if !namesServer(l.location) {
+		if _, err := os.Stat(filepath.Join(l.location, fileName)); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w in %s", ErrNone, l.location)
+		}
+	}
+	return l.Open(ctx)
+}
+
+// ForAgents is a [statedb.Opener].
+func (l *Lazy) ForAgents(ctx context.Context) (statedb.DB, error) {
+	db, err := l.Open(ctx)
+	if err != nil {
+		return statedb.DB{}, err
+	}
+	return db.ForAgents(ctx)
+}
+
+// ForAgents gives the database as the agents that store data take it.
+func (db *DB) ForAgents(context.Context) (statedb.DB, error) {
+	return statedb.DB{Pool: db.Write, Read: db.Read, Postgres: db.Postgres}, nil
+}
+
+// Close closes the database, if it has been opened.
+func (l *Lazy) Close() error {
+	l.turn <- struct{}{}
+	defer func() { <-l.turn }()
+	if l.closed = true; l.db == nil {
+		return nil
+	}
+	return l.db.Close()
+}

@@ -1,0 +1,102 @@
+// Package workspace reads loc.yaml, and finds the process that a command line names.
+package workspace
+
+import (
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/layout"
+	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/yamlfile"
+)
+
+// A Finder finds workspaces among some files.
+type Finder struct {
+	layout.Files
+	// EnvFiles, if there are any, are read from disk instead of a workspace's .env. A later file's names win.
+	EnvFiles []string
+}
+
+// A Workspace is the folder of a loc.yaml, with its settings.
+type Workspace struct {
+	Finder
+	// Dir is relative to the working directory, if it can be.
+	Dir string
+
+	text        []byte
+	connections map[string]connection
+	variables   map[string]value
+	processes   map[string]process
+	routes      []Route
+	schedules   []Schedule
+	env         environment
+}
+
+type connection struct {
+	url, user, password, pool, reconnect value
+	headers                              map[string]value
+}
+
+type process struct {
+	identity
+	logics  []logic
+	timeout time.Duration
+	reuse   bool
+	retries int
+
+	folderless string // the key of a process that has no folder
+}
+
+type logic struct {
+	identity
+	file  string
+	place problem.Problem // in loc.yaml
+}
+
+// identity has the settings that processes and logics share.
+type identity struct {
+	name, permanent string
+	revision        int
+	variables       map[string]value
+}
+
+// Find reads the nearest loc.yaml at or above a folder. Without one, the folder is a workspace
+// with no settings. With mistakes in the file, it gives what it could read as well as the error.
+func (f Finder) Find(dir string) (*Workspace, error) {
+	root, ok := f.Root(dir)
+	if !ok {
+		_, err := f.readEnvFiles() // nothing refers to them, but a mistake in them is still one
+		return &Workspace{Finder: f, Dir: dir}, err
+	}
+	w := &Workspace{Finder: f, Dir: f.Relative(root)}
+	name := filepath.Join(w.Dir, layout.SettingsFile)
+	if !f.Exists(name) {
+		return nil, fmt.Errorf("%s would be ignored: rename it to %s", filepath.Join(w.Dir, layout.MisnamedSettingsFile), layout.SettingsFile)
+	}
+	var err error
+	if w.text, err = f.ReadFile(name); err != nil {
+		return nil, err
+	}
+	if w.env, err = f.readEnvironment(w.Dir); err != nil {
+		return nil, err
+	}
+	return w, yamlfile.Read(name, w.text, w.readSettings)
+}
+
+// dataDir is the folder on disk that the paths of connections and of the state are relative to.
+func (w *Workspace) dataDir() string {
+	if w.FS != nil {
+		return "."
+	}
+	return w.Dir
+}
+
+// source gives a folder as the engine takes it.
+func (f Finder) source(dir string) engine.Source {
+	if f.FS != nil {
+		dir = layout.InFS(dir)
+	}
+	return engine.Source{FS: f.FS, Dir: dir}
+}
