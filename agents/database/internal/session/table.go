@@ -130,8 +130,9 @@ func (r *request) readRows(ctx context.Context, rows *sql.Rows) error {
 		}
 		unreserved += value.Size(row)
 		if unreserved > reserveEvery {
-			if err := bounded.Reserve(ctx, int64(unreserved)*copiesOfARow); err != nil {
-				return err
+			r.refused = bounded.Reserve(ctx, int64(unreserved)*copiesOfARow)
+			if r.refused != nil {
+				return r.refused
 			}
 			unreserved = 0
 		}

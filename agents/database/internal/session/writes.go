@@ -22,14 +22,12 @@ func (s *Session) beginWrite(ctx context.Context, r *request) (err error) {
 }
 
 func (s *Session) mayWrite(ctx context.Context, r *request) bool {
-	if r.Kind != sqltext.Read {
-		return r.Kind == sqltext.Write || r.Kind == sqltext.Schema || r.Kind == sqltext.Other
-	}
-	if r.Recalls() {
-		return false // a question about its functions would change what it recalls
+	mayWrite, called := r.MayWrite()
+	if mayWrite {
+		return true
 	}
 	var names nameSet
-	names.add(r.Calls)
+	names.add(called)
 	return s.mayHaveCalledStored(ctx, names)
 }
 

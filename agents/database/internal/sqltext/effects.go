@@ -132,9 +132,36 @@ func (st *Statement) Repeatable() bool {
 	return st.Kind == Read && !st.LeavesState && !st.callsAny(unguardedFunctions)
 }
 
+// MayWrite reports whether the statement's text shows that it may change data. If it does not, the
+// statement can still do so through a stored function, whose name is then among those given.
+func (st *Statement) MayWrite() (mayWrite bool, called []string) {
+	if st.Kind != Read && st.Kind != Setting {
+		return st.Kind == Write || st.Kind == Schema || st.Kind == Other, nil
+	}
+	called = st.Calls
+	if st.Kind == Setting {
+		called = calls(st.tokens)
+	}
+	recalls := false
+	for _, name := range called {
+		if name == "setval" || slices.Contains(unguardedFunctions, name) {
+			return true, nil
+		}
+		recalls = recalls || slices.Contains(recallingFunctions, name)
+	}
+	if recalls {
+		// A question about its other functions would change what it recalls, so they are taken to write.
+		isOther := func(name string) bool { return !slices.Contains(recallingFunctions, name) }
+		return slices.ContainsFunc(called, isOther), nil
+	}
+	return false, called
+}
+
+var recallingFunctions = []string{"last_insert_id", "row_count", "found_rows", "lastval", "currval"}
+
 // Recalls reports whether the statement asks what an earlier one on its connection did.
 func (st *Statement) Recalls() bool {
-	return st.callsAny([]string{"last_insert_id", "row_count", "found_rows", "lastval", "currval"}) ||
+	return st.callsAny(recallingFunctions) ||
 		st.tokens.has("@@") && st.tokens.mentions("last_insert_id", "identity")
 }
 
