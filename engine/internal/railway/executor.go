@@ -9,6 +9,7 @@ import (
 
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/guard"
+	"github.com/loc-host/loc-host/engine/internal/invoke"
 	"github.com/loc-host/loc-host/engine/internal/vm"
 )
 
@@ -49,7 +50,7 @@ func (e *Executor) Start(ctx context.Context, task *Task, agents map[string]agen
 	done = sync.OnceFunc(done)
 	go func() {
 		pprof.SetGoroutineLabels(ctx)
-		growStack(0)
+		invoke.GrowStack()
 		e.run(ctx, task, agents, done)
 		task.Account.Close()
 		done()
@@ -94,13 +95,4 @@ func (e *Executor) runtime(agents map[string]agent.Agent) (runtime *vm.Runtime, 
 		runtime = vm.NewRuntime(e.program, e.agents)
 	}
 	return runtime, era
-}
-
-// growStack gives a new goroutine the stack that a task needs, at once and while there is nothing on it
-// to move. Doubling it again and again from deep in goja is a thirtieth of a small task's time.
-//
-//go:noinline
-func growStack(i int) byte {
-	var room [24 << 10]byte
-	return room[i]
 }

@@ -115,6 +115,7 @@ func (c *calls) run(ctx context.Context, request *wire.Frame, number uint64) (_ 
 	case wire.Release:
 		err = c.release(request.Uint())
 	case wire.Invoke:
+		invoke.GrowStack()
 		result, err := c.invoke(ctx, request)
 		if err != nil {
 			return nil, err
