@@ -97,7 +97,7 @@ func output(program string, args []string, env ...string) (string, error) {
 
 // copyManual takes only what git tracks, so that no .env or database of an example is published.
 func copyManual(to string) error {
-	names, err := output("git", []string{"ls-files", "-z", "README.md", "docs", "examples", "sdk-js"})
+	names, err := output("git", []string{"ls-files", "-z", "README.md", "CHANGELOG.md", "docs", "examples", "sdk-js"})
 	if err != nil {
 		return err
 	}
