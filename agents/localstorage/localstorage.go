@@ -72,7 +72,7 @@ func (c client) remove(ctx context.Context, call *agent.Call) (any, error) {
 }
 
 func (c client) write(ctx context.Context, e entry) error {
-	return tables.Failure("writing to local storage", c.store.writer.Write(ctx, e))
+	return tables.Failure("writing to local storage", c.store.writer.Write(ctx, e, int64(len(e.value))))
 }
 
 // A stored value starts with its kind.

@@ -11,11 +11,12 @@ import (
 
 	"github.com/loc-host/loc-host/agents/internal/tables"
 	"github.com/loc-host/loc-host/agents/statedb"
+	"github.com/loc-host/loc-host/internal/groupcommit"
 )
 
 type store struct {
 	tables *tables.Tables
-	writer *tables.Writer[entry]
+	writer *groupcommit.Writer[entry]
 }
 
 type entry struct {

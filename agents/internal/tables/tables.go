@@ -14,6 +14,7 @@ import (
 
 	"github.com/loc-host/loc-host/agents/statedb"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/groupcommit"
 	"github.com/loc-host/loc-host/internal/netfault"
 )
 
@@ -76,7 +77,7 @@ func Failure(doing string, err error) error {
 	if errors.As(err, &coded) {
 		failure.Code = coded.SQLState()
 	}
-	if errors.Is(err, errInDoubt) {
+	if errors.Is(err, errInDoubt) || errors.Is(err, groupcommit.ErrAbandoned) {
 		failure.Fields = netfault.InDoubt()
 	}
 	return failure

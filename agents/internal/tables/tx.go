@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/loc-host/loc-host/agents/statedb"
+	"github.com/loc-host/loc-host/internal/groupcommit"
 )
 
 var errInDoubt = errors.New("the commit failed, and may or may not have taken effect")
@@ -18,6 +19,24 @@ var errInDoubt = errors.New("the commit failed, and may or may not have taken ef
 type Tx struct {
 	*sql.Tx
 	Postgres bool
+}
+
+// NewWriter makes a writer whose transactions are filled by apply, with changes in the order of their arrival.
+// A task that ends does not wait for its commit, which makes its change whole or not at all.
+func NewWriter[Change any](tables *Tables, apply func(context.Context, Tx, []Change) error) *groupcommit.Writer[Change] {
+	commit := func(ctx context.Context, changes []Change) (split bool, err error) {
+		db, err := tables.DB(ctx)
+		if err != nil {
+			return false, err
+		}
+		err = transact(ctx, db, func(tx Tx) error {
+			err := apply(ctx, tx, changes)
+			split = err != nil // a commit that fails is in doubt, and is not repeated
+			return err
+		})
+		return split, err
+	}
+	return groupcommit.New(groupcommit.Options[Change]{Commit: commit, MaxChanges: 1024, MaxBytes: 16 << 20, Impatient: true})
 }
 
 func transact(ctx context.Context, db *statedb.DB, change func(Tx) error) error {

@@ -12,13 +12,14 @@ import (
 	"github.com/loc-host/loc-host/agents/internal/storetest"
 	"github.com/loc-host/loc-host/agents/internal/tables"
 	"github.com/loc-host/loc-host/agents/statedb"
+	"github.com/loc-host/loc-host/internal/groupcommit"
 )
 
 // A held writer stops before each commit, until the test lets it go on.
 type held struct {
 	*testing.T
 	db     statedb.DB
-	writer *tables.Writer[string]
+	writer *groupcommit.Writer[string]
 	goOn   chan struct{}
 }
 
@@ -42,7 +43,7 @@ func withHeldWriter(t *testing.T, test func(held)) {
 func (h held) write(change string) (giveUp, wait func()) {
 	ctx, cancel := context.WithCancel(h.Context())
 	result := make(chan error, 1)
-	go func() { result <- h.writer.Write(ctx, change) }()
+	go func() { result <- h.writer.Write(ctx, change, 0) }()
 	synctest.Wait()
 	want := func(wanted error) {
 		if err := <-result; !errors.Is(err, wanted) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/state"
+	"github.com/loc-host/loc-host/internal/groupcommit"
 )
 
 // The limits that apply where [Options] leaves them zero.
@@ -29,16 +30,35 @@ type Options struct {
 	Warn func(error)
 }
 
+const (
+	// A batch is one transaction. It holds SQLite's lock, for which the queue waits, so it is short.
+	batchRows  = 512
+	batchBytes = 2 << 20
+	// linger is how long a record waits for others to share its batch. A crash loses those that are waiting.
+	linger = 50 * time.Millisecond
+	// retryPause follows a batch that failed.
+	retryPause = 500 * time.Millisecond
+	// calm is how long something must not have failed for its next failure to be news.
+	calm = time.Minute
+)
+
 // A Writer adds records to the history in batches, and prunes it. It is safe for concurrent use.
 type Writer struct {
 	db      *state.DB
 	options Options
-	buffer  buffer
+	batches *groupcommit.Writer[*row]
+	backlog backlog
+	// closing ends when Close is called.
+	closing context.Context
+	stop    context.CancelFunc
 
-	// wake tells the loop that the buffer has grown, and stop that it is to end.
-	wake, stop chan struct{}
-	loop       sync.WaitGroup
-	close      func() error
+	// turn is held for a try at a batch, and for a step of pruning. It guards the fields below it.
+	turn   sync.Mutex
+	pruner pruner
+	failed time.Time
+	// lost counts the records that Close could not write, and lostTo is why.
+	lost   int
+	lostTo error
 }
 
 // NewWriter starts a writer, which the caller closes before the database.
@@ -48,10 +68,13 @@ func NewWriter(db *state.DB, options Options) *Writer {
 	if options.Warn == nil {
 		options.Warn = func(error) {}
 	}
-	w := &Writer{db: db, options: options, wake: make(chan struct{}, 1), stop: make(chan struct{})}
-	w.buffer.changed = make(chan struct{})
-	w.close = sync.OnceValue(w.drain)
-	w.loop.Go((&loop{Writer: w}).run)
+	w := &Writer{db: db, options: options}
+	w.batches = groupcommit.New(groupcommit.Options[*row]{Commit: w.commit, MaxChanges: batchRows, MaxBytes: batchBytes, Linger: linger})
+	w.backlog.changed = make(chan struct{})
+	w.closing, w.stop = context.WithCancel(context.Background())
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	w.pruner = pruner{Writer: w, timer: time.AfterFunc(0, w.prune)}
 	return w
 }
 
@@ -61,7 +84,7 @@ func NewWriter(db *state.DB, options Options) *Writer {
 // The record is not changed, nor used after Add has returned. A task that the history has is not written again.
 func (w *Writer) Add(record execution.Record) {
 	// Waiting comes first, so that those who wait hold no second copy of their payload.
-	w.buffer.waitForRoomOrFailure()
+	_ = w.backlog.waitForRoom(context.Background(), true)
 	if err := w.put(context.Background(), record, false); err != nil {
 		w.options.Warn(err)
 	}
@@ -70,7 +93,7 @@ func (w *Writer) Add(record execution.Record) {
 // Save is like [Writer.Add], but returns once the record is durable. While writing fails it waits.
 // If ctx ends first, the record may yet be written, and saving it again does no harm.
 func (w *Writer) Save(ctx context.Context, record execution.Record) error {
-	if err := w.buffer.waitForRoom(ctx); err != nil {
+	if err := w.backlog.waitForRoom(ctx, false); err != nil {
 		return err
 	}
 	return w.put(ctx, record, true)
@@ -81,49 +104,96 @@ func (w *Writer) put(ctx context.Context, record execution.Record, wait bool) er
 	if err != nil {
 		return fmt.Errorf("the history cannot keep a task of %s: %w", record.Process, err)
 	}
-	place, ok := w.buffer.put(r, wait)
-	if !ok {
+	pending, err := w.batches.Add(r, r.size)
+	if err != nil {
 		// A task that outlasts Close has no batch to join.
 		_, err := w.write([]*row{r})
 		return err
 	}
-	select {
-	case w.wake <- struct{}{}:
-	default:
-	}
+	w.backlog.grow(r.size)
 	if !wait {
 		return nil
 	}
-	return w.buffer.waitUntilWritten(ctx, place)
+	return w.batches.Wait(ctx, pending)
 }
 
-// Err is not nil while writing fails and the buffer is full. The caller then starts no more tasks.
+// Err is not nil while writing fails and too much is held. The caller then starts no more tasks.
 func (w *Writer) Err() error {
-	return w.buffer.blocked()
-}
-
-// Close writes what is held. Its error says how many records could not be written.
-func (w *Writer) Close() error {
-	return w.close()
-}
-
-func (w *Writer) drain() error {
-	close(w.stop)
-	w.loop.Wait()
-	for w.buffer.close(false) > 0 {
-		if _, err := w.flush(); err != nil {
-			return fmt.Errorf("%w; records lost: %d", err, w.buffer.close(true))
-		}
+	if full, _, failure := w.backlog.state(); full {
+		return failure
 	}
 	return nil
 }
 
-// flush writes one batch, and gives the size of the history.
-func (w *Writer) flush() (size int64, err error) {
-	batch := w.buffer.batch()
-	size, err = w.write(batch)
-	w.buffer.settle(batch, err)
-	return size, err
+// Close writes what is held. Its error says how many records could not be written.
+func (w *Writer) Close() error {
+	w.stop()
+	w.batches.Close()
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	w.pruner.timer.Stop()
+	if w.lost > 0 {
+		return fmt.Errorf("%w; records lost: %d", w.lostTo, w.lost)
+	}
+	return nil
+}
+
+// commit tries a batch until it is written, or has failed after Close. No row can be at fault, so it is never split.
+func (w *Writer) commit(_ context.Context, batch []*row) (split bool, err error) {
+	for w.closing.Err() == nil {
+		if w.try(batch) {
+			return false, nil
+		}
+		select {
+		case <-time.After(retryPause):
+		case <-w.closing.Done():
+		}
+	}
+	return false, w.tryLast(batch)
+}
+
+// try tells whether it has written the batch. Pruning comes first, so that a stream of batches cannot starve it.
+func (w *Writer) try(batch []*row) bool {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	w.pruner.stepIfDue()
+	size, err := w.write(batch)
+	if err != nil {
+		w.backlog.settle(0, err)
+		w.warn(&w.failed, fmt.Errorf("%w; records are held in memory until it can", err))
+		return false
+	}
+	w.backlog.settle(sizeOf(batch), nil)
+	w.pruner.grown(size)
+	return true
+}
+
+// tryLast writes a batch after Close. Once one has failed, the others are given up at once.
+func (w *Writer) tryLast(batch []*row) error {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	if w.lostTo == nil {
+		_, w.lostTo = w.write(batch)
+	}
+	if w.lostTo != nil {
+		w.lost += len(batch)
+	}
+	w.backlog.settle(sizeOf(batch), w.lostTo)
+	return w.lostTo
+}
+
+func (w *Writer) prune() {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	w.pruner.stepIfDue()
+}
+
+// warn reports the first of a run of failures. On a disk that is nearly full, some batches between them succeed.
+func (w *Writer) warn(last *time.Time, err error) {
+	if time.Since(*last) > calm {
+		w.options.Warn(err)
+	}
+	*last = time.Now()
 }
 
 func (w *Writer) write(rows []*row) (size int64, err error) {

@@ -27,7 +27,7 @@ func (q *Queue) Enqueue(ctx context.Context, e *execution.Execution) error {
 	if err := q.backlog.admit(ctx, q.options.State.Read, p.size()); err != nil {
 		return err
 	}
-	err = q.writer.write(ctx, p.size(), func(ctx context.Context, tx *sql.Tx) error { return q.insert(ctx, tx, e, p) })
+	err = q.write(ctx, p.size(), func(ctx context.Context, tx *sql.Tx) error { return q.insert(ctx, tx, e, p) })
 	if err != nil {
 		return fmt.Errorf("storing the execution: %w", err)
 	}

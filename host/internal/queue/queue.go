@@ -20,6 +20,7 @@ import (
 
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/state"
+	"github.com/loc-host/loc-host/internal/groupcommit"
 )
 
 // A Process is what the queue needs of a process's settings.
@@ -60,7 +61,7 @@ type Queue struct {
 	options Options
 	lock    *flock.Flock // nil on PostgreSQL
 	pool    *sql.DB
-	writer  *writer
+	writer  *groupcommit.Writer[change]
 	river   *river.Client[*sql.Tx]
 	bell    bell
 
@@ -100,7 +101,7 @@ func (q *Queue) start(ctx context.Context) (err error) {
 		}
 	}
 	if q.pool, err = db.OpenWriter(); err == nil {
-		q.writer = newWriter(q.pool, !db.Postgres)
+		q.writer = q.newWriter()
 		err = q.startRiver(ctx)
 	}
 	if err != nil {
@@ -131,7 +132,7 @@ func (q *Queue) drain() {
 func (q *Queue) release() (err error) {
 	q.abandon()
 	if q.pool != nil {
-		q.writer.close()
+		q.writer.Close()
 		err = q.pool.Close()
 	}
 	if q.lock != nil {

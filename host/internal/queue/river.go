@@ -103,7 +103,7 @@ func (q *Queue) reclaim(ctx context.Context) error {
 	if q.lock == nil {
 		return nil
 	}
-	return q.writer.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
+	return q.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running'`); err != nil {
 			return err
 		}

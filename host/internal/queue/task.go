@@ -104,7 +104,7 @@ func (t *task) save(ctx context.Context, record execution.Record) error {
 }
 
 func (t *task) write(ctx context.Context, change change) error {
-	return t.queue.warnings.persist(ctx, "storing a task's progress", func() error { return t.queue.writer.write(ctx, 0, change) })
+	return t.queue.warnings.persist(ctx, "storing a task's progress", func() error { return t.queue.write(ctx, 0, change) })
 }
 
 // update changes the task's row if its try is this one, or the one before this if that is given. The

@@ -15,7 +15,7 @@ func (q *Queue) register(ctx context.Context, schedules []Schedule, now time.Tim
 	for _, s := range schedules {
 		settled[s.Trigger.ID] = now.UTC()
 	}
-	return settled, q.writer.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
+	return settled, q.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
 		if q.options.State.Postgres { // or nodes that start together could deadlock
 			if _, err := tx.ExecContext(ctx, `LOCK TABLE queue_schedules IN EXCLUSIVE MODE`); err != nil {
 				return err
@@ -77,7 +77,7 @@ func (q *Queue) claim(ctx context.Context, s Schedule, turn time.Time, missed bo
 		return false, err
 	}
 	defer q.bell.ring()
-	err = q.writer.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
+	err = q.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
 		// This takes the row's lock, so that the run which another node is enqueueing is seen.
 		if _, err := tx.ExecContext(ctx, `UPDATE queue_schedules SET turn = turn WHERE trigger_id = $1`, s.Trigger.ID); err != nil {
 			return err

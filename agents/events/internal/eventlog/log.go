@@ -15,12 +15,13 @@ import (
 
 	"github.com/loc-host/loc-host/agents/internal/tables"
 	"github.com/loc-host/loc-host/agents/statedb"
+	"github.com/loc-host/loc-host/internal/groupcommit"
 )
 
 // A Log is safe for concurrent use, also by several programs.
 type Log struct {
 	tables *tables.Tables
-	writer *tables.Writer[[]Row]
+	writer *groupcommit.Writer[[]Row]
 }
 
 // New touches no database.
@@ -41,7 +42,11 @@ func New(open statedb.Opener) *Log {
 
 // Append gives the events their time, and stores all of them or none.
 func (l *Log) Append(ctx context.Context, events []Row) error {
-	return l.writer.Write(ctx, events)
+	var size int64
+	for i := range events {
+		size += events[i].size()
+	}
+	return l.writer.Write(ctx, events, size)
 }
 
 func write(ctx context.Context, tx tables.Tx, emits [][]Row) error {

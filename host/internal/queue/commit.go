@@ -1,0 +1,57 @@
+package queue
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/loc-host/loc-host/internal/groupcommit"
+)
+
+// A change is part of a transaction. It may be rolled back and made again.
+type change func(context.Context, *sql.Tx) error
+
+// patience is how long PostgreSQL may take over a transaction before it counts as away.
+const patience = 10 * time.Second
+
+func (q *Queue) newWriter() *groupcommit.Writer[change] {
+	// The bounds keep a transaction short, as on SQLite the history waits for it.
+	return groupcommit.New(groupcommit.Options[change]{Commit: q.commit, MaxChanges: 64, MaxBytes: 4 << 20})
+}
+
+// write returns once a change of about size bytes is durable. ctx ends only the wait for its turn.
+func (q *Queue) write(ctx context.Context, size int64, change change) error {
+	err := q.writer.Write(ctx, change, size)
+	if errors.Is(err, groupcommit.ErrClosed) {
+		return ErrStopped
+	}
+	return err
+}
+
+func (q *Queue) commit(ctx context.Context, changes []change) (split bool, err error) {
+	// SQLite has its own timeout, and its driver spends a goroutine on each statement that can be cancelled.
+	ctx = context.WithoutCancel(ctx)
+	if q.options.State.Postgres {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
+	tx, err := q.pool.BeginTx(ctx, nil)
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if !q.options.State.Postgres {
+		// Deleted requests hold credentials. The setting is the connection's, which the pool may replace.
+		if _, err := tx.ExecContext(ctx, `PRAGMA secure_delete = ON`); err != nil {
+			return false, err
+		}
+	}
+	for _, change := range changes {
+		if err := change(ctx, tx); err != nil {
+			return true, err
+		}
+	}
+	return true, tx.Commit()
+}
