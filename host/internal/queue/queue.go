@@ -14,7 +14,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/riverqueue/river"
 	"golang.org/x/sync/semaphore"
 
@@ -59,7 +58,6 @@ var ErrStopped = errors.New("the queue has stopped")
 // A Queue works on the tasks in a state database.
 type Queue struct {
 	options Options
-	lock    *flock.Flock // nil on PostgreSQL
 	pool    *sql.DB
 	writer  *groupcommit.Writer[change]
 	river   *river.Client[*sql.Tx]
@@ -95,11 +93,6 @@ func Start(ctx context.Context, options Options) (*Queue, error) {
 
 func (q *Queue) start(ctx context.Context) (err error) {
 	db := q.options.State
-	if !db.Postgres {
-		if q.lock, err = lockState(ctx, db.Dir); err != nil {
-			return err
-		}
-	}
 	if q.pool, err = db.OpenWriter(); err == nil {
 		q.writer = q.newWriter()
 		err = q.startRiver(ctx)
@@ -134,9 +127,6 @@ func (q *Queue) release() (err error) {
 	if q.pool != nil {
 		q.writer.Close()
 		err = q.pool.Close()
-	}
-	if q.lock != nil {
-		err = errors.Join(err, q.lock.Close())
 	}
 	return err
 }

@@ -176,15 +176,6 @@ func TestWhatOtherNodesEnqueueCountsToo(t *testing.T) {
 	must.Eventually(t, "a refusal", func() bool { return errors.Is(q.Enqueue(t.Context(), request(nil, "a")), queue.ErrFull) })
 }
 
-func TestOneQueueForASQLiteState(t *testing.T) {
-	t.Parallel()
-	h := newHost(t, t.TempDir())
-	h.start()
-	if _, err := queue.Start(t.Context(), h.Options); !errors.Is(err, queue.ErrInUse) {
-		t.Errorf("Start: %v", err)
-	}
-}
-
 func TestAnotherNodeLeavesRunningTasksAlone(t *testing.T) {
 	t.Parallel()
 	h, g := newHost(t, testdb.PostgreSQL(t).URL()), newGate()

@@ -100,7 +100,7 @@ func schemaVersion(ctx context.Context, db riverdriver.Executor) (version int, e
 // reclaim hands out again the jobs of the host that was here before. On SQLite, the lock proves that all are
 // its. On PostgreSQL they are left to River's rescuer, since they may be another node's.
 func (q *Queue) reclaim(ctx context.Context) error {
-	if q.lock == nil {
+	if q.options.State.Postgres {
 		return nil
 	}
 	return q.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {

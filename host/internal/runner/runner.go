@@ -13,6 +13,7 @@ import (
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/history"
+	"github.com/loc-host/loc-host/host/internal/lease"
 )
 
 // A Runner runs tasks. It is safe for concurrent use.
@@ -23,6 +24,8 @@ type Runner struct {
 	OnLog func(engine.LogEntry)
 	// History keeps the tasks of executions. Only Execute and ExecuteDurably need it.
 	History *history.Writer
+	// Node has the lease under which the tasks of executions run.
+	Node *lease.Node
 	// Observer may be nil.
 	Observer Observer
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/loc-host/loc-host/host/internal/console"
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/history"
+	"github.com/loc-host/loc-host/host/internal/lease"
 	"github.com/loc-host/loc-host/host/internal/queue"
 	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/host/internal/state"
@@ -65,6 +66,10 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 	}
 	s.site.Store(loaded)
 
+	options.Runner.Node, err = lease.Join(ctx, options.State, lease.Options{Warn: options.Warn, Exclusive: true})
+	if err != nil {
+		return nil, err
+	}
 	options.Retention.Warn, options.Retention.Served = options.Warn, s.servedCode
 	s.history = history.NewWriter(options.State, options.Retention)
 	s.runner = &options.Runner
@@ -78,7 +83,7 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 		Limits: limits,
 	})
 	if err != nil {
-		return nil, errors.Join(err, s.history.Close())
+		return nil, errors.Join(err, s.history.Close(), s.runner.Node.Close())
 	}
 	s.queue.SetSchedules(loaded.schedules)
 	return s, nil
@@ -109,7 +114,7 @@ func (s *Server) Stop() error {
 	defer cancel()
 	err := s.queue.Stop(ctx)
 	draining.Wait()
-	return errors.Join(err, s.history.Close())
+	return errors.Join(err, s.history.Close(), s.runner.Node.Close())
 }
 
 func (s *Server) servedCode() map[string]string {

@@ -1,4 +1,4 @@
-package queue
+package lease
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// ErrInUse is why Start refuses a SQLite state that has a queue already.
+// ErrInUse is why Join refuses a second server on a SQLite state.
 var ErrInUse = errors.New("another `loc-host serve` is using the state")
 
 // lockWait gives a host that has just been killed the time to go.
