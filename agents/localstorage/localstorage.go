@@ -31,6 +31,11 @@ func New(open statedb.Opener) agent.Agent {
 		"putByteArray": put(agent.Bytes),
 		"delete":       remove,
 		"remove":       remove,
+		"putIfAbsent": {
+			Params: []agent.Param{key, {Name: "value", Kind: agent.JSONOrBytes}, seconds},
+			Effect: agent.AnnouncesWrites,
+			Func:   client.putIfAbsent,
+		},
 	})
 }
 
@@ -52,18 +57,50 @@ func (c client) get(ctx context.Context, call *agent.Call) (any, error) {
 }
 
 func (c client) put(ctx context.Context, call *agent.Call) (any, error) {
+	e, err := c.newEntry(call)
+	if err != nil {
+		return nil, err
+	}
+	return true, c.write(ctx, e)
+}
+
+// putIfAbsent counts as a write only if it stores.
+func (c client) putIfAbsent(ctx context.Context, call *agent.Call) (any, error) {
+	e, err := c.newEntry(call)
+	if err != nil {
+		return nil, err
+	}
+	e.stored = new(bool)
+	end, err := call.BeginWrite(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.write(ctx, e); err != nil {
+		end(agent.OutcomeOf(ctx, err))
+		return nil, err
+	}
+	if *e.stored {
+		end(agent.Done)
+	} else {
+		end(agent.RolledBack)
+	}
+	return *e.stored, nil
+}
+
+// newEntry reads the arguments of a put.
+func (c client) newEntry(call *agent.Call) (entry, error) {
 	seconds := int64(defaultSeconds)
 	if call.Args[2] != nil {
 		seconds = call.Int(2)
 	}
 	if seconds < 1 || seconds > maxSeconds {
-		return nil, agent.TypeError("seconds must be from 1 to %d, not %d", maxSeconds, seconds)
+		return entry{}, agent.TypeError("seconds must be from 1 to %d, not %d", maxSeconds, seconds)
 	}
 	value := encode(call.Args[1])
 	if limit := c.task.MaxValue(); int64(len(value)) > limit {
-		return nil, agent.TypeError("value is too big to be read again: the memory limit allows %d bytes", limit)
+		return entry{}, agent.TypeError("value is too big to be read again: the memory limit allows %d bytes", limit)
 	}
-	return true, c.write(ctx, entry{c.id(call), value, time.Duration(seconds) * time.Second})
+	return entry{id: c.id(call), value: value, life: time.Duration(seconds) * time.Second}, nil
 }
 
 // remove writes an entry that has expired, which is then swept as any other.

@@ -1,6 +1,7 @@
 package localstorage_test
 
 import (
+	"sync"
 	"testing"
 
 	_ "modernc.org/sqlite"
@@ -8,6 +9,7 @@ import (
 	"github.com/loc-host/loc-host/agents/internal/storetest"
 	"github.com/loc-host/loc-host/agents/localstorage"
 	"github.com/loc-host/loc-host/agents/statedb"
+	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
@@ -30,5 +32,37 @@ func TestValuesBelongToAProcessAndExpire(t *testing.T) {
 		}
 		storetest.Exec(t, db, "UPDATE agent_formats SET format = 99")
 		run("a", `await fails(s.get("j"), "a newer loc-host has written them (format 99")`)
+	})
+}
+
+func TestPutIfAbsentKeepsALiveValue(t *testing.T) {
+	storetest.OnBoth(t, func(t *testing.T, db statedb.DB) {
+		run := func(body string) {
+			storetest.Run(t, localstorage.New(statedb.Opened(db)), "a", `const s = LocalStorageAgent;`+body)
+		}
+		run(`same([await s.putIfAbsent("k", { n: 1 }), await s.putIfAbsent("k", 2), await s.get("k")], [true, false, { n: 1 }]);
+			await s.delete("k"); same([await s.putIfAbsent("k", new Uint8Array([7])), [...await s.get("k")]], [true, [7]]);
+			await fails(s.putIfAbsent("k", 1, 0), "seconds must be from 1 to 86400");`)
+		storetest.Exec(t, db, "UPDATE local_storage SET expires = 1")
+		run(`same([await s.putIfAbsent("k", "new"), await s.putIfAbsent("k", "newer"), await s.get("k")], [true, false, "new"]);`)
+	})
+}
+
+func TestOneOfManyPutsIfAbsent(t *testing.T) {
+	storetest.OnBoth(t, func(t *testing.T, db statedb.DB) {
+		machines := []agent.Agent{localstorage.New(statedb.Opened(db)), localstorage.New(statedb.Opened(db))}
+		var tasks sync.WaitGroup
+		for i := range 8 {
+			// A task that is told that it stored must find its own value, and any other must not.
+			tasks.Go(func() {
+				storetest.Run(t, machines[i%2], "a", `const s = LocalStorageAgent, me = Math.random();
+					for (let key = 0; key < 15; key++) {
+						await s.putJson("shared", me);
+						same(await s.putIfAbsent("k" + key, me), await s.get("k" + key) === me);
+						same(typeof await s.get("k" + key), "number");
+					}`)
+			})
+		}
+		tasks.Wait()
 	})
 }

@@ -1,11 +1,11 @@
 package localstorage
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -22,6 +22,15 @@ type store struct {
 type entry struct {
 	id, value []byte
 	life      time.Duration
+	// stored is set for an entry that must not replace a live value. The commit puts there whether it was stored.
+	stored *bool
+}
+
+func (e entry) expires(now time.Time) int64 {
+	if e.life == 0 {
+		return 0 // a removal is past by any machine's clock
+	}
+	return now.Add(e.life).UnixMilli()
 }
 
 func newStore(open statedb.Opener) *store {
@@ -49,25 +58,47 @@ func (s *store) read(ctx context.Context, id []byte, limit int64) (value []byte,
 	return value, err
 }
 
+const replace = "ON CONFLICT (id) DO UPDATE SET expires = excluded.expires, value = excluded.value"
+
 func write(ctx context.Context, tx tables.Tx, entries []entry) error {
-	now, latest := time.Now(), map[string][]any{}
-	for _, e := range entries {
-		var expires int64 // a removal is past by any machine's clock
-		if e.life > 0 {
-			expires = now.Add(e.life).UnixMilli()
+	now := time.Now()
+	// Machines that lock rows in the same order cannot deadlock. The entries of one id keep their order.
+	entries = slices.Clone(entries)
+	slices.SortStableFunc(entries, func(a, b entry) int { return bytes.Compare(a.id, b.id) })
+
+	var rows [][]any // that can share a statement
+	for i, e := range entries {
+		if e.stored == nil {
+			if len(rows) > 0 && bytes.Equal(entries[i-1].id, e.id) {
+				rows = rows[:len(rows)-1] // a statement cannot change a row twice
+			}
+			rows = append(rows, []any{e.id, e.expires(now), e.value})
+			continue
 		}
-		latest[string(e.id)] = []any{e.id, expires, e.value}
+		if err := tx.Insert(ctx, "local_storage", rows, replace); err != nil {
+			return err
+		}
+		rows = nil
+		if err := writeIfAbsent(ctx, tx, e, now); err != nil {
+			return err
+		}
 	}
-	// Machines that lock rows in the same order cannot deadlock.
-	var rows [][]any
-	for _, id := range slices.Sorted(maps.Keys(latest)) {
-		rows = append(rows, latest[id])
-	}
-	const replace = "ON CONFLICT (id) DO UPDATE SET expires = excluded.expires, value = excluded.value"
 	if err := tx.Insert(ctx, "local_storage", rows, replace); err != nil {
 		return err
 	}
-	return sweep(ctx, tx, now, len(rows)+100)
+	return sweep(ctx, tx, now, len(entries)+100)
+}
+
+// writeIfAbsent is one statement, so that of several machines only one finds the key absent.
+func writeIfAbsent(ctx context.Context, tx tables.Tx, e entry, now time.Time) error {
+	const statement = "INSERT INTO local_storage VALUES ($1, $2, $3) " + replace + " WHERE local_storage.expires <= $4"
+	result, err := tx.ExecContext(ctx, statement, e.id, e.expires(now), e.value, now.UnixMilli())
+	if err != nil {
+		return err
+	}
+	changed, err := result.RowsAffected()
+	*e.stored = changed > 0
+	return err
 }
 
 // sweep deletes some expired rows. Each write may delete more than it adds, so they cannot pile up.

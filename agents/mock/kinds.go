@@ -37,7 +37,7 @@ func Kinds() []Kind {
 		{httpAgent, "http", "acquire fetch"},
 		{filesAgent, "files", "acquire simpleGet simplePut delete list createDirAll"},
 		{mailAgent, "mail", "acquire send"},
-		{localAgent, "localStorage", keyed},
+		{localAgent, "localStorage", keyed + " putIfAbsent"},
 		{eventsAgent, "events", "emit search searchWithPattern"},
 	}
 }

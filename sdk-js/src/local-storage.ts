@@ -13,6 +13,11 @@ export interface LocalStorageAgent {
   putString(key: string, value: string, seconds?: number): Promise<true>;
   /** Stores bytes, or a string as UTF-8. `get` gives a `Uint8Array`. */
   putByteArray(key: string, value: ArrayBufferView | ArrayBuffer | number[] | string, seconds?: number): Promise<true>;
+  /**
+   * Stores bytes or a snapshot of any other value, unless the key has one that has not expired. Tells whether it stored.
+   * Of several tasks that try at once, on any machines, exactly one does.
+   */
+  putIfAbsent(key: string, value: unknown, seconds?: number): Promise<boolean>;
   /** Forgets the key, if it is there. */
   delete(key: string): Promise<void>;
   /** The same as `delete`. */
