@@ -5,7 +5,6 @@ package console
 import (
 	"context"
 	"embed"
-	"io"
 	"net/http"
 
 	"github.com/loc-host/loc-host/agents/events"
@@ -30,8 +29,9 @@ type Options struct {
 	Problem func() string
 	// Replay runs a task's payload on today's code. The new task is in History when it returns.
 	Replay func(ctx context.Context, taskID string) (newTaskID string, err error)
-	// Metrics answers /metrics.
+	// Metrics answers /metrics, and Health /healthz.
 	Metrics http.Handler
+	Health  http.Handler
 	// Token is what every request but /healthz must carry. Without one, only this machine is let in.
 	Token string
 }
@@ -63,7 +63,7 @@ func New(options Options) http.Handler {
 	private.Handle("GET /", c.handle(noSuchPage))
 
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	mux.Handle("GET /healthz", options.Health)
 	mux.Handle("/", guard(options.Token, private))
 	return withSafeHeaders(mux)
 }

@@ -53,6 +53,7 @@ func newSite(tb testing.TB, token string) *site {
 		History: s.store, Events: s.events, Replay: s.replay, Token: token,
 		Processes: func() []console.Process { s.mu.Lock(); defer s.mu.Unlock(); return s.listed },
 		Problem:   func() string { s.mu.Lock(); defer s.mu.Unlock(); return s.problem },
+		Health:    http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}),
 		Metrics:   http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "up 1\n") }),
 	}))
 	tb.Cleanup(func() {

@@ -125,6 +125,12 @@ func (w *Writer) Err() error {
 	return nil
 }
 
+// Failure is why the latest try at writing has failed, or nil if it has not.
+func (w *Writer) Failure() error {
+	_, _, failure := w.backlog.state()
+	return failure
+}
+
 // Close writes what is held. Its error says how many records could not be written.
 func (w *Writer) Close() error {
 	w.stop()

@@ -107,7 +107,7 @@ func (l *Loader) compileAll(ctx context.Context, v *version, targets map[string]
 		} else if err != nil {
 			return nil, err
 		} else {
-			processes[name] = server.Process{Process: process.Process, Retries: targets[name].Retries()}
+			processes[name] = server.Process{Process: process.Process, Retries: targets[name].Retries(), Concurrency: targets[name].Concurrency()}
 		}
 	}
 	return processes, problems.Err()

@@ -10,26 +10,22 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/loc-host/loc-host/host/internal/runner"
 )
 
 // transferTime is how long a client has to send its body, and again to take its answer.
 const transferTime = time.Minute
 
-var errNoRoom = busy("more work is waiting than the host can hold")
+// firstBuffer is the most that is set aside for a body of which nothing has arrived.
+const firstBuffer = 8 << 10
 
 // readBody reads and decodes a request's body. It claims room as the bytes come, so a slow client
 // holds only what it has sent.
-func readBody(w http.ResponseWriter, r *http.Request, limit int64, claim *runner.Claim) ([]byte, error) {
+func readBody(w http.ResponseWriter, r *http.Request, limit int64, claim requestClaim) ([]byte, error) {
 	tooLarge := func() error {
 		return &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the payload is larger than the limit of %d bytes", limit)}
 	}
 	if r.ContentLength > limit {
 		return nil, tooLarge()
-	}
-	if !claim.Grow(0) {
-		return nil, errNoRoom
 	}
 	if r.ContentLength == 0 {
 		return nil, nil
@@ -41,15 +37,18 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64, claim *runner
 		return nil, err
 	}
 
-	body := make([]byte, 0, min(max(r.ContentLength, 512)+1, 64<<10))
+	body := make([]byte, 0, min(max(r.ContentLength, 512)+1, firstBuffer))
 	for {
 		body = slices.Grow(body, 1)
 		count, err := source.Read(body[len(body):cap(body)])
-		switch body = body[:len(body)+count]; {
-		case int64(len(body)) > limit || errors.As(err, new(*http.MaxBytesError)):
+		body = body[:len(body)+count]
+		if int64(len(body)) > limit || errors.As(err, new(*http.MaxBytesError)) {
 			return nil, tooLarge()
-		case !claim.Grow(count):
-			return nil, errNoRoom
+		}
+		if err := claim.addBytes(count); err != nil {
+			return nil, err
+		}
+		switch {
 		case errors.Is(err, io.EOF):
 			return body, deadlines.SetReadDeadline(time.Time{})
 		case errors.Is(err, os.ErrDeadlineExceeded):

@@ -2,15 +2,12 @@ package server
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"runtime"
 	"strings"
 	"sync"
 
 	"github.com/loc-host/loc-host/host/internal/execution"
-	"github.com/loc-host/loc-host/host/internal/queue"
-	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/internal/ids"
 )
 
@@ -35,6 +32,7 @@ func (l *loadedSite) muxFor(r *http.Request) *http.ServeMux {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header()[executionHeader] = []string{ids.New()}
 	if !s.serving.TryRLock() {
+		s.overload.refused(reasonStopping, "", ErrStopping.Error())
 		s.metrics.answered(refuse(w, busy(ErrStopping.Error())))
 		return
 	}
@@ -44,9 +42,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (route *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s := route.server
-	claim := s.admission.Claim(len(route.Processes))
-	defer claim.Release()
-	request, err := route.accept(w, r, &claim)
+	claim := route.claim()
+	defer claim.release()
+	request, err := route.accept(w, r, claim)
 	if err != nil {
 		s.metrics.answered(refuse(w, err))
 		return
@@ -59,27 +57,34 @@ func (route *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// Or a connection whose next request is always there keeps the core for Go's whole time slice,
 		// and each other request waits 10 ms for every such connection.
 		runtime.Gosched()
-		s.metrics.answered(route.answer(w, s.execute(r, route.site, e)))
+		s.metrics.answered(route.answer(w, s.execute(r, route.site, e, claim)))
 	} else if err := s.queue.Enqueue(r.Context(), e); err != nil {
-		s.metrics.answered(refuse(w, busy("the execution cannot be stored at present")))
-		if !errors.Is(err, queue.ErrFull) && r.Context().Err() == nil {
-			s.options.Warn(err)
-		}
+		s.metrics.answered(refuse(w, s.notStored(r.Context(), e, err)))
 	} else {
 		s.metrics.answered(route.pending(w, r, e.ID))
 	}
 }
 
 // accept reads a request that may run.
-func (route *route) accept(w http.ResponseWriter, r *http.Request, claim *runner.Claim) (*execution.Request, error) {
+func (route *route) accept(w http.ResponseWriter, r *http.Request, claim requestClaim) (*execution.Request, error) {
 	if err := route.admit(w, r); err != nil {
 		return nil, err
 	}
-	if route.server.history.Err() != nil {
+	s := route.server
+	if route.Async {
+		if err := s.canQueue(r.Context()); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.history.Err(); err != nil {
+		s.overload.refused(reasonState, "", err.Error())
 		return nil, busy("the history cannot be written")
 	}
-	body, err := readBody(w, r, route.server.options.MaxPayload, claim)
+	body, err := readBody(w, r, s.options.MaxPayload, claim)
 	if err != nil {
+		return nil, err
+	}
+	if err := claim.addTasks(r.Context()); err != nil {
 		return nil, err
 	}
 	request := &execution.Request{
@@ -93,10 +98,13 @@ func (route *route) accept(w http.ResponseWriter, r *http.Request, claim *runner
 }
 
 // execute runs an execution's tasks at once. Each is handed to the history before anything is answered.
-func (s *Server) execute(r *http.Request, site *loadedSite, e *execution.Execution) []execution.Record {
+func (s *Server) execute(r *http.Request, site *loadedSite, e *execution.Execution, claim requestClaim) []execution.Record {
 	records := make([]execution.Record, len(e.Processes))
 	ctx := context.WithoutCancel(r.Context()) // a client that hangs up does not stop its tasks
-	run := func(i int) { records[i] = s.runner.Execute(ctx, site.job(e, e.Processes[i])) }
+	run := func(i int) {
+		records[i] = s.runner.Execute(ctx, site.job(e, e.Processes[i]))
+		claim.tasks[i].Release() // neither a slower task nor a slow client holds this one's room
+	}
 	var others sync.WaitGroup
 	for i := 1; i < len(records); i++ {
 		others.Go(func() { run(i) })
@@ -135,12 +143,4 @@ func (l *loadedSite) match(r *http.Request, method string) (*route, bool) {
 	handler, pattern := l.muxFor(r).Handler(&probe)
 	matched, _ := handler.(*route)
 	return matched, pattern != "/"
-}
-
-func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
-	if s.history.Err() != nil {
-		refuse(w, busy("the history cannot be written"))
-		return
-	}
-	send(w, http.StatusOK, []byte(`{"status":"ok"}`))
 }

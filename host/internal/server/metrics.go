@@ -16,6 +16,7 @@ import (
 type metrics struct {
 	registry        *prometheus.Registry
 	tasks, requests *prometheus.CounterVec
+	refusals        *prometheus.CounterVec
 	durations       *prometheus.HistogramVec
 	running         prometheus.Gauge
 }
@@ -28,7 +29,10 @@ func newMetrics() *metrics {
 		registry: registry,
 		tasks:    add.NewCounterVec(prometheus.CounterOpts{Name: "loc_host_tasks_total", Help: "Tasks that have ended."}, []string{"process", "status"}),
 		requests: add.NewCounterVec(prometheus.CounterOpts{Name: "loc_host_requests_total", Help: "Requests to routes."}, []string{"code"}),
-		running:  add.NewGauge(prometheus.GaugeOpts{Name: "loc_host_tasks_running", Help: "Tasks that are running."}),
+		refusals: add.NewCounterVec(prometheus.CounterOpts{
+			Name: "loc_host_refusals_total", Help: "Requests that were answered with 503.",
+		}, []string{"reason", "process"}),
+		running: add.NewGauge(prometheus.GaugeOpts{Name: "loc_host_tasks_running", Help: "Tasks that are running."}),
 		durations: add.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "loc_host_task_duration_seconds", Help: "How long tasks took.", Buckets: prometheus.ExponentialBuckets(0.00025, 4, 11),
 		}, []string{"process"}),

@@ -41,15 +41,17 @@ type Options struct {
 
 // A Server runs the executions of a [Site], and keeps their history.
 type Server struct {
-	options   Options
-	store     *history.Store
-	history   *history.Writer
-	queue     *queue.Queue
-	runner    *runner.Runner
-	admission *runner.Admission
-	answers   *answerMemory
-	metrics   *metrics
-	site      atomic.Pointer[loadedSite]
+	options    Options
+	store      *history.Store
+	history    *history.Writer
+	queue      *queue.Queue
+	runner     *runner.Runner
+	admission  *runner.Admission
+	answers    *answerMemory
+	metrics    *metrics
+	overload   *overloadLog
+	stateCheck stateCheck
+	site       atomic.Pointer[loadedSite]
 
 	// serving is read-locked by each request and call that is under way, and locked for good by Stop.
 	serving sync.RWMutex
@@ -58,6 +60,7 @@ type Server struct {
 // Start begins to work on the queue and the schedules. The server must be stopped.
 func Start(ctx context.Context, options Options, site Site) (_ *Server, err error) {
 	s := &Server{options: options, store: history.NewStore(options.State), metrics: newMetrics()}
+	s.overload = newOverloadLog(s.metrics, options.Warn)
 	s.admission = runner.NewAdmission(options.MaxMemory)
 	s.answers = &answerMemory{limit: options.MaxMemory / 8}
 	loaded, err := s.load(ctx, site)
@@ -86,6 +89,7 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 		return nil, errors.Join(err, s.history.Close(), s.runner.Node.Close())
 	}
 	s.queue.SetSchedules(loaded.schedules)
+	s.startStateCheck(ctx)
 	return s, nil
 }
 
@@ -114,7 +118,8 @@ func (s *Server) Stop() error {
 	defer cancel()
 	err := s.queue.Stop(ctx)
 	draining.Wait()
-	return errors.Join(err, s.history.Close(), s.runner.Node.Close())
+	s.stateCheck.stop()
+	return s.withStateFault(errors.Join(err, s.history.Close(), s.runner.Node.Close()))
 }
 
 func (s *Server) servedCode() map[string]string {
@@ -134,9 +139,12 @@ func (s *Server) queueSettings(name string) queue.Process {
 
 // runQueued runs one of the queue's tasks on today's code. Nothing but its time limit stops it.
 func (s *Server) runQueued(ctx context.Context, e *execution.Execution, name, taskID string) execution.Record {
+	ctx = context.WithoutCancel(ctx)
+	release, _ := s.site.Load().awaitSlot(ctx, name) // it fails only if ctx ends
+	defer release()
 	job := s.site.Load().job(e, name)
 	job.TaskID = taskID
-	return s.runner.Try(context.WithoutCancel(ctx), job)
+	return s.runner.Try(ctx, job)
 }
 
 // ErrStopping is why a server that is being stopped runs nothing.
@@ -148,6 +156,11 @@ func (s *Server) Execute(ctx context.Context, e *execution.Execution) (*engine.T
 		return nil, ErrStopping
 	}
 	defer s.serving.RUnlock()
+	release, err := s.site.Load().awaitSlot(ctx, e.Processes[0])
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	record, err := s.runner.ExecuteDurably(context.WithoutCancel(ctx), s.site.Load().job(e, e.Processes[0]))
 	return record.Task, err
 }
@@ -155,6 +168,7 @@ func (s *Server) Execute(ctx context.Context, e *execution.Execution) (*engine.T
 // Console gives the web console, which serves the metrics too.
 func (s *Server) Console(token string, problem func() string) http.Handler {
 	return console.New(console.Options{
+		Health:  http.HandlerFunc(s.serveHealth),
 		Events:  events.New(s.options.State.ForAgents),
 		History: s.store, Processes: s.describe, Problem: problem, Replay: s.replay, Metrics: s.metrics.handler(), Token: token,
 	})

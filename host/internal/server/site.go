@@ -32,6 +32,8 @@ type Site struct {
 type Process struct {
 	*engine.Process
 	Retries int
+	// Concurrency is how many of its tasks may run at once, or zero for as many as there is room for.
+	Concurrency int
 }
 
 // A loadedSite is ready to serve, and immutable.
@@ -47,6 +49,7 @@ type loadedSite struct {
 type servedProcess struct {
 	Process
 	triggers []string
+	share    *runner.Share
 }
 
 type route struct {
@@ -56,6 +59,8 @@ type route struct {
 	tokenHash []byte // empty if the route is open
 	server    *Server
 	site      *loadedSite
+	shares    []routeShare
+	limited   bool // one of the shares has a concurrency
 }
 
 // Check reports the routes and schedules that could not be served. It needs only the processes' names.
@@ -101,6 +106,7 @@ func (s *Server) load(ctx context.Context, site Site) (*loadedSite, error) {
 		}
 		process.Process.Process = process.WithRevision(revision)
 	}
+	s.assignShares(l)
 	return l, nil
 }
 

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	_ "modernc.org/sqlite" // registers "sqlite"
+	"modernc.org/sqlite"
 
 	"github.com/loc-host/loc-host/internal/sqlitedb"
 )
@@ -30,6 +30,8 @@ type DB struct {
 	Dir string
 
 	dsn string
+	// file is nil on PostgreSQL.
+	file *sqliteFile
 }
 
 // ErrNone is why [Lazy.OpenExisting] gives no database.
@@ -62,11 +64,12 @@ func Open(ctx context.Context, location string) (_ *DB, err error) {
 	db := &DB{Postgres: IsShared(location), dsn: location}
 	if !db.Postgres {
 		db.Dir = location
-		if db.dsn, err = prepareFile(location); err != nil {
+		if db.file, err = prepareFile(location); err != nil {
 			return nil, fmt.Errorf("the state database: %w", err)
 		}
+		db.dsn = sqlitedb.URI(db.file.path, sqliteOptions)
 	}
-	if db.Read, err = db.pool(4); err == nil {
+	if db.Read, err = db.openReader(); err == nil {
 		db.Write, err = db.OpenWriter()
 	}
 	if err == nil {
@@ -78,43 +81,48 @@ func Open(ctx context.Context, location string) (_ *DB, err error) {
 	return db, nil
 }
 
-func prepareFile(dir string) (dsn string, err error) {
+func prepareFile(dir string) (*sqliteFile, error) {
 	if namesServer(dir) {
-		return "", errors.New("--state takes a folder or a postgres:// URL")
+		return nil, errors.New("--state takes a folder or a postgres:// URL")
 	}
 	name, err := filepath.Abs(filepath.Join(dir, fileName))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", err
+		return nil, err
 	}
 	// SQLite gives its other files the permissions of this one. Closing a file would drop this
 	// process's locks on it, so one that exists is not opened.
 	if file, err := os.OpenFile(name, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
 	} else if !errors.Is(err, fs.ErrExist) {
-		return "", err
+		return nil, err
 	}
-	return sqlitedb.URI(name, sqliteOptions), nil
+	return newSQLiteFile(name)
 }
 
 // OpenWriter gives a further pool like Write, for a library that wants one to itself. The caller closes it.
 func (db *DB) OpenWriter() (*sql.DB, error) {
 	if db.Postgres {
-		return db.pool(4)
+		return openPostgres(db.dsn, 4)
 	}
-	return db.pool(1)
+	return db.openSQLite(1, true)
 }
 
-func (db *DB) pool(size int) (*sql.DB, error) {
+func (db *DB) openReader() (*sql.DB, error) {
 	if db.Postgres {
-		return openPostgres(db.dsn, size)
+		return openPostgres(db.dsn, 4)
 	}
-	pool, err := sql.Open("sqlite", db.dsn)
+	return db.openSQLite(4, false)
+}
+
+func (db *DB) openSQLite(size int, writes bool) (*sql.DB, error) {
+	connector, err := sqlite.NewConnector(db.dsn)
 	if err != nil {
 		return nil, err
 	}
+	pool := sql.OpenDB(watchedConnector{Connector: connector, file: db.file, writes: writes})
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	return pool, nil

@@ -72,6 +72,9 @@ func (w *Workspace) namedProcesses() (names []string) {
 // Retries is how often a failed async or scheduled task of the process is tried again.
 func (t *Target) Retries() int { return t.process.retries }
 
+// Concurrency is how many tasks of the process a node may run at once, or zero if it has no limit of its own.
+func (t *Target) Concurrency() int { return t.process.concurrency }
+
 // State gives where the state database is, unless a flag says otherwise.
 func (w *Workspace) State(flag string) string {
 	return cmp.Or(flag, filepath.Join(w.dataDir(), ".loc-host"))

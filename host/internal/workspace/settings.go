@@ -84,6 +84,7 @@ func (w *Workspace) readProcess(n node) (p process) {
 	keys["timeout"] = func(n node) { p.timeout = w.readTimeout(n) }
 	keys["reuse"] = func(n node) { p.reuse = w.expanded(n).Bool() }
 	keys["retries"] = func(n node) { p.retries = w.expanded(n).Count(0) }
+	keys["concurrency"] = func(n node) { p.concurrency = w.expanded(n).Count(1) }
 	n.Mapping(keys)
 
 	if aggregator != nil && p.logics == nil {

@@ -45,6 +45,8 @@ type process struct {
 	timeout time.Duration
 	reuse   bool
 	retries int
+	// concurrency is zero if there is no limit.
+	concurrency int
 
 	folderless string // the key of a process that has no folder
 }

@@ -1,0 +1,87 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/queue"
+)
+
+// A stateCheck is the search for damage that a server begins when it starts. It runs beside the first
+// requests, because it reads the whole of a SQLite file.
+type stateCheck struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+func (s *Server) startStateCheck(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	s.stateCheck = stateCheck{cancel: cancel, done: make(chan struct{})}
+	go func() {
+		defer close(s.stateCheck.done)
+		if err := s.options.State.Verify(ctx); err != nil && ctx.Err() == nil {
+			s.options.Warn(err)
+		}
+	}()
+}
+
+func (c stateCheck) stop() {
+	c.cancel()
+	<-c.done
+}
+
+// withStateFault adds to the error of a stop that the state is damaged or gone. Then records are lost
+// even if none was left to write.
+func (s *Server) withStateFault(err error) error {
+	fault := s.options.State.Fault()
+	if fault == nil || errors.Is(err, fault) {
+		return err
+	}
+	return errors.Join(err, fault)
+}
+
+// canQueue gives a refusal unless an execution that is stored now can be expected to end with a record.
+func (s *Server) canQueue(ctx context.Context) error {
+	if s.options.State.Postgres {
+		return nil // storing fails while the server is away
+	}
+	select {
+	case <-s.stateCheck.done:
+	case <-ctx.Done():
+		return errNotStored
+	}
+	if err := cmp.Or(s.options.State.Fault(), s.history.Failure()); err != nil {
+		s.overload.refused(reasonState, "", err.Error())
+		return errNotStored
+	}
+	return nil
+}
+
+var errNotStored = busy("the execution cannot be stored at present")
+
+// notStored notes why the queue has not taken an execution, and gives the refusal.
+func (s *Server) notStored(ctx context.Context, e *execution.Execution, err error) error {
+	if errors.Is(err, queue.ErrFull) {
+		s.overload.refused(reasonQueueFull, e.Processes[0], "the queue is full: "+err.Error())
+	} else if ctx.Err() == nil {
+		s.overload.refused(reasonState, "", err.Error())
+	}
+	return errNotStored
+}
+
+// serveHealth fails while a SQLite state cannot be written. It does not for PostgreSQL, since all nodes
+// would fail together, and a load balancer would then drop the requests that they can still answer.
+func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
+	db := s.options.State
+	if !db.Postgres {
+		if err := cmp.Or(db.Fault(), db.DiskFailure(), s.history.Failure()); err != nil {
+			s.overload.log(topic{kind: "health"}, healthPath+" fails: "+err.Error())
+			refuse(w, busy("the history and the queue cannot be written: the host's log says why"))
+			return
+		}
+	}
+	send(w, http.StatusOK, []byte(`{"status":"ok"}`))
+}
