@@ -87,9 +87,10 @@ func newPlan(source Source, files []string) *railway.Plan {
 	plan := &railway.Plan{Process: newIdentity(source.Name, source.PermanentIdentity, source.Revision, "")}
 	for _, logic := range source.Logics {
 		plan.Logics = append(plan.Logics, railway.Logic{
-			Identity:  newIdentity(cmp.Or(logic.Name, stem(logic.File)), logic.PermanentIdentity, logic.Revision, source.Name+"/"),
-			File:      slices.Index(files, path.Clean(logic.File)),
-			Variables: logic.Variables,
+			Identity:   newIdentity(cmp.Or(logic.Name, stem(logic.File)), logic.PermanentIdentity, logic.Revision, source.Name+"/"),
+			File:       slices.Index(files, path.Clean(logic.File)),
+			Variables:  logic.Variables,
+			Aggregator: logic.Aggregator || rank(logic.File) == 1,
 		})
 	}
 	return plan

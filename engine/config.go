@@ -33,6 +33,7 @@ func withConfig(source Source, f folder) (Source, error) {
 				source.Variables = merged(configVariables(value), source.Variables)
 			case "aggregatorLogic":
 				aggregator = []Logic{configLogic(value, f)}
+				aggregator[0].Aggregator = true
 			case "genericLogics":
 				for _, item := range value.Items() {
 					source.Logics = append(source.Logics, configLogic(item, f))

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/loc-host/loc-host/engine/internal/vm"
 	"github.com/loc-host/loc-host/engine/internal/vm/trace"
 )
 
@@ -47,6 +49,11 @@ func (e *Error) Unwrap() error {
 }
 
 func (e *Error) Error() string { return trace.Header(e.Name, e.Message) }
+
+// exception gives the error as a runtime receives it.
+func (e *Error) exception() *vm.Exception {
+	return &vm.Exception{Name: cmp.Or(e.Name, "Error"), Message: e.Message, Stack: e.Stack, Fields: e.Fields, LastLog: e.LastLog, LogicName: e.LogicName}
+}
 
 // Field gives one of Fields as text: a string as it is, anything else as JSON, and a missing one as "".
 func (e *Error) Field(name string) (text string) {

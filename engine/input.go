@@ -2,14 +2,17 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"fmt"
 	"math/big"
 	"net/http"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/railway"
-	"github.com/loc-host/loc-host/engine/internal/vm"
 	"github.com/loc-host/loc-host/internal/ids"
 )
 
@@ -43,6 +46,24 @@ type Input struct {
 	// calls do not overlap, and the task waits for them: in a sandbox, before its next call to the host.
 	OnLog func(LogEntry)
 
+	// Journal, if there is one, makes the task's checkpoints durable.
+	Journal Journal
+	// Checkpoint goes on with a task: one that is [Waiting], one whose last checkpoint a Journal has kept through a
+	// kill, or a new one from [Process.Resume]. The request must be the same. The ids are the checkpoint's.
+	Checkpoint *Checkpoint
+	// StopAfter names a logic. Once its run has finished, the task is [Waiting], unless it has ended.
+	StopAfter string
+	// LongPause, unless it is 0, makes the task [Waiting] for a retry's pause that is at least as long.
+	LongPause time.Duration
+	// Previous is the try before, when a whole task runs again. The logics that it undid get new idempotency keys.
+	Previous *Task
+	// KeySeed is what ctx.task.idempotencyKey derives from: by default the execution's id and the item's index.
+	KeySeed string
+	// Writes, if there is one, is told of each write too, just before it is sent. It may hold that back, or refuse it.
+	Writes agent.WriteLog
+
+	// Sleep, for a test, takes the place of waiting out a retry's pause.
+	Sleep func(context.Context, time.Duration) error
 	// Agents, for a test, replace all of the host's in this task, which then reuses no runtime.
 	Agents []agent.Agent
 	// Error, for a test, starts the task on the error track, as if an earlier logic had thrown it.
@@ -69,10 +90,16 @@ func (i *Item) fields() agent.Fields {
 }
 
 // job gives what a task of the process is run on.
-func (p *Process) job(in *Input) *railway.Job {
+func (p *Process) job(in *Input) (*railway.Job, error) {
 	job := &railway.Job{
-		TaskID: in.TaskID, ExecutionID: in.ExecutionID, Started: time.Now(),
+		TaskID: in.TaskID, ExecutionID: in.ExecutionID, KeySeed: in.KeySeed, Started: time.Now(),
 		Item: in.Item.fields(), Variables: in.Variables, MemoryLimit: p.host.options.MaxMemory,
+	}
+	if from := in.Checkpoint; from != nil && from.Task != nil {
+		job.TaskID = from.Task.TaskID
+		job.ExecutionID = from.Task.ExecutionID
+		job.Started = from.Task.StartedAt
+		job.KeySeed = from.KeySeed
 	}
 	if job.TaskID == "" {
 		job.TaskID = ids.New()
@@ -80,15 +107,28 @@ func (p *Process) job(in *Input) *railway.Job {
 	if job.ExecutionID == "" {
 		job.ExecutionID = ids.New()
 	}
+	if job.KeySeed == "" {
+		job.KeySeed = job.ExecutionID
+		if in.Item != nil {
+			job.KeySeed += "/" + strconv.FormatInt(in.Item.Index, 10)
+		}
+	}
+	if in.Previous != nil {
+		job.UndoneBefore = p.undoneUpTo(in.Previous)
+	}
+	if in.StopAfter != "" {
+		job.StopAt = 1 + slices.IndexFunc(p.plan.Logics, func(logic railway.Logic) bool { return logic.Identity.Name == in.StopAfter })
+		if job.StopAt == 0 {
+			return nil, fmt.Errorf("the process has no logic %s to stop after", in.StopAfter)
+		}
+	}
 	if !in.Event {
 		job.Request = in.request(p.plan.Process)
 	}
-	if e := in.Error; e != nil {
-		job.Error = &vm.Exception{
-			Name: cmp.Or(e.Name, "Error"), Message: e.Message, Stack: e.Stack, Fields: e.Fields, LastLog: e.LastLog, LogicName: e.LogicName,
-		}
+	if in.Error != nil {
+		job.Error = in.Error.exception()
 	}
-	return job
+	return job, nil
 }
 
 func (in *Input) request(process agent.Identity) *railway.Request {

@@ -47,7 +47,7 @@ func (l *taskLog) entries() []LogEntry {
 	case l.head == nil:
 		return []LogEntry{}
 	case l.dropped == 0:
-		return append(l.head, l.tail...)
+		return append(slices.Clip(l.head), l.tail...)
 	}
 	gap := l.head[len(l.head)-1]
 	gap.Level, gap.Message = agent.LevelWarn, fmt.Sprintf("%d messages are left out here: a task's record keeps 1 MiB of log", l.dropped)

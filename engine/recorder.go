@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,25 +16,66 @@ import (
 	"github.com/loc-host/loc-host/engine/internal/vm"
 )
 
-// A recorder writes the record of a running task. It is the [railway.Record].
+// A recorder writes the record of one leg of a task. It is the [railway.Record].
 type recorder struct {
 	plan    *railway.Plan
+	input   *Input
+	from    railway.Start
 	started time.Time
-	onLog   func(LogEntry)
-	writeLog
+	writes  writeLog
 
 	logging sync.Mutex // apart from mu, so that an OnLog which blocks cannot hold up a timeout
 
 	// Agents write from their own goroutines, and a task that is stuck outlives its record.
-	mu      sync.Mutex
-	task    *Task
-	log     taskLog
-	place   int // of the logic that is running
-	entered time.Time
-	ended   bool
+	mu       sync.Mutex
+	task     *Task
+	log      taskLog
+	place    int      // of the logic that is running
+	function Function // that it is in, or empty for run
+	entered  time.Time
+	ended    bool
+	crashed  bool // the leg has lost its sandbox
+
+	declared   railway.Declaration // by the logic that is running
+	session    railway.Session
+	checkpoint Checkpoint // without its session
+	// durable waits for the checkpoint of the present step. It is nil until that begins to write.
+	durable func(context.Context) error
+	retrial *Try // the try that has failed, if another is to follow
 }
 
-func newRecorder(plan *railway.Plan, job *railway.Job, onLog func(LogEntry)) *recorder {
+// newRecorder starts the record of a leg: a new one, or a copy of that which the leg before has left.
+func (r *run) newRecorder(job *railway.Job, earlier *Task) *recorder {
+	record := &recorder{plan: r.plan, input: r.input, from: job.From, started: job.Started, place: job.From.Place}
+	if earlier == nil {
+		record.task = newTask(r.plan, job)
+		record.entered = job.Started
+		record.checkpoint.KeySeed = job.KeySeed
+		return record
+	}
+	record.entered = time.Now()
+	record.session = railway.NewSession(job.From.Session)
+	record.checkpoint = *earlier.checkpoint
+	record.checkpoint.Session = nil
+	record.checkpoint.Undo = slices.Clone(job.From.Undo)
+	record.checkpoint.NotBefore = time.Time{}
+	for _, entry := range earlier.Logs {
+		record.log.add(entry)
+	}
+
+	task := earlier.clone()
+	if task.Status == Waiting {
+		task.Status = Complete
+		task.Result = record.checkpoint.Result
+		task.ResultEncoding = record.checkpoint.ResultEncoding
+		task.HTTPStatusCode = StatusCode(record.checkpoint.HTTPStatusCode)
+		task.HTTPHeader = record.checkpoint.HTTPHeader.Clone()
+	}
+	record.task = task
+	return record
+}
+
+func newTask(plan *railway.Plan, job *railway.Job) *Task {
 	task := &Task{
 		Status: Complete, TaskID: job.TaskID, ExecutionID: job.ExecutionID, StartedAt: job.Started.UTC(),
 		Process: plan.Process, Logics: make([]LogicRecord, len(plan.Logics)),
@@ -40,13 +83,31 @@ func newRecorder(plan *railway.Plan, job *railway.Job, onLog func(LogEntry)) *re
 	for i, logic := range plan.Logics {
 		task.Logics[i] = LogicRecord{Name: logic.Identity.Name, Ran: []Function{}}
 	}
-	return &recorder{plan: plan, started: job.Started, entered: job.Started, onLog: onLog, task: task}
+	for i, count := range job.UndoneBefore {
+		task.Logics[i].UndoneBefore = count
+	}
+	return task
 }
 
-// finish gives the record of a task that has ended, once its clients are released or given up.
+// finish gives the record of a leg that has ended, once its clients are released or given up.
 func (r *recorder) finish() *Task {
-	r.task.InDoubt = r.inDoubt()
-	return r.task
+	task := r.task
+	r.writes.listIn(task.Logics)
+	if try := r.retrial; try != nil {
+		logic := &task.Logics[r.checkpoint.Place]
+		try.Writes = logic.Writes
+		logic.Tries = append(logic.Tries, *try)
+		logic.Writes = nil
+		logic.Ran = []Function{}
+	}
+	_, task.InDoubt = lastUnknownWrite(task)
+	if task.Status != Complete {
+		task.checkpoint = r.checkpointNow()
+	}
+	if task.Status == Waiting {
+		discardAnswer(task)
+	}
+	return task
 }
 
 // write changes the record, unless the task has ended.
@@ -64,13 +125,20 @@ func (r *recorder) Reach() {
 
 func (r *recorder) Enter(place int, at time.Time) {
 	r.write(func(*Task) {
-		r.leave(at)
-		r.place = place
+		r.enter(place, at, FunctionHandleError)
+		r.endStep()
 	})
 }
 
+func (r *recorder) enter(place int, at time.Time, function Function) {
+	r.leave(at)
+	r.place = place
+	r.function = function
+}
+
 func (r *recorder) leave(at time.Time) {
-	r.task.Logics[r.place].DurationMs = milliseconds(at.Sub(r.entered))
+	logic := &r.task.Logics[r.place]
+	logic.DurationMs = math.Round(logic.DurationMs*1000+milliseconds(at.Sub(r.entered))*1000) / 1000
 	r.entered = at
 }
 
@@ -103,25 +171,44 @@ func (r *recorder) HandlerThrew(thrown *vm.Exception) {
 
 func (r *recorder) Halted(halt *vm.Halt) {
 	r.write(func(task *Task) {
-		if halt.Thrown != nil && task.Error == nil {
-			task.Error = r.newError(halt.Thrown)
-		}
 		failure := &vm.Exception{Name: "SystemError", Message: halt.Error(), Fields: halt.Fields(), LastLog: r.log.last, Cause: halt.Cause}
-		task.Status = SystemError
+		status := SystemError
 		if errors.Is(halt.Cause, context.DeadlineExceeded) {
-			task.Status = Timeout
+			status = Timeout
 			failure.Name = "TimeoutError"
 		}
 		failure.Stack = failure.Error() + halt.Frames
-		if task.Error == nil {
-			task.Error = r.newError(failure)
-		} else {
-			task.Logics[r.place].HandlerError = r.newError(failure)
+		task.stuck = task.stuck || halt.Stuck
+
+		switch {
+		case task.Status == Waiting: // the leg had done its part
+		case !r.from.Halted:
+			r.fail(status, failure, halt.Thrown)
+		case r.function == FunctionUndo || !r.from.CutShort:
+			r.undone(failure) // it had the whole time limit, and the others must have their turn
+		default:
+			task.Logics[r.place].NotRetried = "its retry could not be asked: " + failure.Message
 		}
-		task.stuck = halt.Stuck
-		discardAnswer(task)
 		r.end(time.Now())
 	})
+}
+
+// fail records the halt of a task. thrown is what its step had thrown before, or nil.
+func (r *recorder) fail(status Status, failure, thrown *vm.Exception) {
+	task := r.task
+	task.Status = status
+	if thrown != nil && task.Error == nil {
+		task.Error = r.newError(thrown)
+	}
+	if task.Error == nil {
+		task.Error = r.newError(failure)
+	} else {
+		task.Logics[r.place].HandlerError = r.newError(failure)
+	}
+	if len(r.checkpoint.Undo) > 0 && !r.crashed {
+		r.session.Commit() // an undo sees the session as it stood at the failure
+	}
+	discardAnswer(task)
 }
 
 func (r *recorder) Arrived(at time.Time) {
@@ -167,8 +254,8 @@ func (r *recorder) AddLog(at time.Time, level agent.Level, message string) {
 		entry = LogEntry{Time: at.UTC(), Level: level, Logic: task.Logics[r.place].Name, Message: message}
 		r.log.add(entry)
 	})
-	if r.onLog != nil && !entry.Time.IsZero() {
-		r.onLog(entry)
+	if r.input.OnLog != nil && !entry.Time.IsZero() {
+		r.input.OnLog(entry)
 	}
 }
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
-	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/engine/internal/guard"
 	"github.com/loc-host/loc-host/engine/internal/railway"
 	"github.com/loc-host/loc-host/engine/internal/sandbox"
@@ -16,47 +16,47 @@ import (
 // mostRestarts is how often a task starts again after losing its sandbox. The last time it runs alone.
 const mostRestarts = 2
 
-// runInSandbox runs a task, and starts it again if its sandbox is lost before it has sent a write.
+// legInSandbox runs a leg, and starts it again if its sandbox is lost before it has sent a write.
 //
 // A task that seems to have crashed its sandbox starts again too, alone: Go names the goroutine that was
 // running, which is not always the one at fault.
-func (p *Process) runInSandbox(ctx context.Context, job *railway.Job, agents map[string]agent.Agent, onLog func(LogEntry)) (*Task, error) {
-	pool := p.host.options.Sandboxes.pool
+func (r *run) legInSandbox(ctx context.Context, job *railway.Job, earlier *Task) (*Task, error) {
+	pool := r.host.options.Sandboxes.pool
 	// Agents of the task's own are a test's, and would see its calls twice.
-	alone := agents != nil
-	lease, err := pool.Acquire(ctx, p.code, alone)
+	alone := r.agents != nil
+	lease, err := pool.Acquire(ctx, r.code, alone)
 	if err != nil {
 		return nil, err
 	}
 	for restarts := 1; ; restarts++ {
-		record := newRecorder(p.plan, job, onLog)
-		loss, stopped := p.attempt(ctx, lease, job, record, agents)
+		record := r.newRecorder(job, earlier)
+		loss, stopped := r.attempt(ctx, lease, job, record)
 		if loss == nil {
 			return record.finish(), nil
 		}
 		if loss.Suspect {
-			pool.Quarantine(p.code)
+			pool.Quarantine(r.code)
 		}
 		if stopped != nil {
-			return p.abandon(record, stopped, false), nil
+			return r.abandon(record, stopped, false), nil
 		}
 		if alone || record.HasWritten() {
-			return p.abandon(record, describeLoss(loss, alone), !loss.Suspect && !alone), nil
+			return r.crash(record, describeLoss(loss, alone), !loss.Suspect && !alone), nil
 		}
 
+		r.deadline = time.Time{} // a restart is not the task's doing, so it has the whole time limit
 		alone = loss.Suspect || restarts == mostRestarts
-		if lease, err = pool.Acquire(ctx, p.code, alone); err != nil {
-			return p.abandon(record, fmt.Errorf("its sandbox was lost (%w), and the task could not start again: %w", loss.Cause, err), true), nil
+		if lease, err = pool.Acquire(ctx, r.code, alone); err != nil {
+			return r.abandon(record, fmt.Errorf("its sandbox was lost (%w), and the task could not start again: %w", loss.Cause, err), true), nil
 		}
 	}
 }
 
-// attempt runs a task once. Each attempt has the whole time limit, as a restart is not the task's doing.
-// stopped is the cause of the context's end, if it has ended.
-func (p *Process) attempt(ctx context.Context, lease *sandbox.Lease, job *railway.Job, record *recorder, agents map[string]agent.Agent) (loss *sandbox.Loss, stopped error) {
-	ctx, cancel := p.withTimeLimit(ctx)
+// attempt runs a leg once. stopped is the cause of the context's end, if it has ended.
+func (r *run) attempt(ctx context.Context, lease *sandbox.Lease, job *railway.Job, record *recorder) (loss *sandbox.Loss, stopped error) {
+	ctx, cancel := r.withTimeLimit(ctx)
 	defer cancel()
-	loss = lease.Run(ctx, job, record, agents)
+	loss = lease.Run(ctx, job, record, r.agents)
 	return loss, context.Cause(ctx)
 }
 
@@ -76,10 +76,30 @@ func describeLoss(loss *sandbox.Loss, alone bool) error {
 }
 
 // abandon ends the record of a task whose sandbox can say no more of it.
-func (p *Process) abandon(record *recorder, cause error, bystander bool) *Task {
-	file := p.build.Source.Logics[record.Place()].File
-	record.Halted(&vm.Halt{Cause: cause, Frames: trace.Frame{File: file}.String()})
+func (r *run) abandon(record *recorder, cause error, bystander bool) *Task {
+	record.Halted(&vm.Halt{Cause: cause, Frames: r.fileFrame(record.Place())})
 	task := record.finish()
-	task.Bystander = bystander
+	if !record.from.Halted && task.Status != Waiting {
+		task.Bystander = bystander
+	}
 	return task
+}
+
+// crash is like abandon, and lets a logic with a retry be tried again.
+func (r *run) crash(record *recorder, cause error, bystander bool) *Task {
+	mayRetry := false
+	record.write(func(task *Task) {
+		record.crashed = true
+		mayRetry = record.declared.Retry && task.Status == Complete
+	})
+	task := r.abandon(record, cause, bystander)
+	if mayRetry {
+		task.markCutShort()
+	}
+	return task
+}
+
+// fileFrame is the stack of an error that has a logic but no line.
+func (r *run) fileFrame(place int) string {
+	return trace.Frame{File: r.build.Source.Logics[place].File}.String()
 }

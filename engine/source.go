@@ -58,6 +58,8 @@ type Logic struct {
 	// Revision defaults to 1.
 	Revision  int
 	Variables map[string]string
+	// Aggregator makes the last logic run even after ctx.finish(). A file named aggregator needs no such mark.
+	Aggregator bool
 }
 
 // A folder reads the files of a source, by names that are relative to it and may lead out of it.

@@ -28,7 +28,7 @@ type Task struct {
 	HTTPStatusCode StatusCode  `json:"httpStatusCode"`
 	HTTPHeader     http.Header `json:"httpHeaders,omitempty"`
 
-	// Error is the first thing that went wrong. It is nil only if the status is Complete.
+	// Error is the first thing that went wrong. It is nil only if the status is Complete or Waiting.
 	Error *Error `json:"error"`
 	// Logics has an entry for every logic of the process, in order.
 	Logics []LogicRecord `json:"logics"`
@@ -44,6 +44,50 @@ type Task struct {
 	Bystander bool `json:"bystander,omitempty"`
 
 	reached, stuck bool
+	checkpoint     *Checkpoint // nil if it is complete
+	postponed      bool        // it waits because of [Input.StopAfter]
+	cutShort       bool        // by a crash or a kill, and its logic's retry has yet to be asked
+}
+
+// clone gives a copy that another leg may add to. It has no checkpoint.
+func (t *Task) clone() *Task {
+	copied := *t
+	copied.checkpoint = nil
+	copied.postponed = false
+	copied.cutShort = false
+	copied.Logics = slices.Clone(t.Logics)
+	for i := range copied.Logics {
+		logic := &copied.Logics[i]
+		logic.Ran = slices.Clip(logic.Ran)
+		logic.Tries = slices.Clip(logic.Tries)
+	}
+	return &copied
+}
+
+// Undone tells whether any logic's undo was called.
+func (t *Task) Undone() bool {
+	return slices.ContainsFunc(t.Logics, func(logic LogicRecord) bool {
+		return slices.Contains(logic.Ran, FunctionUndo) || logic.UndoError != nil
+	})
+}
+
+// Repeatable tells whether a task that has failed may run again by itself, from its first logic. It may not if an
+// undo failed, or if a write's outcome is unknown, unless the logic that sent it is idempotent.
+func (t *Task) Repeatable() bool {
+	if t.InDoubt && len(t.Logics) == 0 {
+		return false
+	}
+	for _, logic := range t.Logics {
+		if logic.UndoError != nil {
+			return false
+		}
+		for _, write := range logic.Writes {
+			if write.Outcome == agent.Unknown && (!logic.Idempotent || write.Function != "") {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Reached tells that the task called a method of an agent that may block, as all do that reach outside
@@ -61,10 +105,11 @@ func (t *Task) SwitchedAt() int {
 			last = place
 		}
 	}
-	if t.Logics[last].Name != t.Error.LogicName {
-		return min(last+1, len(t.Logics)-1) // it failed to load
+	// If that is not the one, a later logic failed before its run began.
+	if later := slices.IndexFunc(t.Logics[last:], func(logic LogicRecord) bool { return logic.Name == t.Error.LogicName }); later >= 0 {
+		return last + later
 	}
-	return last
+	return min(last+1, len(t.Logics)-1)
 }
 
 // Stuck tells that the task was given up inside a call that cannot be interrupted. Without [Sandboxes], that
@@ -83,6 +128,9 @@ const (
 	SystemError Status = "System Error"
 	// Timeout means that the deadline passed. No handler runs after it.
 	Timeout Status = "Timeout"
+	// Waiting means that the task is to go on from its [Task.Checkpoint]. Only [Input.StopAfter] and
+	// [Input.LongPause] lead to it.
+	Waiting Status = "Waiting"
 )
 
 // A StatusCode is the HTTP status that logic set. If it set none, it is 0, and null in JSON.
@@ -104,14 +152,41 @@ type LogicRecord struct {
 	DurationMs float64    `json:"durationMs"`
 	// HandlerError is what went wrong in this logic after the railway had switched.
 	HandlerError *Error `json:"handlerError"`
+	// UndoError is why its undo failed.
+	UndoError *Error `json:"undoError,omitempty"`
+
+	// Writes lists what its functions sent, in order, without what was rolled back.
+	Writes []Write `json:"writes,omitempty"`
+	// Tries lists the tries that failed and were followed by another. The other fields tell of the last.
+	Tries []Try `json:"tries,omitempty"`
+	// NotRetried says why it got no other try, although its retry had some left.
+	NotRetried string `json:"notRetried,omitempty"`
+	// Idempotent is as in its retry.
+	Idempotent bool `json:"idempotent,omitempty"`
+
+	// Finished tells that it called ctx.finish(), and so skipped later logics.
+	Finished bool `json:"finished,omitempty"`
+	// Earlier tells that it ran in the task that this one resumes.
+	Earlier bool `json:"earlier,omitempty"`
+	// UndoneBefore counts the earlier tries of the whole task that undid it.
+	UndoneBefore int `json:"undoneBefore,omitempty"`
 }
 
-// A Function is one of the two that a logic has.
+// A Try is a run that failed.
+type Try struct {
+	Error  *Error  `json:"error"`
+	Writes []Write `json:"writes,omitempty"`
+	// PauseMs is the time from its end to the next try.
+	PauseMs float64 `json:"pauseMs"`
+}
+
+// A Function is one of those that a logic has.
 type Function string
 
 // The functions, by their names in JavaScript.
 const (
 	FunctionRun         Function = railway.FunctionRun
+	FunctionUndo        Function = railway.FunctionUndo
 	FunctionHandleError Function = railway.FunctionHandleError
 )
 

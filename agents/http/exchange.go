@@ -32,6 +32,8 @@ type exchange struct {
 
 	// inDoubt is set once a write may have reached a server.
 	inDoubt bool
+	// status is that of the last answer to the write.
+	status int
 }
 
 // A hop is one request of an exchange: the first, or one that a redirect asked for.
@@ -67,13 +69,24 @@ func (e *exchange) runAnnounced(ctx context.Context, call *agent.Call) (agent.Fi
 	answer, err := e.run(ctx)
 	switch {
 	case err == nil:
-		end(agent.Done)
+		end(outcomeOf(e.status))
 	case e.inDoubt:
 		end(agent.Unknown)
 	default:
 		end(agent.RolledBack) // it reached no server
 	}
 	return answer, err
+}
+
+// outcomeOf tells from an answer's status what became of a write. Most server errors leave that open.
+func outcomeOf(status int) agent.Outcome {
+	switch {
+	case status < http.StatusBadRequest:
+		return agent.Done
+	case status < http.StatusInternalServerError || status == http.StatusServiceUnavailable:
+		return agent.Failed
+	}
+	return agent.Unknown
 }
 
 // run follows redirects itself, since http.Client's rules for them are not the Fetch standard's.
@@ -87,6 +100,9 @@ func (e *exchange) run(ctx context.Context) (agent.Fields, error) {
 		got, err := e.sendWithRetries(ctx, current)
 		if err != nil {
 			return nil, err
+		}
+		if !current.isRead() {
+			e.status = got.StatusCode // what a GET finds after a redirect says nothing of the write
 		}
 		if !e.isRedirect(got.Response) {
 			return answerOf(current, got, e.service.query), nil

@@ -21,7 +21,7 @@ func define() agent.Agent {
 	}
 	remove := agent.Method[store]{Params: []agent.Param{key}, Mode: agent.Instant, Func: store.remove}
 
-	return agent.New("SessionStorageAgent", func(agent.Task) store { return store{} }, agent.Methods[store]{
+	return agent.New("SessionStorageAgent", func(task agent.Task) store { return store{task} }, agent.Methods[store]{
 		"get":          {Params: []agent.Param{key}, Mode: agent.Instant, Func: store.get},
 		"putJson":      put(agent.JSON),
 		"putString":    put(agent.String),
@@ -31,19 +31,19 @@ func define() agent.Agent {
 	})
 }
 
-// A store keeps arguments as they came. The engine has copied them, and copies them again for each get.
-type store map[string]any
+// A store hands arguments to the task as they came, for its checkpoints. The engine has copied them, and copies them again for each get.
+type store struct{ task agent.Task }
 
 func (s store) get(_ context.Context, call *agent.Call) (any, error) {
-	return s[call.String(0)], nil
+	return s.task.Session(call.String(0)), nil
 }
 
 func (s store) put(_ context.Context, call *agent.Call) (any, error) {
-	s[call.String(0)] = call.Args[1]
+	s.task.SetSession(call.String(0), call.Args[1])
 	return true, nil
 }
 
 func (s store) remove(_ context.Context, call *agent.Call) (any, error) {
-	delete(s, call.String(0))
+	s.task.SetSession(call.String(0), nil)
 	return agent.Undefined, nil
 }

@@ -26,6 +26,8 @@ type Call struct {
 	// to this agent or its clients returns: no JavaScript is running, and it waits for no timer and
 	// no other agent. An agent whose calls can block one another finds a deadlock with it.
 	Stalled func() bool
+	// Connection, in an Ordered or Concurrent call, is the name that it or its client was given as a [Connection].
+	Connection string
 	// Writes is behind [Call.BeginWrite]. An agent that calls another passes it on.
 	Writes WriteLog
 }

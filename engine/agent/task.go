@@ -18,6 +18,10 @@ type Task interface {
 	MaxValue() int64
 	// Variable gives a variable of the running logic.
 	Variable(name string) (value string, ok bool)
+	// Session gives a value that the task carries from one logic to the next, or nil.
+	Session(key string) any
+	// SetSession stores a string, a []byte or a json.RawMessage, which must not change afterwards. nil removes the key.
+	SetSession(key string, value any)
 	// Log adds a message to the task's log.
 	Log(level Level, message string)
 	// SetResult sets the task's result. It is discarded if the railway switches later, as are the

@@ -1,6 +1,10 @@
 package agent
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"slices"
+)
 
 // A write is a call that may change something outside the task: SQL that has written, an HTTP request other
 // than GET or HEAD, a mail, a changed file. The host must know of each, because it runs a task again by itself
@@ -33,13 +37,30 @@ const (
 	RolledBack
 )
 
+var outcomeNames = []string{"unknown", "done", "failed", "rolled back"}
+
+func (o Outcome) String() string { return outcomeNames[min(max(o, Unknown), RolledBack)] }
+
+// MarshalText gives the outcome's name.
+func (o Outcome) MarshalText() ([]byte, error) { return []byte(o.String()), nil }
+
+// UnmarshalText reads an outcome's name.
+func (o *Outcome) UnmarshalText(text []byte) error {
+	i := slices.Index(outcomeNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not the outcome of a write", text)
+	}
+	*o = Outcome(i)
+	return nil
+}
+
 // A WriteLog is told of a task's writes. The engine supplies it.
 type WriteLog interface {
 	// BeginWrite is as in [Call].
 	BeginWrite(context.Context) (end func(Outcome), err error)
 }
 
-// BeginWrite announces a write before it is sent. After an error the method must not send it. Else it calls
+// BeginWrite announces a write before it is sent, and may wait for the task's checkpoint. After an error the method must not send it. Else it calls
 // end once, with the outcome. For a transaction it may do that in a later call, or when the client is released.
 func (c *Call) BeginWrite(ctx context.Context) (end func(Outcome), err error) {
 	if c.Writes == nil {

@@ -44,7 +44,7 @@ func (b *Bundler) Close() error {
 
 // A Bundle is the body of a function with the parameter __host. It calls __host.loader with a
 // function that takes the index of a logic file, evaluates the file, and passes its exports to
-// __host.define(run, handleError); it returns a promise if that takes a top-level await.
+// __host.define(run, handleError, retry, undo); it returns a promise if that takes a top-level await.
 type Bundle struct {
 	Code      string
 	SourceMap []byte
@@ -54,7 +54,7 @@ type Bundle struct {
 
 // Build bundles logic files. Modules that they share are evaluated once, as in Node.js.
 func (b *Bundler) Build(ctx context.Context, files []string) (Bundle, error) {
-	const entry = "import * as logic from %s; __host.define(logic.run, logic.handleError); export {};"
+	const entry = "import * as logic from %s; __host.define(logic.run, logic.handleError, logic.retry, logic.undo); export {};"
 	return b.build(ctx, entryPlugin(b.dir, files, entry))
 }
 

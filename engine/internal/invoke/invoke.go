@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/loc-host/loc-host/engine/agent"
@@ -27,6 +28,11 @@ func Method(ctx context.Context, object agent.Object, signature agent.Signature,
 	result, err = object.Invoke(ctx, call)
 	end(agent.OutcomeOf(ctx, err))
 	return result, err
+}
+
+// Kind gives an agent's name as errors and writes have it: "http" for HttpAgent.
+func Kind(agentName string) string {
+	return strings.ToLower(agentName[:1]) + strings.TrimSuffix(agentName[1:], "Agent")
 }
 
 // Release releases a client, also if the task's context has ended.

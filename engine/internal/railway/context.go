@@ -1,12 +1,15 @@
 package railway
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/ids"
 )
 
 // A Request is the HTTP request that logic reads from its ctx, with every default filled in.
@@ -62,7 +65,7 @@ func headerFields(header http.Header) agent.Fields {
 
 // TaskField gives ctx.task for the logic at a place on the railway.
 func (t *Task) TaskField(place int) agent.Fields {
-	executed := make([]any, place)
+	executed := make([]any, min(place, cmp.Or(t.skipped, place)))
 	for i := range executed {
 		executed[i] = identityFields(t.Logics[i].Identity)
 	}
@@ -73,11 +76,37 @@ func (t *Task) TaskField(place int) agent.Fields {
 		"dataProcess", identityFields(t.Process),
 		"currentLogic", identityFields(t.Logics[place].Identity),
 		"executedLogics", executed,
+		"attempt", t.attempt(place),
+		"idempotencyKey", t.idempotencyKey(place),
 	)
 	if t.Item != nil {
 		task = append(task, agent.Field{Key: "input", Value: t.Item})
 	}
 	return task
+}
+
+// attempt counts the tries of the logic at a place, with the present one.
+func (t *Task) attempt(place int) int {
+	if place == t.From.Place {
+		return t.From.Tries + 1
+	}
+	return 1
+}
+
+// idempotencyKey is a UUID. It does not depend on the logic's place, which may change before a task is resumed.
+func (t *Task) idempotencyKey(place int) string {
+	logic := t.Logics[place].Identity.PermanentIdentity
+	namesakes := 0
+	for _, earlier := range t.Logics[:place] {
+		if earlier.Identity.PermanentIdentity == logic {
+			namesakes++
+		}
+	}
+	undone := 0
+	if t.UndoneBefore != nil {
+		undone = t.UndoneBefore[place]
+	}
+	return ids.Derived(strings.Join([]string{t.KeySeed, t.Process.PermanentIdentity, logic, strconv.Itoa(namesakes), strconv.Itoa(undone)}, "\x00"))
 }
 
 func identityFields(id agent.Identity) agent.Fields {

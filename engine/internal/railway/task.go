@@ -20,6 +20,8 @@ type Logic struct {
 	Identity  agent.Identity
 	File      int // among the program's files
 	Variables map[string]string
+	// Aggregator marks the last logic if it runs even after ctx.finish().
+	Aggregator bool
 }
 
 // A Job is what one task is run on. It is plain data.
@@ -36,13 +38,32 @@ type Job struct {
 	Error *vm.Exception
 	// MemoryLimit is [agent.Task.MaxMemory].
 	MemoryLimit int64
+
+	From Start
+	// StopAt, unless it is 0, is the place before which the task is postponed.
+	StopAt int
+	// KeySeed is what idempotency keys derive from. UndoneBefore is nil, or counts for each logic the earlier tries that undid it.
+	KeySeed      string
+	UndoneBefore []int
 }
 
 // A Record is told what a task does. It is safe for concurrent use, and ignores all after Halted or Arrived.
 type Record interface {
-	// Enter moves to the logic at a place on the railway, which Place then gives.
+	// Advance moves to the logic at a place on the railway, for its run, and makes that the checkpoint. Enter moves
+	// there for its handleError. Place gives the present one.
+	Advance(place int, at time.Time)
 	Enter(place int, at time.Time)
 	Place() int
+	// Declare tells of the present logic's retry and undo, if it has either.
+	Declare(Declaration)
+	// Finished notes that it has called ctx.finish(), and Postpone that the task is to wait before it.
+	Finished()
+	Postpone()
+	// TryAgain tells whether the logic that threw gets another try. If so the leg must end.
+	TryAgain(*vm.Exception, Retrial) bool
+	// Undoing moves to the last logic whose undo is due. Undone follows, with what that threw, or nil.
+	Undoing(place int, at time.Time)
+	Undone(*vm.Exception)
 	// Ran notes that a function of that logic is being called.
 	Ran(function string)
 	// Switched notes the first throw, and HandlerThrew a later one.
@@ -61,10 +82,13 @@ type Record interface {
 	// These are as in [agent.Task].
 	SetHTTPStatus(code int)
 	SetHTTPHeader(name, value string)
+	Session(key string) any
+	SetSession(key string, value any)
 
 	// Reach notes a call of an agent's method that may block.
 	Reach()
-	agent.WriteLog
+	// Writes gives the log to which a call of an agent announces its writes.
+	Writes(agentName string, call *agent.Call) agent.WriteLog
 }
 
 // A Task is a running task, as its runtime and its agents see it.
@@ -76,7 +100,13 @@ type Task struct {
 	Account *guard.Account
 	// OnWait, if there is one, is called when the task first waits for a timer or an agent.
 	OnWait func()
+
+	finishing bool // a logic has called ctx.finish()
+	skipped   int  // the first place that was skipped for that, or 0
 }
+
+// FinishEarly implements [vm.Host].
+func (t *Task) FinishEarly() { t.finishing = true }
 
 // Executing implements [vm.Host].
 func (t *Task) Executing(executing bool) { t.Account.Executing(executing) }

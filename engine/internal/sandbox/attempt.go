@@ -19,6 +19,8 @@ type Record interface {
 	railway.Record
 	// HasWritten tells whether the task has sent a write that was not rolled back.
 	HasWritten() bool
+	// KeepSession takes changes to the session of the checkpoint, and whether it then has all.
+	KeepSession(changes map[string]any, complete bool)
 }
 
 // A Lease is a task's place in a sandbox.
@@ -117,7 +119,7 @@ func (a *attempt) drain() {
 
 func (a *attempt) handle(frame *wire.Frame) {
 	switch frame.Kind {
-	case wire.Describe, wire.Invoke, wire.Release, wire.CatchUp:
+	case wire.Describe, wire.Invoke, wire.Release, wire.TryAgain, wire.CatchUp:
 		a.calls.start(frame)
 		return
 	case wire.Stalled:
@@ -137,10 +139,22 @@ func (a *attempt) handle(frame *wire.Frame) {
 // handleEvent passes an event on to the record.
 func (a *attempt) handleEvent(frame *wire.Frame) {
 	switch r := a.record; frame.Kind {
-	case wire.Enter:
-		if place := frame.Int(); place >= 0 && place < int64(len(a.code.program.Plan.Logics)) {
-			r.Enter(int(place), a.readTime(frame))
+	case wire.Advance, wire.Enter, wire.Undoing:
+		a.move(frame)
+	case wire.Session:
+		r.KeepSession(frame.Session(), frame.Bool())
+	case wire.Declare:
+		r.Declare(railway.Declaration{Undo: frame.Bool(), Retry: frame.Bool(), Idempotent: frame.Bool()})
+	case wire.Finished:
+		r.Finished()
+	case wire.Postpone:
+		r.Postpone()
+	case wire.Undone:
+		var thrown *vm.Exception
+		if threw := frame.Bool(); threw {
+			thrown = a.calls.withGoError(frame.Exception())
 		}
+		r.Undone(thrown)
 	case wire.Ran:
 		r.Ran(frame.Text())
 	case wire.Switched:
@@ -166,6 +180,24 @@ func (a *attempt) handleEvent(frame *wire.Frame) {
 		r.SetHTTPStatus(int(frame.Int()))
 	case wire.SetHTTPHeader:
 		r.SetHTTPHeader(frame.Text(), frame.Text())
+	}
+}
+
+// move passes on an event that goes to another logic.
+func (a *attempt) move(frame *wire.Frame) {
+	place := int(frame.Int())
+	at := a.readTime(frame)
+	if place < 0 || place >= len(a.code.program.Plan.Logics) {
+		return
+	}
+	switch frame.Kind {
+	case wire.Advance:
+		a.record.KeepSession(frame.Session(), frame.Bool())
+		a.record.Advance(place, at)
+	case wire.Enter:
+		a.record.Enter(place, at)
+	case wire.Undoing:
+		a.record.Undoing(place, at)
 	}
 }
 

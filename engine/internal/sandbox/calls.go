@@ -110,6 +110,10 @@ func (c *calls) run(ctx context.Context, request *wire.Frame, number uint64) (_ 
 	switch request.Kind {
 	case wire.Describe:
 		return c.newReply(number, nil).Bytes(wire.DescribeMethods(c.openAgent(request.Text()))), nil
+	case wire.TryAgain:
+		thrown := c.withGoError(request.Exception())
+		retrial := railway.Retrial{Pause: time.Duration(request.Int()), Refusal: request.Text()}
+		return c.newReply(number, nil).Bool(c.attempt.record.TryAgain(thrown, retrial)), nil
 	case wire.CatchUp:
 		c.attempt.sandbox.pool.results.wait(ctx)
 	case wire.Release:
@@ -159,7 +163,7 @@ func (c *calls) invoke(ctx context.Context, request *wire.Frame) (any, error) {
 	} else {
 		object = c.openAgent(name)
 	}
-	call := &agent.Call{Method: request.Text()}
+	call := &agent.Call{Method: request.Text(), Connection: request.Text()}
 	from := site{c.attempt.id, request.Uint()}
 	call.Args, _ = request.Value().([]any)
 	if err := request.Err(); err != nil {
@@ -170,7 +174,9 @@ func (c *calls) invoke(ctx context.Context, request *wire.Frame) (any, error) {
 	if signature.Mode.MayBlock() {
 		c.attempt.record.Reach()
 		call.Site = from
-		call.Writes = c.attempt.record
+		if signature.Effect != agent.ReadOnly {
+			call.Writes = c.attempt.record.Writes(name, call)
+		}
 		call.Stalled = func() bool {
 			waitingFor := c.stalledOn.Load()
 			return waitingFor != nil && *waitingFor == name

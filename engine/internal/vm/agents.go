@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/dop251/goja"
 
@@ -102,9 +101,8 @@ func (c *call) connection() string {
 
 // fields are those that tell, in an error, which call it came from.
 func (c *call) fields(details *agent.Error) (fields [][2]string) {
-	kind := strings.ToLower(c.client.agent[:1]) + strings.TrimSuffix(c.client.agent[1:], "Agent")
 	return slices.DeleteFunc([][2]string{
-		{"agent", kind}, {"connection", cmp.Or(details.Connection, c.connection())},
+		{"agent", invoke.Kind(c.client.agent)}, {"connection", cmp.Or(details.Connection, c.connection())},
 		{"operation", cmp.Or(details.Operation, c.Method)}, {"code", details.Code},
 	}, func(field [2]string) bool { return field[1] == "" })
 }
@@ -132,7 +130,10 @@ func (t *Task) invoke(c *call, js goja.FunctionCall) goja.Value {
 	} else if !t.hasThrown() { // else it never starts, so that a branch which is still running cannot commit
 		// An error that is made when the call has finished would have no frames.
 		c.Site, c.sequence = t.CaptureCallStack(0, nil), t.nextSequence()
-		c.Writes = t.host
+		c.Connection = c.connection()
+		if c.signature.Effect != agent.ReadOnly {
+			c.Writes = t.host.Writes(c.client.agent, &c.Call)
+		}
 		t.host.Reach()
 		t.calls.schedule(t.ctx, c)
 	}

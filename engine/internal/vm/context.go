@@ -12,7 +12,7 @@ type contextObject struct {
 	place int
 }
 
-func (*contextObject) Keys() []string { return []string{"task", "payload"} }
+func (*contextObject) Keys() []string { return []string{"task", "payload", "finish"} }
 
 func (c *contextObject) Make(key string) goja.Value {
 	switch key {
@@ -20,10 +20,17 @@ func (c *contextObject) Make(key string) goja.Value {
 		return c.FromGo(c.host.TaskField(c.place))
 	case "payload":
 		return c.ToValue(c.payload)
+	case "finish":
+		return c.ToValue(c.finishEarly)
 	}
 	return nil
 }
 
 func (c *contextObject) payload(goja.FunctionCall) goja.Value {
 	return c.ToValue(c.resolved(c.FromGo(c.host.Payload())))
+}
+
+func (c *contextObject) finishEarly(goja.FunctionCall) goja.Value {
+	c.host.FinishEarly()
+	return goja.Undefined()
 }

@@ -13,7 +13,12 @@ import (
 // Receive takes the place of [Task.Run] in a task that starts with an error: it throws that.
 func (t *Task) Receive(file int, incoming Exception) error {
 	t.startStep(file, "")
-	t.enter(func() { t.fail(t.errorOf(incoming), incoming.LastLog) })
+	t.enter(func() {
+		if t.loader == nil {
+			t.start()
+		}
+		t.fail(t.errorOf(incoming), incoming.LastLog)
+	})
 	if thrown := t.exception; thrown != nil && incoming.LogicName != "" {
 		thrown.LogicName = incoming.LogicName
 		t.Define(thrown.original, "logicName", t.ToValue(incoming.LogicName))

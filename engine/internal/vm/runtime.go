@@ -30,6 +30,8 @@ type Runtime struct {
 type logic struct {
 	loaded           bool
 	run, handleError goja.Value
+	retry, undo      goja.Value
+	when             goja.Value // of its retry, once that has been read
 }
 
 // NewRuntime makes a runtime, in which nothing runs until a task needs it.
@@ -79,7 +81,7 @@ func (r *Runtime) setLoader(call goja.FunctionCall) goja.Value {
 
 // define takes the exports of the file that is loading, or else what it assigned to globalThis.
 func (r *Runtime) define(call goja.FunctionCall) goja.Value {
-	defined := logic{loaded: true, run: call.Argument(0), handleError: call.Argument(1)}
+	defined := logic{loaded: true, run: call.Argument(0), handleError: call.Argument(1), retry: call.Argument(2), undo: call.Argument(3)}
 	run, handleError := r.takeGlobal("run"), r.takeGlobal("handleError")
 	if goja.IsUndefined(defined.run) {
 		defined.run = run

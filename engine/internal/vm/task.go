@@ -14,7 +14,10 @@ import (
 // A Host is the engine's side of a task.
 type Host interface {
 	agent.Task
-	agent.WriteLog
+	// Writes gives the log to which a call of an agent announces its writes.
+	Writes(agentName string, call *agent.Call) agent.WriteLog
+	// FinishEarly is ctx.finish().
+	FinishEarly()
 	// LastLog gives the last message logged, or nil.
 	LastLog() *string
 	// TaskField gives ctx.task for the logic at a place on the railway.

@@ -1,10 +1,10 @@
 package runner
 
 import (
-	"math/rand/v2"
 	"time"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/retry"
 )
 
 // Retries say how a task that has failed is run again, from its first logic.
@@ -15,16 +15,12 @@ type Retries struct {
 	FirstPause, MaxPause time.Duration
 }
 
-// Allow tells whether a task gets another try, after a number of them. One whose write may have taken effect
-// does not, since that could then happen twice.
+// Allow tells whether a task gets another try, after a number of them.
 func (r Retries) Allow(last *engine.Task, tries int) bool {
-	return last.Status != engine.Complete && !last.InDoubt && tries <= r.Times
+	return last.Status != engine.Complete && last.Repeatable() && tries <= r.Times
 }
 
-// Pause gives the time to wait after a number of tries. It adds up to a quarter at random, so that tasks which
-// failed together do not all come back together.
+// Pause gives the time to wait after a number of tries.
 func (r Retries) Pause(tries int) time.Duration {
-	const mostDoublings = 20 // more could overflow
-	pause := r.FirstPause << min(max(tries-1, 0), mostDoublings)
-	return min(pause+rand.N(pause/4+1), r.MaxPause)
+	return retry.Backoff(r.FirstPause, r.MaxPause, tries)
 }

@@ -14,10 +14,25 @@ func (s *Session) Serve(call *agent.Call) { s.call = call }
 
 // beginWrite comes before a request is sent.
 func (s *Session) beginWrite(ctx context.Context, r *request) (err error) {
-	if s.call == nil || s.endWrite != nil || !s.mayWrite(ctx, r) {
+	if s.call == nil || s.endWrite != nil {
+		return nil
+	}
+	if r.Kind == sqltext.Begin {
+		return s.expectWrite(ctx)
+	}
+	if !s.mayWrite(ctx, r) {
 		return nil
 	}
 	s.endWrite, err = s.call.BeginWrite(ctx)
+	return err
+}
+
+// expectWrite waits for the task's checkpoint before a transaction begins, so that none of its locks waits for that.
+func (s *Session) expectWrite(ctx context.Context) error {
+	end, err := s.call.BeginWrite(ctx)
+	if err == nil {
+		end(agent.RolledBack)
+	}
 	return err
 }
 

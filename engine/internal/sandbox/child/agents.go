@@ -75,7 +75,7 @@ func (o *remoteObject) Signature(method string) (agent.Signature, bool) {
 func (o *remoteObject) Invoke(ctx context.Context, call *agent.Call) (any, error) {
 	t := taskOf(ctx)
 	reply, err := t.ask(ctx, &request{kind: wire.Invoke, agent: o.agent, stalled: call.Stalled}, func(m *wire.Message) {
-		m.Text(o.agent).Uint(o.client).Text(call.Method).Uint(t.siteNumber(call.Site))
+		m.Text(o.agent).Uint(o.client).Text(call.Method).Text(call.Connection).Uint(t.siteNumber(call.Site))
 		_ = m.Value(call.Args) // the engine has copied them into types that the wire has
 	})
 	if err != nil {

@@ -1,7 +1,6 @@
 package child
 
 import (
-	"context"
 	"encoding/json"
 	"time"
 
@@ -24,6 +23,52 @@ func (t *task) send(m *wire.Message) {
 
 func (t *task) since(at time.Time) int64 { return int64(at.Sub(t.started)) }
 
+func (t *task) Advance(place int, at time.Time) {
+	t.place.Store(int64(place))
+	t.session.commit()
+	if t.hasUndo {
+		t.undoDue.Store(true)
+	}
+	// One message has both, so that a crash cannot leave the host with a checkpoint that is half new.
+	m := t.message(wire.Advance).Int(int64(place)).Int(t.since(at))
+	t.send(t.session.addTo(m, t.final.Load() || t.undoDue.Load()))
+}
+
+func (t *task) Declare(d railway.Declaration) {
+	t.hasUndo = d.Undo
+	t.send(t.message(wire.Declare).Bool(d.Undo).Bool(d.Retry).Bool(d.Idempotent))
+}
+
+func (t *task) Finished() { t.send(t.message(wire.Finished)) }
+
+func (t *task) Postpone() {
+	t.sendSession()
+	t.send(t.message(wire.Postpone))
+}
+
+func (t *task) TryAgain(e *vm.Exception, retrial railway.Retrial) bool {
+	t.sendSession()
+	reply, err := t.ask(t.ctx, &request{kind: wire.TryAgain}, func(m *wire.Message) {
+		m.Exception(e).Int(int64(retrial.Pause)).Text(retrial.Refusal)
+	})
+	return err == nil && reply.Bool() // it fails only if the task has been stopped
+}
+
+func (t *task) Undoing(place int, at time.Time) {
+	t.place.Store(int64(place))
+	t.session.commit()
+	t.sendSession()
+	t.send(t.message(wire.Undoing).Int(int64(place)).Int(t.since(at)))
+}
+
+func (t *task) Undone(e *vm.Exception) {
+	m := t.message(wire.Undone).Bool(e != nil)
+	if e != nil {
+		m.Exception(e)
+	}
+	t.send(m)
+}
+
 func (t *task) Enter(place int, at time.Time) {
 	t.place.Store(int64(place))
 	t.send(t.message(wire.Enter).Int(int64(place)).Int(t.since(at)))
@@ -33,11 +78,20 @@ func (t *task) Place() int { return int(t.place.Load()) }
 
 func (t *task) Ran(function string) { t.send(t.message(wire.Ran).Text(function)) }
 
-func (t *task) Switched(e *vm.Exception) { t.send(t.message(wire.Switched).Exception(e)) }
+func (t *task) Switched(e *vm.Exception) {
+	t.sendSession()
+	t.send(t.message(wire.Switched).Exception(e))
+}
 
 func (t *task) HandlerThrew(e *vm.Exception) { t.send(t.message(wire.HandlerThrew).Exception(e)) }
 
-func (t *task) Halted(halt *vm.Halt) { t.sandbox.Send(t.message(wire.Halted).Halt(halt)) }
+func (t *task) Halted(halt *vm.Halt) {
+	if t.undoDue.Load() {
+		t.session.commit() // an undo sees the session as it stood at the failure
+	}
+	t.sendSession()
+	t.sandbox.Send(t.message(wire.Halted).Halt(halt))
+}
 
 func (t *task) Arrived(at time.Time) { t.sandbox.Send(t.message(wire.Arrived).Int(t.since(at))) }
 
@@ -81,7 +135,8 @@ func (t *task) sendAnswer(m *wire.Message) {
 // Reach does nothing: the host sees each call that it runs.
 func (*task) Reach() {}
 
-// BeginWrite is never called, because only agents whose methods do not block run in a sandbox.
-func (*task) BeginWrite(context.Context) (func(agent.Outcome), error) {
-	panic("an agent that runs in a sandbox cannot write")
+// Writes gives no log, since the host runs every call that may write. Its checkpoint must be complete by then.
+func (t *task) Writes(string, *agent.Call) agent.WriteLog {
+	t.sendSession()
+	return nil
 }

@@ -36,6 +36,10 @@ type task struct {
 	lastLog   atomic.Pointer[string]
 	unread    atomic.Int64 // bytes that the host may not have dealt with
 
+	session session
+	hasUndo bool        // of the logic that declared anything last
+	undoDue atomic.Bool // a logic with an undo has run
+
 	mu       sync.Mutex
 	requests map[uint64]*request // those with no reply yet
 	asked    uint64
@@ -58,6 +62,9 @@ func (s *sandbox) start(frame *wire.Frame) {
 	ctx := pprof.WithLabels(context.Background(), pprof.Labels(wire.TaskLabel, strconv.FormatUint(t.id, 10)))
 	t.ctx, t.stop = context.WithCancelCause(context.WithValue(ctx, taskKey{}, t))
 	t.started = job.Started
+	t.place.Store(int64(job.From.Place))
+	t.session.values.Kept = job.From.Session
+	t.undoDue.Store(len(job.From.Undo) > 0)
 	t.account = s.memory.guard.Open(t.id, t.stop)
 	t.received(frame)
 	s.mu.Lock()

@@ -20,7 +20,9 @@ func (m *Message) Job(job *railway.Job) *Message {
 	if job.Request != nil {
 		m.request(job.Request)
 	}
-	return m
+	m.Int(int64(job.StopAt)).Text(job.KeySeed).ints(job.UndoneBefore)
+	from := job.From
+	return m.Int(int64(from.Place)).Int(int64(from.Tries)).Session(from.Session).ints(from.Undo).Bool(from.Halted).Bool(from.CutShort)
 }
 
 // Job reads what a task is run on.
@@ -35,6 +37,10 @@ func (f *Frame) Job() *railway.Job {
 	if f.Bool() {
 		job.Request = f.request()
 	}
+	job.StopAt = int(f.Int())
+	job.KeySeed = f.Text()
+	job.UndoneBefore = f.ints()
+	job.From = railway.Start{Place: int(f.Int()), Tries: int(f.Int()), Session: f.Session(), Undo: f.ints(), Halted: f.Bool(), CutShort: f.Bool()}
 	return job
 }
 
@@ -70,6 +76,42 @@ func (f *Frame) request() *railway.Request {
 		r.Header[name] = values
 	}
 	return r
+}
+
+// Session adds the values of a session, or changes to them.
+func (m *Message) Session(values map[string]any) *Message {
+	m.count(len(values))
+	for key, value := range values {
+		_ = m.Text(key).Value(value) // it is text, bytes, JSON or nil
+	}
+	return m
+}
+
+// Session reads the values of a session, or changes to them.
+func (f *Frame) Session() (values map[string]any) {
+	for range f.count() {
+		if values == nil {
+			values = map[string]any{}
+		}
+		key := f.Text()
+		values[key] = f.Value()
+	}
+	return values
+}
+
+func (m *Message) ints(numbers []int) *Message {
+	m.count(len(numbers))
+	for _, n := range numbers {
+		m.Int(int64(n))
+	}
+	return m
+}
+
+func (f *Frame) ints() (numbers []int) {
+	for range f.count() {
+		numbers = append(numbers, int(f.Int()))
+	}
+	return numbers
 }
 
 func (m *Message) texts(texts map[string]string) *Message {

@@ -17,7 +17,7 @@ func DescribeMethods(object agent.Object) []byte {
 	m := New(Describe, 0).count(len(names))
 	for _, name := range names {
 		signature, _ := object.Signature(name)
-		m.Text(name).Int(int64(signature.Mode)).count(len(signature.Params))
+		m.Text(name).Int(int64(signature.Mode)).Bool(signature.Effect == agent.ReadOnly).count(len(signature.Params))
 		for _, param := range signature.Params {
 			m.Text(param.Name).Int(int64(param.Kind)).Bool(param.Optional)
 		}
@@ -25,13 +25,16 @@ func DescribeMethods(object agent.Object) []byte {
 	return m.tail
 }
 
-// ParseMethods is the reverse of [DescribeMethods]. The methods are read-only, since the host sees to their writes.
+// ParseMethods is the reverse of [DescribeMethods]. No method's effect is [agent.Writes], since the host announces those.
 func ParseMethods(description []byte) *Methods {
 	f := Parse(description)
 	methods := &Methods{Signatures: map[string]agent.Signature{}}
 	for range f.count() {
 		name := f.Text()
-		signature := agent.Signature{Mode: agent.Mode(f.Int()), Effect: agent.ReadOnly}
+		signature := agent.Signature{Mode: agent.Mode(f.Int()), Effect: agent.AnnouncesWrites}
+		if readOnly := f.Bool(); readOnly {
+			signature.Effect = agent.ReadOnly
+		}
 		for range f.count() {
 			signature.Params = append(signature.Params, agent.Param{Name: f.Text(), Kind: agent.Kind(f.Int()), Optional: f.Bool()})
 		}

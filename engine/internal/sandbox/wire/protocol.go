@@ -56,7 +56,13 @@ const (
 
 	// The rest have the id of a task. These are the methods of railway.Record.
 
+	Advance
 	Enter
+	Declare
+	Finished
+	Postpone
+	Undoing
+	Undone
 	Ran
 	Switched
 	HandlerThrew
@@ -66,15 +72,19 @@ const (
 	Finalize
 	SetHTTPStatus
 	SetHTTPHeader
+	// Session has the changes that the host's checkpoint lacks, and whether it then has all. Advance has these too.
+	Session
 
 	// These are requests, which start with a number for the Reply.
 
 	// Describe asks for an agent's methods.
 	Describe
-	// Invoke calls a method: the agent, the client or 0, the method, the site and the arguments.
+	// Invoke calls a method: the agent, the client or 0, the method, the connection, the site and the arguments.
 	Invoke
 	// Release releases a client.
 	Release
+	// TryAgain is the record's.
+	TryAgain
 	// CatchUp is answered when the host has dealt with all that came before.
 	CatchUp
 

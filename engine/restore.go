@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/engine/internal/vm"
+)
+
+// restore gives the task of a checkpoint, as if its last leg had just ended. Unless it was waiting, its host was
+// killed in the middle of that leg.
+func (r *run) restore(from *Checkpoint) (*Task, error) {
+	if from.Task == nil {
+		return nil, errors.New("the checkpoint is that of a failed task: give it to Process.Resume first")
+	}
+	if slices.ContainsFunc(append([]int{from.Place}, from.Undo...), func(place int) bool { return place < 0 || place >= len(from.Task.Logics) }) {
+		return nil, errors.New("the checkpoint names a logic that its record does not have")
+	}
+	task, gone := r.onTodaysLogics(from)
+	r.job.UndoneBefore = undoneBefore(task)
+	if task.Status == Waiting && gone == "" {
+		return task, nil
+	}
+
+	halt := &vm.Halt{Cause: errors.New("the host stopped while the task was running")}
+	if write, ok := lastUnknownWrite(from.Task); ok {
+		halt.Cause = fmt.Errorf("%w, at or after its %s", halt.Cause, write)
+		halt.Call = [][2]string{{"agent", write.Agent}, {"operation", write.Operation}}
+		if write.Connection != "" {
+			halt.Call = append(halt.Call, [2]string{"connection", write.Connection})
+		}
+	}
+	switch {
+	case gone != "" && task.Status == Waiting:
+		halt.Cause = fmt.Errorf("the task cannot go on, because its process has no logic %s any more", gone)
+	case gone != "":
+		halt.Cause = fmt.Errorf("%w, and its process has no logic %s any more", halt.Cause, gone)
+	}
+	hadFailed := task.Error != nil
+	task = r.halt(r.jobAfter(task), task, halt)
+	if gone != "" {
+		task.checkpoint.SessionLost = true // it belongs to no logic of today's
+	} else if !hadFailed {
+		task.markCutShort()
+	}
+	return task, nil
+}
+
+// onTodaysLogics fits a checkpoint's record to the process, whose code may have changed since. It also gives the
+// name of a logic that the task needs and the process has lost, if there is one.
+func (r *run) onTodaysLogics(from *Checkpoint) (task *Task, gone string) {
+	earlier := from.Task.clone()
+	task = from.Task.clone()
+	task.Process = r.plan.Process
+	task.Logics = newTask(r.plan, r.job).Logics
+	for old, logic := range earlier.Logics {
+		if place := r.placeOf(earlier, old); place >= 0 {
+			task.Logics[place] = logic
+		}
+	}
+
+	checkpoint := *from
+	checkpoint.Task = nil
+	checkpoint.Undo = nil
+	for _, old := range from.Undo {
+		if place := r.placeOf(earlier, old); place >= 0 {
+			checkpoint.Undo = append(checkpoint.Undo, place)
+		} else {
+			gone = earlier.Logics[old].Name
+		}
+	}
+	if checkpoint.Place = r.placeOf(earlier, from.Place); checkpoint.Place < 0 {
+		checkpoint.Place = min(from.Place, len(task.Logics)-1)
+		gone = earlier.Logics[from.Place].Name
+	}
+	task.checkpoint = &checkpoint
+	return task, gone
+}
+
+func lastUnknownWrite(task *Task) (last Write, ok bool) {
+	for _, logic := range task.Logics {
+		for _, write := range logic.Writes {
+			if write.Outcome == agent.Unknown {
+				last = write
+				ok = true
+			}
+		}
+	}
+	return last, ok
+}
+
+// markCutShort notes that a crash or a kill has ended a logic's run at a point that nobody knows.
+func (t *Task) markCutShort() {
+	t.cutShort = true
+	fields := map[string]json.RawMessage{"inDoubt": json.RawMessage("true")}
+	maps.Copy(fields, t.Error.Fields)
+	t.Error.Fields = fields
+}
+
+// undoneBefore gives, for each logic, how often earlier tries have undone it. It gives nil if none has.
+func undoneBefore(task *Task) (counts []int) {
+	for place, logic := range task.Logics {
+		if logic.UndoneBefore == 0 {
+			continue
+		}
+		if counts == nil {
+			counts = make([]int, len(task.Logics))
+		}
+		counts[place] = logic.UndoneBefore
+	}
+	return counts
+}
+
+// undoneUpTo is like undoneBefore for the try that follows a task.
+func (p *Process) undoneUpTo(previous *Task) []int {
+	counts := make([]int, len(p.plan.Logics))
+	for old, logic := range previous.Logics {
+		place := p.placeOf(previous, old)
+		if place < 0 {
+			continue
+		}
+		counts[place] = logic.UndoneBefore
+		if slices.Contains(logic.Ran, FunctionUndo) {
+			counts[place]++
+		}
+	}
+	return counts
+}
