@@ -34,13 +34,20 @@ func (p *Process) runInSandbox(ctx context.Context, job *railway.Job, agents map
 		if loss == nil {
 			return record.finish(), nil
 		}
-		if loss.Suspect {
+		// The system names no task when it kills a sandbox, as for its memory.
+		if loss.Suspect || alone && stopped == nil {
 			pool.Quarantine(p.code)
 		}
 		if stopped != nil {
 			return p.abandon(record, stopped, false), nil
 		}
-		if alone || record.HasWritten() {
+		final := alone || record.HasWritten()
+		if final && loss.Halt != nil {
+			// Other tasks that grow meanwhile hide what its end freed, so it may well be at fault.
+			record.Halted(loss.Halt)
+			return record.finish(), nil
+		}
+		if final {
 			return p.abandon(record, describeLoss(loss, alone), !loss.Suspect && !alone), nil
 		}
 

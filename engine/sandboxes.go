@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -55,7 +56,11 @@ func NewSandboxes(options SandboxOptions) (*Sandboxes, error) {
 	if local == nil {
 		return nil, errors.New("a program with sandboxes must call SandboxMain at the top of main")
 	}
-	maxMemory := cmp.Or(options.MaxMemory, DefaultMaxMemory)
+	if options.MaxMemory < 0 {
+		return nil, errors.New("the memory limit is negative")
+	}
+	const mostMemory = math.MaxInt64 / 4 // sums of a few limits must not overflow
+	maxMemory := min(cmp.Or(options.MaxMemory, DefaultMaxMemory), mostMemory)
 	pool := sandbox.NewPool(maxMemory, cmp.Or(options.RegexpTimeout, DefaultRegexpTimeout), *local)
 	return &Sandboxes{pool: pool, maxMemory: maxMemory}, nil
 }

@@ -189,6 +189,7 @@ func (a *attempt) halted(halt *vm.Halt) {
 	}
 	a.record.Halted(halt)
 	a.recorded = true
+	a.calls.halted.Store(true)
 }
 
 // judge takes the verdict on a task that was stopped for its memory. The task may have ended by itself first.
@@ -200,10 +201,8 @@ func (a *attempt) judge(innocent bool) {
 	if !innocent {
 		a.halted(a.accused)
 	}
-	a.finish(&Loss{Cause: errShortOfMemory})
+	a.finish(&Loss{Cause: a.accused.Cause, Halt: a.accused})
 }
-
-var errShortOfMemory = errors.New("the host passed its memory limit")
 
 // finish ends the attempt. The loss counts only if the record has not ended.
 func (a *attempt) finish(loss *Loss) {

@@ -24,6 +24,8 @@ type calls struct {
 	// keepClients tells that the runtime may outlive the task, so that only the sandbox knows when a client is unused.
 	keepClients bool
 	stalledOn   atomic.Pointer[string] // the one agent that the task is waiting for
+	// halted tells that the sandbox has given up the task's calls, which may still be running here.
+	halted atomic.Bool
 
 	mu       sync.Mutex
 	closed   bool
@@ -224,8 +226,12 @@ func (c *calls) withGoError(e *vm.Exception) *vm.Exception {
 	return e
 }
 
-// release releases a client, unless that has been done.
+// release releases a client, unless that has been done. It leaves those of a halted task to close, which first
+// waits for their calls.
 func (c *calls) release(id uint64) error {
+	if c.halted.Load() {
+		return nil
+	}
 	var client agent.Object
 	c.mu.Lock()
 	for i := len(c.acquired) - 1; i >= 0 && client == nil; i-- { // the newest are released first

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/loc-host/loc-host/engine/internal/sandbox/wire"
+	"github.com/loc-host/loc-host/engine/internal/vm"
 )
 
 // A crash is the end of a sandbox.
@@ -26,6 +27,8 @@ type Loss struct {
 	Cause error
 	// Suspect tells that the task seems to be the cause.
 	Suspect bool
+	// Halt is set if the sandbox lives on: it stopped the task for its memory, and that seemed to free little.
+	Halt *vm.Halt
 }
 
 func (c *crash) lossOf(task uint64) *Loss { return &Loss{Cause: c.cause, Suspect: c.task == task} }

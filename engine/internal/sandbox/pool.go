@@ -9,6 +9,7 @@
 //
 //   - A sandbox that has grown takes no new task. Short tasks finish, and the one that holds the memory is soon alone.
 //   - A sandbox with a task that cannot be interrupted takes no new task, and is killed when its others have ended.
+//   - So it is with one that has fallen silent, which is also killed if it stays so.
 //   - A process that has crashed a sandbox has one to itself for a while.
 //   - A task can run alone, which shows whether it is the one that crashes.
 //
@@ -168,6 +169,16 @@ func (p *Pool) release(s *sandbox, retire bool) {
 	s.retired = s.retired || retire
 	if s.running == 0 {
 		p.rest(s)
+	}
+}
+
+// retire has a sandbox take no new task.
+func (p *Pool) retire(s *sandbox) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s.retired = true
+	if s.running == 0 {
+		s.kill()
 	}
 }
 

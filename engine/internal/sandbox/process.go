@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/loc-host/loc-host/engine/agent"
@@ -36,6 +37,7 @@ type sandbox struct {
 	command *exec.Cmd
 	gone    chan struct{}
 	answers chan uint64 // the questions about its memory that it has answered
+	heard   atomic.Bool // since the last heartbeat was due
 
 	// The pool's lock covers these.
 	running   int
@@ -50,7 +52,7 @@ type sandbox struct {
 	loaded   map[uint64]bool
 	clients  map[uint64]agent.Object
 	crash    *crash // once it has ended
-	stuck    *crash // if it has said that it must end
+	stuck    *crash // if it has said that it must end, or has fallen silent
 }
 
 // start starts a sandbox. Messages wait in the pipe until it is ready.
@@ -127,11 +129,13 @@ func (s *sandbox) read(in *bufio.Reader) error {
 			return err
 		}
 	}
+	go s.watchHeartbeat()
 	for {
 		frame, err := wire.Receive(in)
 		if err != nil {
 			return err
 		}
+		s.heard.Store(true)
 		s.handle(frame)
 	}
 }

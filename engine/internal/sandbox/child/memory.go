@@ -27,6 +27,9 @@ type memory struct {
 	stopping sync.Mutex
 }
 
+// Heartbeat is how often a sandbox reports its memory if nothing has changed.
+const Heartbeat = time.Second
+
 const (
 	// ticksPerLook has the sandbox look at its tasks ten times a second.
 	ticksPerLook = 10
@@ -46,7 +49,16 @@ func newMemory(s *sandbox, settings wire.Settings) *memory {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		m.pacer = heap.Pace(settings.Headroom)
 	}
+	go m.reportRegularly()
 	return m
+}
+
+// reportRegularly is the sandbox's heartbeat. It also corrects what the host has assumed of results that it sent.
+func (m *memory) reportRegularly() {
+	for range time.Tick(Heartbeat) {
+		m.sandbox.Send(wire.New(wire.Usage, 0).Usage(m.guard.Sample()))
+		m.sandbox.Flush()
+	}
 }
 
 func (m *memory) setHeadroom(headroom int64) {

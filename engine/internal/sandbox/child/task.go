@@ -58,7 +58,7 @@ func (s *sandbox) start(frame *wire.Frame) {
 	ctx := pprof.WithLabels(context.Background(), pprof.Labels(wire.TaskLabel, strconv.FormatUint(t.id, 10)))
 	t.ctx, t.stop = context.WithCancelCause(context.WithValue(ctx, taskKey{}, t))
 	t.started = job.Started
-	t.account = s.memory.guard.Open(t.id, t.stop)
+	t.account = s.memory.guard.Open(t.id, t.halt)
 	t.received(frame)
 	s.mu.Lock()
 	s.tasks[t.id] = t
@@ -70,6 +70,12 @@ func (s *sandbox) start(frame *wire.Frame) {
 		program.executor.Start(t.ctx, running, agents, t.end)
 	}
 	program.whenCompiled(func() { t.gate.enter(t) })
+}
+
+// halt stops the task, also if it has yet to start.
+func (t *task) halt(cause error) {
+	t.stop(cause)
+	t.gate.skip(t)
 }
 
 func (t *task) end() {
@@ -105,8 +111,7 @@ func (t *task) received(frame *wire.Frame) {
 func (t *task) handle(frame *wire.Frame) {
 	switch frame.Kind {
 	case wire.Stop:
-		t.stop(wire.ErrStopped)
-		t.gate.skip(t)
+		t.halt(wire.ErrStopped)
 	case wire.LastLog:
 		t.lastLog.Store(new(frame.Text()))
 	case wire.Reply:
