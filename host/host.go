@@ -138,7 +138,8 @@ func (w *Workspace) Dir() string { return w.loader.Workspace().Dir }
 func (w *Workspace) Agents() []agent.Agent { return w.loader.Pools().Agents() }
 
 // Close stops the workspace's server, if it has one: that lets running tasks finish, and writes the history.
-// Then it closes the sandboxes, the connections and the state. Its error says if records were lost.
+// Then it closes the sandboxes, the connections and the state, which cuts off any [Process.Run], batch or worker
+// that the program has not waited for. Its error says if records were lost.
 func (w *Workspace) Close() (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -4,6 +4,7 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -86,6 +87,10 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 
 // Reload puts a new site in the place of the old. Tasks that are running finish on the old.
 func (s *Server) Reload(ctx context.Context, site Site) error {
+	if !s.serving.TryRLock() {
+		return ErrStopping
+	}
+	defer s.serving.RUnlock()
 	loaded, err := s.load(ctx, site)
 	if err == nil {
 		s.site.Store(loaded)
@@ -127,12 +132,24 @@ func (s *Server) queueSettings(name string) queue.Process {
 	return queue.Process{Timeout: engine.DefaultTimeout}
 }
 
-// runQueued runs one of the queue's tasks on today's code. Nothing but its time limit stops it.
+// runQueued runs one of the queue's tasks on today's code. Nothing but time stops it.
 func (s *Server) runQueued(ctx context.Context, e *execution.Execution, name, taskID string) execution.Record {
 	job := s.site.Load().job(e, name)
 	job.TaskID = taskID
-	return s.runner.Try(context.WithoutCancel(ctx), job)
+	ctx = context.WithoutCancel(ctx)
+	if s.options.State.Postgres && job.Process != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, job.Process.Timeout()+restartTime, errRestartTooLate)
+		defer cancel()
+	}
+	return s.runner.Try(ctx, job)
 }
+
+// restartTime is how much longer than its time limit a task of a shared queue may take if it has lost a sandbox
+// and started again. Soon after that another node would take it for abandoned, and both would send its writes.
+const restartTime = 5 * time.Second
+
+var errRestartTooLate = fmt.Errorf("the task started again after losing its sandbox, and ran out of time (%w)", context.DeadlineExceeded)
 
 // ErrStopping is why a server that is being stopped runs nothing.
 var ErrStopping = errors.New("the host is stopping")
