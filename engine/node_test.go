@@ -60,6 +60,31 @@ func TestAPackageThatReachesForTheOutsideIsToldOfTheAgent(t *testing.T) {
 	}
 }
 
+func TestAPackageKeepsItsFallback(t *testing.T) {
+	for _, source := range []string{
+		`let fs; try { fs = require("fs") } catch {}; exports.call = () => fs ? fs.readFileSync("a") : "fallback"`,
+		`exports.call = () => import("node:fs").then((fs) => fs.readFileSync("a"), () => "fallback")`,
+		`exports.call = () => require("os").name`,
+		`exports.call = () => require("util").name`,
+		`exports.call = () => require("url").URL === URL && "fallback"`,
+	} {
+		t.Run(source, func(t *testing.T) {
+			process := withPackage("index.js", source)
+			process["node_modules/shop/package.json"] = `{"browser": {"util": "other", "url": "not-installed"}}`
+			process["node_modules/os/index.js"] = `exports.name = "fallback"`
+			process["node_modules/other/index.js"] = `exports.name = "fallback"`
+			wantResult(t, process.run(t), `"fallback"`)
+		})
+	}
+}
+
+func TestASlashAsksForThePackageOfAModulesName(t *testing.T) {
+	wantResult(t, files{
+		"1.js":                       sdk + `import own from "util"; import npm from "util/"; export function run() { ResultAgent.finalize([typeof own.format, npm]) }`,
+		"node_modules/util/index.js": `module.exports = "npm"`,
+	}.run(t), `["function","npm"]`)
+}
+
 func TestWhatAPackageSeesOfProcess(t *testing.T) {
 	t.Setenv("SHOP_SECRET", "hidden")
 	wantResult(t, withPackage("index.js", `exports.call = async () => [
@@ -82,12 +107,11 @@ func TestOneCommandInstallsAllThePorts(t *testing.T) {
 
 func TestOwnFilesFailToBuildWithWhatIsMissing(t *testing.T) {
 	for source, want := range map[string]string{
-		`require("fs");`:                                  "Use FileStorageAgent instead",
-		`import "node:process";`:                          "Use LogicVariable instead",
-		`import "node:sqlite";`:                           "Use DatabaseAgent instead",
-		`import "node:events";`:                           "Run `npm install events`",
-		`import { createCipheriv } from "node:crypto";`:   "Logic has only a part of this module. Use crypto.subtle",
-		"// process.env\n'é'; const { A } = process.env;": "1.js:2:20: process.env is not available in logic. Use LogicVariable instead.",
+		`require("fs");`:                                "Use FileStorageAgent instead",
+		`import "node:process";`:                        "Use LogicVariable instead",
+		`import "node:sqlite";`:                         "Use DatabaseAgent instead",
+		`import "node:events";`:                         "Run `npm install events`",
+		`import { createCipheriv } from "node:crypto";`: "Logic has only a part of this module. Use crypto.subtle",
 	} {
 		t.Run(source, func(t *testing.T) {
 			process := files{"1.js": source + empty}
@@ -98,14 +122,28 @@ func TestOwnFilesFailToBuildWithWhatIsMissing(t *testing.T) {
 	}
 }
 
-func TestReadingTheEnvironmentHidesNoOtherMistake(t *testing.T) {
-	message := buildError(t, files{"1.js": `import "./none.js"; process.env.A;` + empty})
-	wantContains(t, "error", message, `Could not resolve "./none.js"`)
-	wantContains(t, "error", message, "process.env is not available")
+func TestOwnFilesHaveNoProcess(t *testing.T) {
+	for file, source := range map[string]string{
+		"lib.js":  "export function read() {\n  return process.env.A;\n}",
+		"lib.ts":  "export const read = (): unknown => {\n  return process.nextTick(read);\n}",
+		"lib.cjs": "exports.read = function () {\n  return process.platform;\n}",
+	} {
+		t.Run(file, func(t *testing.T) {
+			process := withPackage("index.mjs", `export function call() { return process.env.A }`)
+			process[file] = source
+			process["1.js"] = `import { call } from "shop"; import { read } from "./` + file + `"; export function run() { call(); read() }`
+			task := process.run(t)
+			wantError(t, task, "ReferenceError: process is not defined")
+			wantContains(t, "stack", task.Error.Stack, file+":2:10")
+		})
+	}
 }
 
 func TestOwnFilesMayAskWhetherThereIsAnEnvironment(t *testing.T) {
 	wantResult(t, logic(`return typeof process === "undefined" ? "none" : process.env.A`).run(t), `"none"`)
+	wantResult(t, logic(`return globalThis.process ? process.env.A : "none"`).run(t), `"none"`)
+	wantResult(t, logic(`try { return process.env.A } catch { return "none" }`).run(t), `"none"`)
+	wantResult(t, logic(`globalThis.process = { platform: "own" }; return process.platform`).run(t), `"own"`)
 	wantResult(t, logic(`const process = { env: { A: 1 } }; return process.env.A`).run(t), `1`)
 	wantResult(t, logic(`return process.env.NODE_ENV`).run(t), `"production"`)
 }

@@ -96,8 +96,15 @@ var lowered = map[string]bool{
 	"using":           false,
 }
 
-// run adds the options that every build shares, and builds.
+// run builds with the bundler's plugins after those of the options.
 func (b *Bundler) run(ctx context.Context, options api.BuildOptions) (api.BuildResult, error) {
+	options.Plugins = slices.Concat(options.Plugins, b.plugins)
+	result := api.Build(b.withDefaults(options))
+	return result, cmp.Or(ctx.Err(), problems(result.Errors).Err())
+}
+
+// withDefaults adds the options that every build shares.
+func (b *Bundler) withDefaults(options api.BuildOptions) api.BuildOptions {
 	options.AbsWorkingDir = b.dir
 	options.Bundle = true
 	options.Format = api.FormatESModule
@@ -107,10 +114,7 @@ func (b *Bundler) run(ctx context.Context, options api.BuildOptions) (api.BuildR
 	options.Define = map[string]string{"process.env.NODE_ENV": `"production"`}
 	options.LegalComments = api.LegalCommentsNone
 	options.LogLevel = api.LogLevelSilent
-	options.Plugins = slices.Concat(options.Plugins, b.plugins)
-
-	result := api.Build(options)
-	return result, cmp.Or(ctx.Err(), problems(result.Errors).Err())
+	return options
 }
 
 // Script strips the types from one of the host's own TypeScript modules.

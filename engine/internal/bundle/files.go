@@ -175,7 +175,7 @@ func load(name string, read func(string) ([]byte, error)) (api.OnLoadResult, err
 	if loader == api.LoaderJS && importsTypes(text) {
 		loader = api.LoaderTS
 	}
-	return api.OnLoadResult{Contents: &text, Loader: loader, Warnings: findEnvironment(name, text, loader)}, nil
+	return api.OnLoadResult{Contents: &text, Loader: loader}, nil
 }
 
 // importsTypes tells JavaScript that imports the SDK's types by name, as logic written for LOC may. Read as

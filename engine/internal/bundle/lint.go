@@ -39,24 +39,19 @@ func (b *Bundler) unimported(file string) (found problem.List) {
 	for _, name := range slices.Concat(sdkExports(), b.agents) {
 		marks[name] = unbound + name + "$"
 	}
-	code, sourceMap := markUnbound(*loaded.Contents, loaded.Loader, marks)
+	result := api.Transform(*loaded.Contents, api.TransformOptions{
+		Loader: loaded.Loader, Define: marks, Sourcemap: api.SourceMapExternal, SourcesContent: api.SourcesContentExclude,
+		TsconfigRaw: `{"compilerOptions": {"experimentalDecorators": true}}`, // which parses more
+	})
+	code := string(result.Code)
 	for name, mark := range marks {
 		// Code that asks whether the name exists is ready for its absence.
 		if at := strings.Index(code, mark); at >= 0 && !strings.Contains(code, "typeof "+mark) {
-			place := original(sourceMap, code[:at], file, *loaded.Contents)
+			place := original(result.Map, code[:at], file, *loaded.Contents)
 			found = append(found, place.With(name+" is used but not imported", "Add `import { "+name+" } from "+quote(sdkModule)+";`."))
 		}
 	}
 	return found
-}
-
-// markUnbound gives the code of a source, with a mark in place of each of the names where no scope binds it.
-func markUnbound(source string, loader api.Loader, marks map[string]string) (code string, sourceMap []byte) {
-	result := api.Transform(source, api.TransformOptions{
-		Loader: loader, Define: marks, Sourcemap: api.SourceMapExternal, SourcesContent: api.SourcesContentExclude,
-		TsconfigRaw: `{"compilerOptions": {"experimentalDecorators": true}}`, // which parses more
-	})
-	return string(result.Code), result.Map
 }
 
 // original gives the place in a file of what follows some of the code that was made of it.

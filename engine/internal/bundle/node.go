@@ -21,7 +21,6 @@ func (b *Bundler) nodePlugin() api.Plugin {
 		defines := processDefines()
 		maps.Copy(defines, build.InitialOptions.Define)
 		build.InitialOptions.Define = defines
-		build.OnEnd(refuseEnvironment)
 
 		build.OnResolve(api.OnResolveOptions{Filter: `^(node:)?[a-z_0-9/]+$`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 			return b.resolveNodeModule(build, args)
@@ -39,6 +38,17 @@ func (b *Bundler) nodePlugin() api.Plugin {
 	}}
 }
 
+// processDefines serves the packages that use process without asking whether it exists. The global itself
+// stays undefined, so a package that does ask takes its branch for browsers, which needs no files or sockets.
+// A define holds for every file, so the package rewrite undoes these in the user's own.
+func processDefines() map[string]string {
+	defines := map[string]string{}
+	for name := range strings.FieldsSeq("browser cwd emitWarning env nextTick platform stderr stdout version versions") {
+		defines["process."+name] = "__node.process." + name
+	}
+	return defines
+}
+
 // legacyURL is the name by which node/url.ts asks for the port of url.parse and its kin.
 const legacyURL = "legacy-url"
 
@@ -47,7 +57,7 @@ func (b *Bundler) resolveNodeModule(build api.PluginBuild, args api.OnResolveArg
 	fromPackage := args.Namespace == "file" && inPackage(b.dir, args.Importer)
 	if fromPackage && name == "process/" {
 		// readable-stream asks for npm's process package, whose nextTick waits for a timer.
-		name = "process"
+		return resolved(nodeStub + "process")
 	}
 	_, isSupplied := suppliedModules[name]
 	port, isPorted := portedModules[name]
@@ -55,7 +65,9 @@ func (b *Bundler) resolveNodeModule(build api.PluginBuild, args api.OnResolveArg
 	isKnown := isSupplied || isPorted || isRefused
 
 	switch {
-	case !isKnown, fromPackage && replacesForBrowsers(args.Importer, args.Path):
+	case !isKnown:
+		return api.OnResolveResult{}, nil
+	case fromPackage && (isRefused || replacesForBrowsers(args.Importer, args.Path)) && b.buildsWithout(args.Importer, args.Path):
 		return api.OnResolveResult{}, nil
 	case isPorted:
 		found, _ := b.findPort(build, args, port.file)
@@ -87,7 +99,7 @@ func (b *Bundler) findPort(build api.PluginBuild, args api.OnResolveArgs, file s
 var packageFolder = regexp.MustCompile(`^.*node_modules[/\\](@[^/\\]+[/\\])?[^/\\]+`)
 
 // replacesForBrowsers tells whether the importer's package.json has a "browser" field that leaves a module
-// out, or puts a file of the package in its place. esbuild then does as the field says.
+// out, or puts another in its place.
 func replacesForBrowsers(importer, module string) bool {
 	text, err := os.ReadFile(filepath.Join(packageFolder.FindString(importer), "package.json"))
 	if err != nil {
@@ -97,6 +109,19 @@ func replacesForBrowsers(importer, module string) bool {
 	if err := json.Unmarshal(text, &manifest); err != nil {
 		return false // the field may also be the name of a file
 	}
-	file, _ := manifest.Browser[module].(string)
-	return manifest.Browser[module] == false || strings.HasPrefix(file, ".")
+	_, replaces := manifest.Browser[module]
+	return replaces
+}
+
+// buildsWithout tells whether a package's file needs no help with a module: it asks for it in a try block and
+// has a fallback, or a replacement is installed. esbuild does not tell a plugin that, so the file is built alone.
+func (b *Bundler) buildsWithout(importer, module string) bool {
+	alone := api.Plugin{Name: "alone", Setup: func(build api.PluginBuild) {
+		build.OnResolve(api.OnResolveOptions{Filter: "."}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+			isAskedFor := args.Importer == importer && args.Path == module
+			return api.OnResolveResult{External: !isAskedFor && args.Kind != api.ResolveEntryPoint}, nil
+		})
+	}}
+	options := b.withDefaults(api.BuildOptions{EntryPoints: []string{importer}, Plugins: []api.Plugin{alone}})
+	return len(api.Build(options).Errors) == 0
 }

@@ -84,7 +84,8 @@ export const run = cases({
   "sign and verify": () => [{ key: privateKey("P-256") }, { key: privateKey("P-384"), dsaEncoding: "ieee-p1363" }, { key: ed25519() },
     ...[-1, -2, 8].map((saltLength) => ({ key: privateKey("RSA"), padding: 6, saltLength }))].map((key) => {
     const signature = crypto.sign(null, message, key);
-    return [crypto.verify(null, message, key, signature), crypto.verify(null, Buffer.from("x"), key, signature), crypto.verify(null, message, key, signature.subarray(1))];
+    // It is cut at its end, as Node.js accepts an RSA signature that lacks a first byte of zero.
+    return [crypto.verify(null, message, key, signature), crypto.verify(null, Buffer.from("x"), key, signature), crypto.verify(null, message, key, signature.subarray(0, -1))];
   }),
   generate: async () => {
     const { publicKey, privateKey } = await promisify(crypto.generateKeyPair)("ec", { namedCurve: "prime256v1", publicKeyEncoding: { type: "spki", format: "pem" } });

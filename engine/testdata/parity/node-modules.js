@@ -51,5 +51,9 @@ export const run = cases({
   types: () => [...values(), Promise.resolve(), async () => {}].map((value) =>
     ["isDate", "isRegExp", "isMap", "isSet", "isPromise", "isNativeError", "isTypedArray", "isUint8Array", "isAnyArrayBuffer", "isBoxedPrimitive", "isAsyncFunction"]
       .filter((name) => types[name](value)).concat(isDate(value)).join()),
+  deprecated: () => [...values(), true, undefined, Symbol("a"), () => {}].map((value) =>
+    "Array Boolean Buffer Date Error Function Null NullOrUndefined Number Object Primitive RegExp String Symbol Undefined".split(" ")
+      .filter((name) => util[`is${name}`](value)).join()),
+  _extend: () => [{ b: 2 }, "text", null].map((source) => util._extend({ a: 1 }, source)),
   isDeepStrictEqual: () => values().map((a) => values().map((b) => Number(isDeepStrictEqual(a, b))).join("")),
 });

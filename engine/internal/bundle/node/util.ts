@@ -3,12 +3,12 @@ import * as timers from "./timers/promises";
 
 export { isDeepStrictEqual } from "./util/equal";
 export { format, formatWithOptions } from "./util/format";
+export * from "./util/deprecated";
 export { inspect } from "./util/inspect";
 export * as types from "./util/types";
 
 export const TextEncoder = /* @__PURE__ */ globalNamed("TextEncoder");
 export const TextDecoder = /* @__PURE__ */ globalNamed("TextDecoder");
-export const isArray = Array.isArray;
 
 export function inherits(constructor: any, parent: any): void {
   if (constructor === undefined || constructor === null) wrongType("ctor", "of type function", constructor);

@@ -94,6 +94,7 @@ func Program(program *ast.Program, options Options) Result {
 			wrappers = append(wrappers, w)
 		}
 	}
+	hideProcess(statements)
 	declarations := findDeclarations(main, statements, program.File, options.Locate)
 
 	r := rewriter{
