@@ -29,6 +29,9 @@ func TestIntlNamesWhatItDoesNotImplement(t *testing.T) {
 
 		`new Intl.PluralRules("en", { roundingMode: "floor" })`: `the option roundingMode: "floor"`,
 
+		`new Date().toLocaleString("lag")`:     `dates in the locale "lag"`,
+		`new Intl.RelativeTimeFormat("za-CN")`: `dates in the locale "za-CN"`,
+
 		`Intl.Collator("en", { collation: "emoji" })`: `the collation "emoji"`,
 	} {
 		t.Run(code, func(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,9 +43,7 @@ func NewDateTimeFormat(locales []string, options Options, scope Scope) (*DateTim
 	f.chooseData()
 	c := &f.components
 	keyword, hasKeyword := f.locale.kept["hc"]
-	// A variant of the locale's own cycle has the times that it would have as a keyword.
-	isVariant := f.locale.HourCycle == "h23" && c.hourCycle == "h24" && !c.hasStyle()
-	f.pattern = f.data.pattern(c, keyword == c.hourCycle || isVariant)
+	f.pattern = f.data.pattern(c, keyword == c.hourCycle || f.actsAsKeyword())
 	if f.pattern == "" {
 		return nil, fmt.Errorf("this combination of weekday, era, year, month and day is not supported in the locale %q", f.locale.name)
 	}
@@ -52,6 +51,22 @@ func NewDateTimeFormat(locales []string, options Options, scope Scope) (*DateTim
 		f.checkCycleKeyword(&r, keyword)
 	}
 	return f, nil
+}
+
+// unpaddedAt24 are the locales with 12 hours in which ICU writes 4:05 for h24, but 04:05 for h23.
+var unpaddedAt24 = []string{"ff-GH", "ff-GM", "ff-LR", "ff-SL", "ku-IQ", "ku-Latn-IQ", "zh-Hans-HK", "zh-MY"}
+
+// actsAsKeyword tells whether the option's hour cycle has the times that it would have as a tag's keyword.
+func (f *DateTimeFormat) actsAsKeyword() bool {
+	c := &f.components
+	if c.hourCycle != "h24" || c.hasStyle() {
+		return false
+	}
+	if f.locale.HourCycle == "h23" {
+		return true
+	}
+	isPlainTime := c.hour == "numeric" && c.minute == "numeric" && c.second == "" && c.zone == ""
+	return isPlainTime && slices.Contains(unpaddedAt24, f.locale.name)
 }
 
 // checkCycleKeyword drops the tag's hour cycle if an option overrides it.

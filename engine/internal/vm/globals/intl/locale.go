@@ -77,7 +77,12 @@ func (r *reader) locale(requested []string, s service) locale {
 			first = found
 		}
 	}
-	if first.name != "" {
+	switch {
+	case first.name == "":
+	case s&(dateTimeService|relativeTimeService) != 0 && first.Services&numberService == 0:
+		// Dates are recorded only for the locales that have numbers, which a few, such as lag, do not.
+		r.fail(fmt.Errorf("dates in the locale %q are not supported (use another, such as en-US)", first.name))
+	default:
 		return first
 	}
 	first, _ = lookUp(defaultLocale, s)
