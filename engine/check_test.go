@@ -26,6 +26,8 @@ var linesOfALogic = [][2]string{
 }
 
 func TestCheckFindsEachMistakeAndNothingElse(t *testing.T) {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
 	host := engine.New(engine.Options{Agents: agents.Core()})
 	testenv.Check(t, func(r *rapid.T) {
 		sources := fstest.MapFS{"helper.js": {Data: []byte("export function rate() {}")}}

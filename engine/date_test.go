@@ -5,17 +5,18 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // A process has one time zone, so this runs the comparison with Node.js again in others. They have
 // changes at midnight, of half an hour, of two hours and of a whole day.
 func TestLocalTimesInOtherZones(t *testing.T) {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
 	zones := []string{
 		"America/New_York", "Europe/Berlin", "Europe/London", "Europe/Dublin", "America/Sao_Paulo", "America/Havana",
 		"America/St_Johns", "Asia/Kolkata", "Australia/Lord_Howe", "Pacific/Auckland", "Pacific/Apia", "Antarctica/Troll",
-	}
-	if testing.Short() {
-		zones = zones[:2]
 	}
 	for _, zone := range zones {
 		t.Run(zone, func(t *testing.T) {

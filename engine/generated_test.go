@@ -8,20 +8,21 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 var programSeed = flag.Uint64("program-seed", 1, "the seed of the programs that are generated and compared with Node.js")
 
 // Random functions are driven by random requests. All that they do must come in the same order as in Node.js.
 func TestGeneratedProgramsRunAsInNode(t *testing.T) {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
 	driver, err := os.ReadFile("testdata/generated/driver.js")
 	if err != nil {
 		t.Fatal(err)
 	}
-	count := 300
-	if testing.Short() {
-		count = 40
-	}
+	const count = 300
 	dir := t.TempDir()
 	scripts := files{"package.json": `{"type": "module"}`}
 	for name, kind := range map[string]programWriter{

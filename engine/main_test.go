@@ -9,6 +9,7 @@ import (
 
 	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 var useSandboxes = flag.Bool("sandboxes", false, "run the tasks of all tests and benchmarks in sandboxes")
@@ -30,10 +31,12 @@ func TestMain(m *testing.M) {
 }
 
 // Run is the same call with sandboxes and without, so the tests of the railway and of agents run both ways.
+// With -short, this leaves out what has nothing to do with sandboxes, such as most comparisons with Node.js.
 func TestTheSameInSandboxes(t *testing.T) {
 	if *useSandboxes {
 		t.Skip("this is that run")
 	}
+	testenv.Slow(t)
 	t.Parallel()
 	output, err := exec.CommandContext(t.Context(), os.Args[0], "-sandboxes", "-test.short").CombinedOutput()
 	if err != nil {

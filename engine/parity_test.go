@@ -22,9 +22,8 @@ func TestPrintsTheSameAsNode(t *testing.T) {
 
 // The same holds for scripts that call popular packages from npm.
 func TestPackagesAnswerAsInNode(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it bundles some fifty packages")
-	}
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
 	needPackages(t)
 	testParity(t, packages)
 }
@@ -37,6 +36,10 @@ func needPackages(tb testing.TB) {
 	}
 }
 
+// everyRun has the quick scripts that use the event loop or the machine's settings. They also run under -short,
+// under -race and in sandboxes.
+var everyRun = map[string]bool{"timers.js": true, "streams.js": true, "events.js": true, "stacks.js": true, "local-times.js": true}
+
 func testParity(t *testing.T, dir string) {
 	scripts, err := filepath.Glob(dir + "/[^_]*.js")
 	if err != nil || len(scripts) == 0 {
@@ -45,16 +48,15 @@ func testParity(t *testing.T, dir string) {
 	for _, script := range scripts {
 		name := filepath.Base(script)
 		t.Run(strings.TrimSuffix(name, ".js"), func(t *testing.T) {
+			if !everyRun[name] {
+				testenv.Slow(t)
+				testenv.NoRaceToFind(t)
+			}
 			t.Parallel()
 			want := printedByNode(t, dir, name)
 			process := compile(t, engine.Source{Dir: dir, Logics: []engine.Logic{{File: name}}})
 			t.Run("optimized", func(t *testing.T) { wantPrinted(t, process, want) })
-			t.Run("unoptimized", func(t *testing.T) {
-				if testing.Short() {
-					t.Skip("it doubles the time")
-				}
-				wantPrinted(t, unoptimized(t, process), want)
-			})
+			t.Run("unoptimized", func(t *testing.T) { wantPrinted(t, unoptimized(t, process), want) })
 		})
 	}
 }

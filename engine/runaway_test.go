@@ -17,6 +17,7 @@ import (
 
 	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 const tooDeep, tooBig = "RangeError: Maximum call stack size exceeded", "length: one call may make at most 256 MiB"
@@ -55,6 +56,7 @@ var runaways = map[string]struct {
 
 // inChild tells whether this is the capped process that runs the test. If not, it starts that process.
 func inChild(t *testing.T) bool {
+	testenv.Slow(t)
 	if os.Getenv("CAPPED_TEST") == t.Name() {
 		if err := syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: 2 << 30, Max: 2 << 30}); err != nil {
 			t.Fatal(err)

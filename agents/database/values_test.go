@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // A valueCase stores a literal in a column, and says in JavaScript what logic must read.
@@ -138,8 +140,10 @@ func TestValues(t *testing.T) {
 
 // A process has one time zone, so this runs the tests of values in another.
 func TestValuesInAnotherTimeZone(t *testing.T) {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
 	t.Parallel()
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^(TestValues|TestEveryKindOfValueBinds)$", fmt.Sprint("-test.short=", testing.Short()))
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^(TestValues|TestEveryKindOfValueBinds)$")
 	cmd.Env = append(os.Environ(), "TZ=Europe/Berlin")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)
@@ -179,6 +183,8 @@ func TestMySQLTimestampInLogicsOwnZone(t *testing.T) {
 }
 
 func TestEndlessResult(t *testing.T) {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
 	on(t, func(f *fixture) {
 		f.passes(`
 			const sql = {

@@ -13,6 +13,7 @@ import (
 	"github.com/loc-host/loc-host/agents/database"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/internal/testkit/must"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 func TestTaskWaitingOnItselfForAConnection(t *testing.T) {
@@ -44,6 +45,7 @@ func TestTasksWaitingOnEachOtherForAConnection(t *testing.T) {
 }
 
 func TestTaskWaitingForAnotherPoolWillGoOn(t *testing.T) {
+	testenv.Slow(t)
 	on(t, func(f *fixture) {
 		f.connect(2)
 		small := f.Open(f.TB, "", 1)
@@ -129,6 +131,7 @@ var slowly = map[string]func(f *fixture) string{
 }
 
 func TestTaskThatWillGoOnIsNotWaitingOnItself(t *testing.T) {
+	testenv.Slow(t)
 	test := func(way string) func(*fixture) {
 		return func(f *fixture) {
 			f.connect(3)
@@ -172,6 +175,7 @@ func (f *fixture) lockFromOutside(statement string) *sql.Tx {
 }
 
 func TestLockOfAnotherProgramIsWaitedFor(t *testing.T) {
+	testenv.Slow(t)
 	on(t, func(f *fixture) {
 		tx := f.lockFromOutside("UPDATE accounts SET balance = 7")
 		committed := make(chan error)
@@ -229,6 +233,7 @@ var endless = map[string]string{
 
 // This does not run beside other tests, so that it can count goroutines.
 func TestTimeoutLeavesNothingBehind(t *testing.T) {
+	testenv.Slow(t)
 	for _, s := range servers() {
 		t.Run(s.name, func(t *testing.T) {
 			f := newFixture(t, s)

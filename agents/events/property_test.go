@@ -23,6 +23,8 @@ var (
 
 // One kind of database is enough, as it only gives rows by their ids and their time.
 func TestSearchesAgreeWithAModel(t *testing.T) {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
 	t.Parallel()
 	db := storetest.New(t, "SQLite")
 	log := events.New(statedb.Opened(db))

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/internal/testkit/must"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // A job is a folder with a process and a CSV file of numbered inputs.
@@ -110,6 +111,7 @@ func runs(log string) int { return strings.Count(log, "] ran ") }
 const pause = `await new Promise((done) => setTimeout(done, n % 50 === 0 ? 20 : 1));`
 
 func TestBatchSurvivesFiftyKills(t *testing.T) {
+	testenv.Slow(t)
 	const inputs, kills = 3000, 50
 	j := newJob(t, inputs, pause)
 	random := rand.New(rand.NewPCG(1, 2))
@@ -131,6 +133,7 @@ func TestBatchSurvivesFiftyKills(t *testing.T) {
 }
 
 func TestNoInputRunsTwiceAfterCtrlC(t *testing.T) {
+	testenv.Slow(t)
 	j := newJob(t, 1000, pause)
 	first := j.command("", "--out", "out")
 	log := j.interrupt(first, 20, func(pid int) { _ = syscall.Kill(-pid, syscall.SIGINT) })
@@ -155,6 +158,7 @@ func TestBatchOutlivesTheReaderOfItsLog(t *testing.T) {
 }
 
 func TestBatchResumesAfterAFullDisk(t *testing.T) {
+	testenv.Slow(t)
 	j := newJob(t, 1000, "")
 	if _, log := j.finish(j.command("ulimit -f 64;", "--out", "out"), 3); !strings.Contains(log, "file too large. Its progress is saved") {
 		t.Errorf("the message does not say what happened:\n%s", log[len(log)-300:])
@@ -174,6 +178,7 @@ func TestAFolderInUseIsRefused(t *testing.T) {
 }
 
 func TestBatchFindsTheInputsThatCrashTheirSandbox(t *testing.T) {
+	testenv.Slow(t)
 	needMemoryCap(t)
 	j := newJob(t, 40, pause+`if (n === 10 || n === 11) { `+crashing+` }`)
 	results, log := j.finish(j.command(memoryCap), 0)
@@ -200,6 +205,7 @@ func TestBatchFindsTheInputsThatCrashTheirSandbox(t *testing.T) {
 }
 
 func TestBatchLeavesAStuckTaskBehind(t *testing.T) {
+	testenv.Slow(t)
 	j := newJob(t, 20, `if (n === 3) [].indexOf.call({ length: 2 ** 53 }, 1);`)
 	results, log := j.finish(j.command("", "--timeout", "2s"), 0)
 	if !strings.Contains(results, `{"index":3,"status":"ERROR","taskStatus":"Timeout"`) || strings.Count(results, "\n") != 20 || runs(log) != 20 {

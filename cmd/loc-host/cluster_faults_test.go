@@ -14,6 +14,7 @@ import (
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/internal/testkit/must"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
@@ -26,7 +27,7 @@ func (c *cluster) hasten(held string) {
 
 func TestSilentNodes(t *testing.T) {
 	tests := map[string]func(*testing.T){"a paused worker": testPausedWorker, "a paused server": testPausedServer}
-	if !detectsRaces() { // to the other nodes, one that is killed is like one that is paused
+	if !testenv.DetectsRaces() { // to the other nodes, one that is killed is like one that is paused
 		tests["a killed worker"], tests["a killed leader"] = testKilledWorker, testKilledLeader
 		tests["a stop after a worker was killed"] = testStopAfterKilledWorker
 	}

@@ -18,6 +18,7 @@ func querying(body string) map[string]string {
 }
 
 func TestPostgresThroughTheCommand(t *testing.T) {
+	t.Parallel()
 	for name, create := range map[string]func(testing.TB) testdb.Database{
 		"LATIN1":    func(tb testing.TB) testdb.Database { return testdb.PostgreSQLIn(tb, "LATIN1") },
 		"WIN1252":   func(tb testing.TB) testdb.Database { return testdb.PostgreSQLIn(tb, "WIN1252") },
@@ -38,6 +39,7 @@ func TestPostgresThroughTheCommand(t *testing.T) {
 }
 
 func TestMySQLThroughTheCommand(t *testing.T) {
+	t.Parallel()
 	for name, create := range map[string]func(testing.TB) testdb.Database{"MariaDB": testdb.MariaDB, "MySQL": testdb.MySQL} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, querying(`
@@ -54,6 +56,7 @@ func TestMySQLThroughTheCommand(t *testing.T) {
 }
 
 func TestStateInAnotherEncoding(t *testing.T) {
+	t.Parallel()
 	const message = "Jürgen 😀"
 	for _, encoding := range []string{"LATIN1", "WIN1252"} {
 		t.Run(encoding, func(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/internal/testkit/must"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 var (
@@ -22,6 +23,8 @@ var (
 // TestDocs runs the examples in the documentation: each command of a console block must print what
 // follows it, each logic must build, and each loc.yaml must be valid.
 func TestDocs(t *testing.T) {
+	testenv.NoRaceToFind(t)
+	t.Parallel()
 	for _, pattern := range []string{"README.md", "docs/*.md", "examples/README.md"} {
 		pages, _ := filepath.Glob(filepath.Join(repository, pattern))
 		if len(pages) == 0 {
@@ -85,6 +88,9 @@ func testBuilds(t *testing.T, files map[string]string) {
 }
 
 func TestEmbedExampleBuildsAsItsOwnModule(t *testing.T) {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
+	t.Parallel()
 	root, err := filepath.Abs(repository)
 	must.Succeed(t, err)
 	dir := t.TempDir()
@@ -94,9 +100,10 @@ func TestEmbedExampleBuildsAsItsOwnModule(t *testing.T) {
 		must.Succeed(t, err)
 		must.Succeed(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
 	}
-	const module = "github.com/loc-host/loc-host"
+	// With a replace directive in place of a workspace, Go would compile all of this module again.
 	for _, args := range [][]string{
-		{"mod", "edit", "-module=example.com/service", "-require=" + module + "@v0.0.0", "-replace=" + module + "=" + root},
+		{"mod", "edit", "-module=example.com/service"},
+		{"work", "init", ".", root},
 		{"build", "-o", os.DevNull, "."},
 	} {
 		command := exec.Command("go", args...)

@@ -12,7 +12,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 const repository = "../.."
@@ -23,8 +25,13 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
+	pattern := "*.txtar"
+	if testenv.DetectsRaces() {
+		pattern = "batch*.txtar" // the others start hundreds of commands, which do one thing at a time
+	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join(repository, "testdata"),
+		Files:               must.Get(filepath.Glob(filepath.Join(repository, "testdata", pattern))),
 		RequireExplicitExec: true,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "write": write},
 	})

@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // childrenOf gives the ids of a process's children.
@@ -116,9 +118,7 @@ type crowd struct {
 // newCrowd serves the files beside the bystanders. Its tests are not parallel: they take much memory and time.
 func newCrowd(t *testing.T, files map[string]string, args ...string) *crowd {
 	needMemoryCap(t)
-	if testing.Short() {
-		t.Skip("it takes seconds")
-	}
+	testenv.Slow(t)
 	c := &crowd{site: &site{t: t, dir: t.TempDir()}}
 	for _, all := range []map[string]string{bystanders, files} {
 		for name, text := range all {

@@ -22,6 +22,7 @@ import (
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/internal/testkit/must"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 const agentImports = `import { DatabaseAgent, FileStorageAgent, HttpAgent, LocalStorageAgent } from "@fstnetwork/loc-logic-sdk";`
@@ -38,9 +39,7 @@ func (s *site) wantError(task engine.Task, status engine.Status, message, place 
 
 func TestOnlyTheInputThatLeaksFails(t *testing.T) {
 	needMemoryCap(t)
-	if testing.Short() {
-		t.Skip("it takes seconds")
-	}
+	testenv.Slow(t)
 	j := newJob(t, 200, `if (n === 3) { `+leaking+` }
 		for (const end = Date.now() + 30; Date.now() < end; ) JSON.parse("[1, 2, 3]");`)
 	results, _ := j.finish(j.command(memoryCap, "--memory", "256MiB"), 0)
@@ -267,6 +266,7 @@ func TestKillingSandboxesAtRandomRepeatsNoWrite(t *testing.T) {
 }
 
 func TestAWriteInDoubtIsNotSentAgain(t *testing.T) {
+	testenv.Slow(t)
 	service := &counter{calls: map[string]int{}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		service.ServeHTTP(w, r)

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +20,7 @@ import (
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/internal/testkit/must"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // A site is a workspace, and the serve that is running on it.
@@ -219,13 +219,8 @@ const (
 	memoryCap = "ulimit -d 2000000;"
 )
 
-func detectsRaces() bool {
-	build, _ := debug.ReadBuildInfo()
-	return slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
-
 func needMemoryCap(t *testing.T) {
-	if detectsRaces() {
+	if testenv.DetectsRaces() {
 		t.Skip("the race detector needs more memory than the cap allows")
 	}
 }

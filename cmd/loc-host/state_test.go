@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 const stateAgents = `import { EventAgent as events, LocalStorageAgent as storage } from "@fstnetwork/loc-logic-sdk";`
@@ -107,6 +108,7 @@ func TestNodesShareEventsAndLocalStorage(t *testing.T) {
 
 // The batches begin on a database that has no tables, and together fill exactly one block of the events' index.
 func TestCommandsShareOneStateAtOnce(t *testing.T) {
+	testenv.Slow(t)
 	files := numbered(32, `const who = ctx.task.taskKey.taskId;
 		await events.emit(Array.from({ length: 16 }, (_, i) => ({ labelName: "step " + i, sourceDID: who, targetDID: "all" })));
 		await Promise.all([storage.putString(who, who), storage.putString("last", who)]);

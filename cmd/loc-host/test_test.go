@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/internal/testkit/must"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 func testPasses(tb testing.TB, path string) {
@@ -124,6 +125,7 @@ func manyProcesses(count int) map[string]string {
 }
 
 func TestTestWatchRunsWhatAChangeTouches(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	files := manyProcesses(3)
 	w := watch(t, files, "", "test", "--timeout=2m")

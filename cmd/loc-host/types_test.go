@@ -57,6 +57,9 @@ Buffer.from(Deno.core.encode("")).readUInt16BE(0) satisfies number;
 `
 
 func TestWhatInitWritesTypeChecks(t *testing.T) {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
+	t.Parallel()
 	for _, flag := range []string{"--ts=false", "--ts"} {
 		t.Run(flag, func(t *testing.T) {
 			t.Parallel()
@@ -69,6 +72,8 @@ func TestWhatInitWritesTypeChecks(t *testing.T) {
 }
 
 func TestThePackageTypeChecksTheExamples(t *testing.T) {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
 	t.Parallel()
 	source, project, cache := t.TempDir(), t.TempDir(), "--cache="+t.TempDir()
 	must.Succeed(t, os.CopyFS(source, os.DirFS(filepath.Join(repository, "sdk-js"))))
@@ -93,6 +98,8 @@ func TestThePackageTypeChecksTheExamples(t *testing.T) {
 // testdata/surface lists the names that the real SDK, its agents and their clients have. For each list,
 // the compiler must find that the type declares those names and no others.
 func TestTheTypesDeclareWhatIsThere(t *testing.T) {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
 	t.Parallel()
 	dir := t.TempDir()
 	must.Succeed(t, os.CopyFS(dir, os.DirFS("testdata/surface")))

@@ -8,9 +8,12 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 func TestAnArchiveRunsOutsideTheCheckout(t *testing.T) {
+	testenv.Slow(t)
 	out := t.TempDir()
 	t.Chdir("../..")
 	if err := release(out, []string{runtime.GOOS + "/" + runtime.GOARCH}); err != nil {

@@ -22,6 +22,9 @@ type browser struct {
 }
 
 func newBrowser(t *testing.T) *browser {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
+	t.Parallel()
 	program, err := exec.LookPath("chromium")
 	if err != nil {
 		testenv.Missing(t, "chromium is not on PATH")

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // Oracle's mysqld has the same name as a link to MariaDB's, so a variable can say where it is.
@@ -45,6 +47,7 @@ func mysqlCommand(dir string) []string {
 // MySQL makes a database on Oracle's MySQL server, whose time zone is not UTC. It offers TLS.
 func MySQL(t testing.TB) Database {
 	t.Helper()
+	testenv.NoRaceToFind(t) // that MariaDB would not show
 	d := create(t, oracleMySQL,
 		"CREATE DATABASE %[1]s",
 		"CREATE USER %[1]s IDENTIFIED BY '%[2]s'",

@@ -4,6 +4,8 @@ package testenv
 import (
 	"flag"
 	"os"
+	"runtime/debug"
+	"slices"
 	"sync"
 	"testing"
 
@@ -17,6 +19,28 @@ func Missing(tb testing.TB, what string) {
 		tb.Fatalf("this test needs %s", what)
 	}
 	tb.Skipf("this test needs %s", what)
+}
+
+// Slow skips, under -short, a test that takes a second or more.
+func Slow(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("this test is slow")
+	}
+}
+
+// NoRaceToFind skips, under -race, a test that is slow and has no concurrency of its own to check.
+func NoRaceToFind(tb testing.TB) {
+	tb.Helper()
+	if DetectsRaces() {
+		tb.Skip("this test has no concurrency to check")
+	}
+}
+
+// DetectsRaces tells whether the tests were built with -race.
+func DetectsRaces() bool {
+	build, _ := debug.ReadBuildInfo()
+	return slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // Check runs a property test with a fixed seed, unless -rapid.seed gives another.

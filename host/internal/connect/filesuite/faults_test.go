@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
@@ -85,7 +86,7 @@ func TestS3ListingThatIsCancelled(t *testing.T) {
 }
 
 func TestBrokenUploadLeavesNothing(t *testing.T) {
-	skipIfShort(t)
+	testenv.Slow(t)
 	on(t, withSFTP, func(f *fixture) {
 		f.write("file", "old")
 		f.proxy.CutAfter(300_000)
@@ -97,7 +98,7 @@ func TestBrokenUploadLeavesNothing(t *testing.T) {
 }
 
 func TestPartialFileIsRemovedWhenTheServerIsBack(t *testing.T) {
-	skipIfShort(t)
+	testenv.Slow(t)
 	on(t, []string{onSFTPLinks, onOpenSSH}, func(f *fixture) {
 		f.proxy.StallAfter(100_000)
 		var upload sync.WaitGroup
@@ -132,7 +133,7 @@ func eventually(done func() bool) {
 
 // Wherever the connection is cut, a call either takes effect, or does not, or says that it is in doubt.
 func TestUploadThatIsCutAnywhere(t *testing.T) {
-	skipIfShort(t)
+	testenv.Slow(t)
 	on(t, []string{onSFTPLinks}, func(f *fixture) {
 		put := f.Compile(`return fs.simplePut("file", "new").catch((e) => e.inDoubt ? "in doubt" : "failed")`)
 		seen, allowed := map[string]bool{}, []string{`3 new`, `"failed" old`, `"in doubt" old`, `"in doubt" new`}
@@ -180,7 +181,7 @@ func TestS3RedirectIsNoSuccess(t *testing.T) {
 }
 
 func TestDeadlineCancelsACall(t *testing.T) {
-	skipIfShort(t)
+	testenv.Slow(t)
 	on(t, withServers, func(f *fixture) {
 		f.write("big", big)
 		f.Gives(`await fs.list("")`, `null`)

@@ -70,13 +70,6 @@ func on(t *testing.T, names []string, test func(*fixture)) {
 	}
 }
 
-// skipIfShort is for a test that waits.
-func skipIfShort(t *testing.T) {
-	if testing.Short() {
-		t.Skip("this test waits")
-	}
-}
-
 func newFixture(t testing.TB, name string, proxied bool) *fixture {
 	return fixtureOn(t, name, servers[name](t), proxied)
 }
