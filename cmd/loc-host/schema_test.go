@@ -16,6 +16,7 @@ import (
 
 	"github.com/loc-host/loc-host/internal/suggest"
 	"github.com/loc-host/loc-host/internal/testkit/must"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 var schemaFile = filepath.Join(repository, "sdk-js/loc.schema.json")
@@ -91,6 +92,8 @@ func validate(t *testing.T, settings string) error {
 }
 
 func TestSchemaAndReaderAgree(t *testing.T) {
+	testenv.Slow(t)
+	testenv.NoRaceToFind(t)
 	t.Parallel()
 	for settings, valid := range map[string]bool{
 		`# nothing`: true,

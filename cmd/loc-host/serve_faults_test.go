@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/loc-host/loc-host/internal/testkit/must"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 // load calls from several clients at once, until each has had no answer or stop is called. It gives the answers.
@@ -73,6 +74,7 @@ func TestAfterSIGTERMTheHistoryHasEveryAnswer(t *testing.T) {
 }
 
 func TestNothingThatGotA202IsLostToSIGKILL(t *testing.T) {
+	testenv.Slow(t)
 	s := newSite(t, map[string]string{
 		"loc.yaml": `routes: [{ method: POST, path: /p, processes: [p], mode: async }]`,
 		"p/1.js":   answering(`console.log("ran", ctx.task.taskKey.executionId); await sleep(20);`),
@@ -143,6 +145,7 @@ func TestAThousandTasksWaitAndTheRestAreRefused(t *testing.T) {
 }
 
 func TestAFullDiskRefusesWorkThatCannotBeRecorded(t *testing.T) {
+	testenv.Slow(t)
 	s := newSite(t, map[string]string{
 		"loc.yaml": `routes: [{ method: POST, path: /now, processes: [p] }, { method: POST, path: /later, processes: [p], mode: async }]`,
 		"p/1.js":   answering(""),

@@ -8,9 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 func TestATestThatCrashesItsSandboxFailsAlone(t *testing.T) {
+	testenv.Slow(t)
 	needMemoryCap(t)
 	const imports = `import { expect, runLogic, test } from "loc-host/test";`
 	dir := t.TempDir()

@@ -25,6 +25,7 @@ func testPasses(tb testing.TB, path string) {
 
 // TestExamplesPassTheirTests also fails for an example that has none.
 func TestExamplesPassTheirTests(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	examples, _ := filepath.Glob(filepath.Join(repository, "examples/*/*.test.js"))
 	tested := map[string]bool{"embed": true} // its logic needs the service's own agent, so its tests are in Go
@@ -98,6 +99,7 @@ func watchTests(tb testing.TB, dir string) (await func(text string)) {
 }
 
 func TestTestWatches(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	dir := orderWithTests(t, 1)
 	await := watchTests(t, dir)

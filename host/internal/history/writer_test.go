@@ -14,6 +14,7 @@ import (
 	"github.com/loc-host/loc-host/host/internal/history"
 	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 func megabyte() execution.Record {
@@ -77,6 +78,7 @@ func fullDisk(t *testing.T) (fixture, func()) {
 }
 
 func TestAFailureLosesNothing(t *testing.T) {
+	testenv.Slow(t)
 	for name, fail := range map[string]func(*testing.T) (fixture, func()){
 		"disk is full": fullDisk,
 		"failed to connect": func(t *testing.T) (fixture, func()) {

@@ -17,6 +17,7 @@ import (
 	"github.com/loc-host/loc-host/host/internal/queue"
 	"github.com/loc-host/loc-host/host/internal/state"
 	"github.com/loc-host/loc-host/internal/testkit/must"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 const victimVariable = "QUEUE_TEST_VICTIM"
@@ -82,6 +83,7 @@ func killVictim(t *testing.T, dir string) (did map[string]bool, accepted []strin
 }
 
 func TestKilledUnderLoad(t *testing.T) {
+	testenv.Slow(t)
 	dir := t.TempDir()
 	did, accepted := killVictim(t, dir)
 

@@ -17,6 +17,7 @@ import (
 	"github.com/loc-host/loc-host/host/internal/queue"
 	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
+	"github.com/loc-host/loc-host/internal/testkit/testenv"
 )
 
 type statuses = map[string][]engine.Status
@@ -84,6 +85,7 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 }
 
 func TestRetries(t *testing.T) {
+	testenv.Slow(t)
 	onBoth(t, func(t *testing.T, h *host) {
 		var tries atomic.Int32
 		h.Process = func(name string) queue.Process {
@@ -177,6 +179,7 @@ func TestWhatOtherNodesEnqueueCountsToo(t *testing.T) {
 }
 
 func TestOneQueueForASQLiteState(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	h := newHost(t, t.TempDir())
 	h.start()
