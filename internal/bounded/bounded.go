@@ -27,7 +27,8 @@ func ReadAll(ctx context.Context, r io.Reader, size, limit int64) ([]byte, error
 	piece := make([]byte, 0, max(size, 0)+minPiece)
 	for total := int64(0); ; {
 		n, err := r.Read(piece[len(piece):cap(piece)])
-		piece, total = piece[:len(piece)+n], total+int64(n)
+		piece = piece[:len(piece)+n]
+		total += int64(n)
 		switch {
 		case total > limit:
 			return nil, ErrTooLarge

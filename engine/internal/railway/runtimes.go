@@ -21,8 +21,11 @@ type idleRuntimes struct {
 func (r *idleRuntimes) take() (taken *vm.Runtime, era int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if last := len(r.idle) - 1; last >= 0 {
-		taken, r.idle[last], r.idle = r.idle[last], nil, r.idle[:last]
+	last := len(r.idle) - 1
+	if last >= 0 {
+		taken = r.idle[last]
+		r.idle[last] = nil
+		r.idle = r.idle[:last]
 	}
 	r.inUse = true
 	return taken, r.era
@@ -41,7 +44,9 @@ func (r *idleRuntimes) keep(idle *vm.Runtime, era int) {
 func (r *idleRuntimes) drop() (dropped bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	dropped, r.inUse, r.idle = r.inUse, false, nil
+	dropped = r.inUse
+	r.inUse = false
+	r.idle = nil
 	r.era++
 	return dropped
 }

@@ -9,7 +9,7 @@
 //
 //   - A sandbox that has grown takes no new task. Short tasks finish, and the one that holds the memory is soon alone.
 //   - A sandbox with a task that cannot be interrupted takes no new task, and is killed when its others have ended.
-//   - So it is with one that has fallen silent, which is also killed if it stays so.
+//   - A sandbox that has fallen silent takes no new task, and is killed if it stays silent.
 //   - A process that has crashed a sandbox has one to itself for a while.
 //   - A task can run alone, which shows whether it is the one that crashes.
 //
