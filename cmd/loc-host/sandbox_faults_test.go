@@ -43,3 +43,34 @@ func TestManyTasksThatLeakAtOnceAreEachBlamed(t *testing.T) {
 		}
 	}
 }
+
+func TestARestartedTaskEndsBeforeAnotherServerWouldTakeIt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+	t.Parallel()
+	server := newCluster(t, map[string]string{
+		"loc.yaml": `{ processes: { p: { timeout: 9s } }, routes: [{ method: POST, path: /p, processes: [p], mode: async }] }`,
+		"p/1.js":   answering(`await sleep(6000); console.log("late"); await sleep(1e5);`),
+	}).server()
+	accepted := server.call("POST /p", "")
+	server.awaitLog("] late", 1)
+	server.killSandboxes()
+	server.awaitLog("started again after losing its sandbox, and ran out of time", 1)
+	server.want(server.outcome(accepted), 504, "")
+}
+
+func TestAWorkerKeepsItsChunkWhileAnInputRuns(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+	t.Parallel()
+	c := newCluster(t, numbered(1, `await sleep(3000); console.log("holding"); await sleep(1e5);`))
+	worker := c.worker()
+	c.start("--timeout", "1h")
+	worker.awaitLog("holding", 1)
+	c.exec(`UPDATE river_job SET attempted_at = attempted_at - interval '30 minutes' WHERE state = 'running'`)
+	c.eventually("a sign of life", func() bool {
+		return c.count(`river_job WHERE state = 'running' AND attempted_at > now() - interval '1 minute'`) == 1
+	})
+}

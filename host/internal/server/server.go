@@ -4,7 +4,6 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -66,7 +65,8 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 	}
 	s.site.Store(loaded)
 
-	options.Retention.Warn, options.Retention.Served = options.Warn, s.servedCode
+	options.Retention.Warn = options.Warn
+	options.Retention.Served = s.servedCode
 	s.history = history.NewWriter(options.State, options.Retention)
 	s.runner = &options.Runner
 	s.runner.History = s.history
@@ -139,7 +139,7 @@ func (s *Server) runQueued(ctx context.Context, e *execution.Execution, name, ta
 	ctx = context.WithoutCancel(ctx)
 	if s.options.State.Postgres && job.Process != nil {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, job.Process.Timeout()+restartTime, errRestartTooLate)
+		ctx, cancel = context.WithTimeoutCause(ctx, job.Process.Timeout()+restartTime, lateRestart{})
 		defer cancel()
 	}
 	return s.runner.Try(ctx, job)
@@ -149,7 +149,14 @@ func (s *Server) runQueued(ctx context.Context, e *execution.Execution, name, ta
 // and started again. Soon after that another node would take it for abandoned, and both would send its writes.
 const restartTime = 5 * time.Second
 
-var errRestartTooLate = fmt.Errorf("the task started again after losing its sandbox, and ran out of time (%w)", context.DeadlineExceeded)
+// A lateRestart is the cause of such a task's end, which is a Timeout.
+type lateRestart struct{}
+
+func (lateRestart) Error() string {
+	return "the task started again after losing its sandbox, and ran out of time"
+}
+
+func (lateRestart) Unwrap() error { return context.DeadlineExceeded }
 
 // ErrStopping is why a server that is being stopped runs nothing.
 var ErrStopping = errors.New("the host is stopping")
