@@ -34,13 +34,20 @@ func (r *run) legInSandbox(ctx context.Context, job *railway.Job, earlier *Task)
 		if loss == nil {
 			return record.finish(), nil
 		}
-		if loss.Suspect {
+		// The system names no task when it kills a sandbox, as for its memory.
+		if loss.Suspect || alone && stopped == nil {
 			pool.Quarantine(r.code)
 		}
 		if stopped != nil {
 			return r.abandon(record, stopped, false), nil
 		}
-		if alone || record.HasWritten() {
+		final := alone || record.HasWritten()
+		if final && loss.Halt != nil {
+			// Other tasks that grow meanwhile hide what its end freed, so it may well be at fault.
+			record.Halted(loss.Halt)
+			return record.finish(), nil
+		}
+		if final {
 			return r.crash(record, describeLoss(loss, alone), !loss.Suspect && !alone), nil
 		}
 

@@ -73,7 +73,8 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 	if err != nil {
 		return nil, err
 	}
-	options.Retention.Warn, options.Retention.Served = options.Warn, s.servedCode
+	options.Retention.Warn = options.Warn
+	options.Retention.Served = s.servedCode
 	s.history = history.NewWriter(options.State, options.Retention)
 	s.runner = &options.Runner
 	s.runner.History = s.history
@@ -95,6 +96,10 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 
 // Reload puts a new site in the place of the old. Tasks that are running finish on the old.
 func (s *Server) Reload(ctx context.Context, site Site) error {
+	if !s.serving.TryRLock() {
+		return ErrStopping
+	}
+	defer s.serving.RUnlock()
 	loaded, err := s.load(ctx, site)
 	if err == nil {
 		s.site.Store(loaded)

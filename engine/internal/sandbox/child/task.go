@@ -65,7 +65,7 @@ func (s *sandbox) start(frame *wire.Frame) {
 	t.place.Store(int64(job.From.Place))
 	t.session.values.Kept = job.From.Session
 	t.undoDue.Store(len(job.From.Undo) > 0)
-	t.account = s.memory.guard.Open(t.id, t.stop)
+	t.account = s.memory.guard.Open(t.id, t.halt)
 	t.received(frame)
 	s.mu.Lock()
 	s.tasks[t.id] = t
@@ -77,6 +77,12 @@ func (s *sandbox) start(frame *wire.Frame) {
 		program.executor.Start(t.ctx, running, agents, t.end)
 	}
 	program.whenCompiled(func() { t.gate.enter(t) })
+}
+
+// halt stops the task, also if it has yet to start.
+func (t *task) halt(cause error) {
+	t.stop(cause)
+	t.gate.skip(t)
 }
 
 func (t *task) end() {
@@ -112,8 +118,7 @@ func (t *task) received(frame *wire.Frame) {
 func (t *task) handle(frame *wire.Frame) {
 	switch frame.Kind {
 	case wire.Stop:
-		t.stop(wire.ErrStopped)
-		t.gate.skip(t)
+		t.halt(wire.ErrStopped)
 	case wire.LastLog:
 		t.lastLog.Store(new(frame.Text()))
 	case wire.Reply:

@@ -1,0 +1,76 @@
+//go:build linux
+
+package main
+
+import (
+	"syscall"
+	"testing"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/testkit/must"
+)
+
+func TestTasksLeaveAFrozenSandbox(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+	s := newSite(t, map[string]string{"p/1.js": answering(`result.finalize("done");`)}).serve("")
+	s.want(s.call("GET /p", ""), 200, "done")
+	frozen := s.sandboxes()[0]
+	must.Succeed(t, syscall.Kill(frozen, syscall.SIGSTOP))
+
+	s.want(s.call("GET /p", ""), 200, "done")
+	s.eventually("the end of the frozen sandbox", func() bool { return syscall.Kill(frozen, 0) != nil })
+}
+
+func TestManyTasksThatLeakAtOnceAreEachBlamed(t *testing.T) {
+	needMemoryCap(t)
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+	s := &site{t: t, dir: t.TempDir()}
+	s.write("leaks/1.js", agentImports+answering(`await LocalStorageAgent.putString("k", "v"); const all = []; for (;;) all.push({ id: all.length });`))
+	s.serve(memoryCap, "--memory", "64MiB")
+	for _, got := range s.callTogether(8, "GET /leaks")() {
+		s.want(got, 500, "failed")
+	}
+	s.signal(syscall.SIGTERM)
+	for _, task := range s.history() {
+		if !task.Bystander { // one may take the whole sandbox with it
+			s.wantError(task, engine.SystemError, "held about", "1.js")
+		} else {
+			s.wantError(task, engine.SystemError, "another task took too much memory", "1.js")
+		}
+	}
+}
+
+func TestARestartedTaskEndsBeforeAnotherServerWouldTakeIt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+	t.Parallel()
+	server := newCluster(t, map[string]string{
+		"loc.yaml": `{ processes: { p: { timeout: 9s } }, routes: [{ method: POST, path: /p, processes: [p], mode: async }] }`,
+		"p/1.js":   answering(`await sleep(6000); console.log("late"); await sleep(1e5);`),
+	}).server()
+	accepted := server.call("POST /p", "")
+	server.awaitLog("] late", 1)
+	server.killSandboxes()
+	server.awaitLog("started again after losing its sandbox, and ran out of time", 1)
+	server.want(server.outcome(accepted), 504, "")
+}
+
+func TestAWorkerKeepsItsChunkWhileAnInputRuns(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+	t.Parallel()
+	c := newCluster(t, numbered(1, `await sleep(3000); console.log("holding"); await sleep(1e5);`))
+	worker := c.worker()
+	c.start("--timeout", "1h")
+	worker.awaitLog("holding", 1)
+	c.exec(`UPDATE river_job SET attempted_at = attempted_at - interval '30 minutes' WHERE state = 'running'`)
+	c.eventually("a sign of life", func() bool {
+		return c.count(`river_job WHERE state = 'running' AND attempted_at > now() - interval '1 minute'`) == 1
+	})
+}
