@@ -40,20 +40,28 @@ func (s *site) wantUnwritableState(message string) {
 	}
 }
 
-func TestAnOverwrittenPageOfTheStateIsFoundBeforeAny202(t *testing.T) {
+func TestAnOverwrittenPageOfTheStateIsFoundAtTheStart(t *testing.T) {
 	for _, table := range []string{"history_tasks", "queue_tasks"} {
 		t.Run(table, func(t *testing.T) {
 			s, stateFile := newSiteWithRecords(t)
 			s.signal(syscall.SIGTERM)
 			overwriteFirstPage(t, stateFile, table)
-			s.serve("")
-			s.wantUnwritableState(stateFile + " is damaged")
+			s.want(s.run(serveArgs...), 2, stateFile+" is damaged")
 		})
 	}
 }
 
+func TestAPageThatIsOverwrittenWhileServingEndsThe202s(t *testing.T) {
+	s, stateFile := newSiteWithRecords(t)
+	overwriteFirstPage(t, stateFile, "history_tasks")
+	s.want(s.call("POST /later", ""), 202, "") // nothing has read the page yet
+	s.awaitLog("is damaged", 1)
+	s.wantUnwritableState(stateFile + " is damaged")
+}
+
 func overwriteFirstPage(t *testing.T, stateFile, table string) {
 	db := must.Get(sql.Open("sqlite", stateFile))
+	must.Get(db.Exec("PRAGMA busy_timeout = 30000; PRAGMA wal_checkpoint(TRUNCATE)")) // or the log would have a sound copy
 	var page, size int64
 	const query = "SELECT rootpage, page_size FROM sqlite_schema, pragma_page_size WHERE name = $1"
 	must.Succeed(t, db.QueryRow(query, table).Scan(&page, &size))

@@ -5,32 +5,66 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/pause"
 	"github.com/loc-host/loc-host/host/internal/queue"
 )
 
-// A stateCheck is the search for damage that a server begins when it starts. It runs beside the first
-// requests, because it reads the whole of a SQLite file.
+// stateCheckWait is how long a start waits for the search for damage, which reads the whole of a SQLite file.
+const stateCheckWait = time.Second
+
+// A stateCheck is that search. In a large state it goes on beside the first requests.
 type stateCheck struct {
 	cancel context.CancelFunc
 	done   chan struct{}
 }
 
-func (s *Server) startStateCheck(ctx context.Context) {
+// checkState gives the state's fault if one is found soon. One that is found later is logged.
+func (s *Server) checkState(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	s.stateCheck = stateCheck{cancel: cancel, done: make(chan struct{})}
+	verdict := make(chan error, 1)
 	go func() {
 		defer close(s.stateCheck.done)
-		if err := s.options.State.Verify(ctx); err != nil && ctx.Err() == nil {
+		verdict <- s.options.State.Verify(ctx)
+	}()
+	select {
+	case err := <-verdict:
+		return err
+	case <-time.After(stateCheckWait):
+	}
+	go func() {
+		if err := <-verdict; err != nil && ctx.Err() == nil {
 			s.options.Warn(err)
 		}
 	}()
+	return nil
 }
 
 func (c stateCheck) stop() {
 	c.cancel()
 	<-c.done
+}
+
+// stopQueue waits for the queue's tasks to be saved, until ctx ends. If the state is damaged or gone
+// they never will be, so then it waits only while tasks run.
+func (s *Server) stopQueue(ctx context.Context) error {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	go func() {
+		for pause.For(ctx, 100*time.Millisecond) {
+			if s.metrics.running.Load() == 0 && s.options.State.Fault() != nil {
+				giveUp()
+			}
+		}
+	}()
+	err := s.queue.Stop(ctx)
+	if errors.Is(err, context.Canceled) {
+		return nil // the fault says more
+	}
+	return err
 }
 
 // withStateFault adds to the error of a stop that the state is damaged or gone. Then records are lost

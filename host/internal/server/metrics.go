@@ -3,6 +3,7 @@ package server
 import (
 	"net/http"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -18,25 +19,28 @@ type metrics struct {
 	tasks, requests *prometheus.CounterVec
 	refusals        *prometheus.CounterVec
 	durations       *prometheus.HistogramVec
-	running         prometheus.Gauge
+	running         atomic.Int64
 }
 
 func newMetrics() *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(registry)
-	return &metrics{
+	m := &metrics{
 		registry: registry,
 		tasks:    add.NewCounterVec(prometheus.CounterOpts{Name: "loc_host_tasks_total", Help: "Tasks that have ended."}, []string{"process", "status"}),
 		requests: add.NewCounterVec(prometheus.CounterOpts{Name: "loc_host_requests_total", Help: "Requests to routes."}, []string{"code"}),
 		refusals: add.NewCounterVec(prometheus.CounterOpts{
 			Name: "loc_host_refusals_total", Help: "Requests that were answered with 503.",
 		}, []string{"reason", "process"}),
-		running: add.NewGauge(prometheus.GaugeOpts{Name: "loc_host_tasks_running", Help: "Tasks that are running."}),
 		durations: add.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "loc_host_task_duration_seconds", Help: "How long tasks took.", Buckets: prometheus.ExponentialBuckets(0.00025, 4, 11),
 		}, []string{"process"}),
 	}
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "loc_host_tasks_running", Help: "Tasks that are running."}, func() float64 {
+		return float64(m.running.Load())
+	})
+	return m
 }
 
 // An observer counts the runner's tasks, and reports those that fail.
@@ -45,10 +49,10 @@ type observer struct {
 	failed func(*engine.Task)
 }
 
-func (o observer) Started() { o.running.Inc() }
+func (o observer) Started() { o.running.Add(1) }
 
 func (o observer) Ended(record execution.Record) {
-	o.running.Dec()
+	o.running.Add(-1)
 	o.tasks.WithLabelValues(record.Process, string(record.Task.Status)).Inc()
 	o.durations.WithLabelValues(record.Process).Observe(record.Task.DurationMs / 1000)
 	if record.Task.Error != nil {

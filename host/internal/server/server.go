@@ -63,6 +63,14 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 	s.overload = newOverloadLog(s.metrics, options.Warn)
 	s.admission = runner.NewAdmission(options.MaxMemory)
 	s.answers = &answerMemory{limit: options.MaxMemory / 8}
+	defer func() {
+		if err != nil {
+			s.stateCheck.stop()
+		}
+	}()
+	if err := s.checkState(ctx); err != nil {
+		return nil, err
+	}
 	loaded, err := s.load(ctx, site)
 	if err != nil {
 		return nil, err
@@ -90,7 +98,6 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 		return nil, errors.Join(err, s.history.Close(), s.runner.Node.Close())
 	}
 	s.queue.SetSchedules(loaded.schedules)
-	s.startStateCheck(ctx)
 	return s, nil
 }
 
@@ -121,7 +128,7 @@ func (s *Server) Stop() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), longest+savingTime)
 	defer cancel()
-	err := s.queue.Stop(ctx)
+	err := s.stopQueue(ctx)
 	draining.Wait()
 	s.stateCheck.stop()
 	return s.withStateFault(errors.Join(err, s.history.Close(), s.runner.Node.Close()))
