@@ -36,9 +36,9 @@ linters:
           deny:
             - { pkg: github.com/loc-host/loc-host/agents, desc: the engine knows agents only by their contract }
         agents:
-          files: ["**/agents/**", "**/engine/agent/**", "!**/storetest/**", "!$test"]
+          files: ["**/agents/**", "**/engine/agent/**", "!**/storetest/**", "!**/agents/process/**", "!**/agents/mock/processes.go", "!$test"]
           deny:
-            - { pkg: github.com/loc-host/loc-host/engine$, desc: an agent needs only engine/agent }
+            - { pkg: github.com/loc-host/loc-host/engine$, desc: an agent that runs no tasks needs only engine/agent }
         goja:
           files: [$all, "!**/engine/internal/vm/**"]
           deny:

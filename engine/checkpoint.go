@@ -113,6 +113,7 @@ func (p *Process) Resume(failed *Task, from *Checkpoint, force bool) (*Checkpoin
 
 	task := newTask(p.plan, &railway.Job{TaskID: ids.New(), ExecutionID: ids.New(), Started: time.Now()})
 	task.Status = Waiting
+	task.Notes = failed.Notes
 	for old, logic := range failed.Logics {
 		if now := p.placeOf(failed, old); now >= 0 {
 			task.Logics[now].UndoneBefore = logic.UndoneBefore

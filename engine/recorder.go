@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"math"
 	"net/http"
 	"slices"
@@ -23,6 +24,7 @@ type recorder struct {
 	from    railway.Start
 	started time.Time
 	writes  writeLog
+	nesting nesting
 
 	logging sync.Mutex // apart from mu, so that an OnLog which blocks cannot hold up a timeout
 
@@ -51,6 +53,9 @@ func (r *run) newRecorder(job *railway.Job, earlier *Task) *recorder {
 		record.task = newTask(r.plan, job)
 		record.entered = job.Started
 		record.checkpoint.KeySeed = job.KeySeed
+		if previous := r.input.Previous; previous != nil {
+			record.task.Notes = maps.Clone(previous.Notes)
+		}
 		return record
 	}
 	record.entered = time.Now()
@@ -91,6 +96,7 @@ func newTask(plan *railway.Plan, job *railway.Job) *Task {
 
 // finish gives the record of a leg that has ended, once its clients are released or given up.
 func (r *recorder) finish() *Task {
+	r.awaitHolds()
 	task := r.task
 	r.writes.listIn(task.Logics)
 	if try := r.retrial; try != nil {

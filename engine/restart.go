@@ -23,7 +23,9 @@ const mostRestarts = 2
 func (r *run) legInSandbox(ctx context.Context, job *railway.Job, earlier *Task) (*Task, error) {
 	pool := r.host.options.Sandboxes.pool
 	// Agents of the task's own are a test's, and would see its calls twice.
-	alone := r.agents != nil
+	mocked := r.agents != nil
+	// A task that another has called cannot wait for its turn to be alone, because its callers may have every turn.
+	alone := mocked && r.input.Writes == nil
 	lease, err := pool.Acquire(ctx, r.code, alone)
 	if err != nil {
 		return nil, err
@@ -41,7 +43,7 @@ func (r *run) legInSandbox(ctx context.Context, job *railway.Job, earlier *Task)
 		if stopped != nil {
 			return r.abandon(record, stopped, false), nil
 		}
-		final := alone || record.HasWritten()
+		final := alone || mocked || record.HasWritten()
 		if final && loss.Halt != nil {
 			// Other tasks that grow meanwhile hide what its end freed, so it may well be at fault.
 			record.Halted(loss.Halt)

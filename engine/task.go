@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -42,6 +43,8 @@ type Task struct {
 	// Bystander marks a [SystemError] that is not the task's own fault: it had sent a write when its sandbox
 	// was lost, so it could not start again.
 	Bystander bool `json:"bystander,omitempty"`
+	// Notes are what agents keep for the task's later tries: see [agent.Nesting].
+	Notes map[string]json.RawMessage `json:"notes,omitempty"`
 
 	reached, stuck bool
 	checkpoint     *Checkpoint // nil if it is complete
@@ -55,6 +58,7 @@ func (t *Task) clone() *Task {
 	copied.checkpoint = nil
 	copied.postponed = false
 	copied.cutShort = false
+	copied.Notes = maps.Clone(t.Notes)
 	copied.Logics = slices.Clone(t.Logics)
 	for i := range copied.Logics {
 		logic := &copied.Logics[i]

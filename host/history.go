@@ -125,6 +125,7 @@ func (w *Workspace) Replay(ctx context.Context, earlier Record, options ReplayOp
 
 	// Pruning is left to the server, which knows how much is to be kept.
 	r := w.runner
+	r.Children.Find = w.findKeptChild(store)
 	r.History = history.NewWriter(db, history.Options{MaxAge: math.MaxInt64, MaxSize: math.MaxInt64})
 	record := r.Execute(ctx, runner.Job{Execution: again, Name: earlier.Process, Process: process.Process})
 	if err := r.History.Close(); err != nil {

@@ -18,6 +18,7 @@ var errReleased = errors.New("this client has been released, by release() or bec
 type client struct {
 	name      string
 	calls     *stall.Task
+	nesting   agent.Nesting
 	maxMemory int64
 
 	// mu is for a client that a reused runtime carries into another task.
@@ -26,6 +27,8 @@ type client struct {
 	loops   lookup.Loops
 	// forgotten is the error for writes that releasing undid.
 	forgotten error
+	// inTransaction is what the task was last told.
+	inTransaction bool
 }
 
 type method = func(*client, context.Context, *agent.Call) (any, error)
@@ -54,12 +57,22 @@ func always(m method) method {
 		defer c.calls.Leave()
 		c.mu.Lock()
 		defer c.mu.Unlock()
+		defer c.noteTransaction()
 		if s := c.session; s != nil {
 			s.Lock()
 			defer s.Unlock()
 			s.Serve(call)
 		}
 		return m(c, ctx, call)
+	}
+}
+
+// noteTransaction tells the task when the client's transaction has begun or ended.
+func (c *client) noteTransaction() {
+	open := c.session != nil && c.session.HoldsTransaction()
+	if open != c.inTransaction {
+		c.inTransaction = open
+		c.nesting.NoteTransaction(open)
 	}
 }
 

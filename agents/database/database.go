@@ -43,7 +43,7 @@ func (*Agent) Name() string { return "DatabaseAgent" }
 
 // Open makes the agent's state for one task.
 func (a *Agent) Open(t agent.Task) agent.Object {
-	return taskMethods.Bind(&task{agent: a, maxMemory: t.MaxMemory()})
+	return taskMethods.Bind(&task{agent: a, nesting: t, maxMemory: t.MaxMemory()})
 }
 
 func (a *Agent) acquire(ctx context.Context, name string, owner *stall.Task) (*session.Session, error) {
@@ -61,6 +61,7 @@ func (a *Agent) acquire(ctx context.Context, name string, owner *stall.Task) (*s
 // A task is the agent within one task.
 type task struct {
 	agent     *Agent
+	nesting   agent.Nesting
 	calls     stall.Task
 	maxMemory int64
 }
@@ -77,5 +78,5 @@ func (t *task) acquire(ctx context.Context, call *agent.Call) (any, error) {
 	if err != nil {
 		return nil, session.Failure(name, err)
 	}
-	return clientMethods.Bind(&client{name: name, calls: &t.calls, maxMemory: t.maxMemory, session: s}), nil
+	return clientMethods.Bind(&client{name: name, calls: &t.calls, nesting: t.nesting, maxMemory: t.maxMemory, session: s}), nil
 }

@@ -39,6 +39,7 @@ func Kinds() []Kind {
 		{mailAgent, "mail", "acquire send"},
 		{localAgent, "localStorage", keyed + " putIfAbsent"},
 		{eventsAgent, "events", "emit search searchWithPattern"},
+		{"ProcessAgent", "process", "call enqueue"},
 	}
 }
 

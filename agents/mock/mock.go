@@ -11,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/agents/files"
@@ -34,11 +35,15 @@ type Options struct {
 	Files map[string]map[string][]byte
 	// Events are stored at the start. Each is an object as logic would emit it.
 	Events []any
+	// Processes are those that logic can call, by name. FindProcess, if there is one, is asked for any other, also
+	// when logic enqueues it. A task that is called uses these same mocks, with a session of its own.
+	Processes   map[string]Process
+	FindProcess func(ctx context.Context, name string) (Process, error)
 	// Failures make calls fail.
 	Failures []Failure
 
-	// After is earlier mocks, whose databases, services, files, local storage and events these go on
-	// with. What is given again starts anew. They must not be closed before these are.
+	// After is earlier mocks, whose databases, services, files, local storage, events and keys of
+	// enqueued work these go on with. What is given again starts anew. They must not be closed before these are.
 	After *Mocks
 	// Agents are the program's own, or stand-ins for them. They too are recorded and can fail.
 	Agents []agent.Agent
@@ -55,12 +60,13 @@ type Real struct {
 // Mocks are the agents of one test, and what logic did to them. They are safe for concurrent use.
 type Mocks struct {
 	backEnds
-	real    Real
-	agents  []agent.Agent
-	journal journal
-	session *values
-	outbox  outbox
-	opened  []io.Closer
+	real     Real
+	agents   []agent.Agent
+	journal  journal
+	session  *values
+	outbox   outbox
+	children *children
+	opened   []io.Closer
 }
 
 // backEnds are what later mocks can go on with.
@@ -70,10 +76,11 @@ type backEnds struct {
 	stores    map[string]files.Store
 	local     *values
 	events    agent.Agent
+	workKeys  *sync.Map
 }
 
 func (b backEnds) clone() backEnds {
-	return backEnds{cloned(b.databases), cloned(b.services), cloned(b.stores), b.local, b.events}
+	return backEnds{cloned(b.databases), cloned(b.services), cloned(b.stores), b.local, b.events, b.workKeys}
 }
 
 func cloned[T any](original map[string]T) map[string]T {
@@ -100,11 +107,13 @@ func (m *Mocks) setUp(ctx context.Context, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	all := slices.Concat(agents.Core(), []agent.Agent{m.session, m.databaseAgent(), m.httpAgent(), m.filesAgent(), m.mailAgent(), m.local, m.events}, options.Agents)
+	mocked := []agent.Agent{m.session, m.databaseAgent(), m.httpAgent(), m.filesAgent(), m.mailAgent(), m.local, m.events, m.processAgent(options)}
+	all := slices.Concat(agents.Core(), mocked, options.Agents)
 	failures, err := newFailures(options.Failures, all)
 	for _, inner := range all {
 		m.agents = append(m.agents, &watched{inner, &m.journal, failures})
 	}
+	m.shareWithChildren(failures)
 	return err
 }
 

@@ -55,7 +55,9 @@ func testPage(t *testing.T, page string) {
 			testSession(t, dir, code)
 		case namedFile.MatchString(code):
 			name, text, _ := strings.Cut(code, "\n")
-			must.Succeed(t, os.WriteFile(filepath.Join(dir, strings.Fields(name)[1]), []byte(text), 0o600))
+			path := filepath.Join(dir, strings.Fields(name)[1])
+			must.Succeed(t, os.MkdirAll(filepath.Dir(path), 0o700))
+			must.Succeed(t, os.WriteFile(path, []byte(text), 0o600))
 		case language == "yaml":
 			testBuilds(t, map[string]string{"loc.yaml": code, "1.js": "export function run() {}"})
 		case (language == "js" || language == "ts") && strings.HasPrefix(code, "import "):

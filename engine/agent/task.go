@@ -11,6 +11,8 @@ import (
 type Task interface {
 	// Info identifies the task and the logic that is running.
 	Info() TaskInfo
+	// IdempotencyKey is ctx.task.idempotencyKey of the running logic.
+	IdempotencyKey() string
 	// MaxMemory is the memory limit of the whole host, in bytes, or 0 if it has none.
 	MaxMemory() int64
 	// MaxValue is the most bytes that a method should read into memory for one value. It follows
@@ -34,6 +36,8 @@ type Task interface {
 	// SetHTTPHeader sets a header of the answer to an HTTP request. It replaces an earlier value,
 	// except that each Set-Cookie is a header of its own.
 	SetHTTPHeader(name, value string)
+
+	Nesting
 }
 
 // TaskInfo identifies a task and the logic that is running.

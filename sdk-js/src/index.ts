@@ -8,6 +8,7 @@ export * from "./local-storage";
 export * from "./logging";
 export * from "./logic";
 export * from "./mail";
+export * from "./process";
 export * from "./result";
 export * from "./session";
 export * from "./variable";

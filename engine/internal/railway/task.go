@@ -84,6 +84,7 @@ type Record interface {
 	SetHTTPHeader(name, value string)
 	Session(key string) any
 	SetSession(key string, value any)
+	agent.Nesting
 
 	// Reach notes a call of an agent's method that may block.
 	Reach()
@@ -123,6 +124,9 @@ func (t *Task) Waiting() {
 func (t *Task) Info() agent.TaskInfo {
 	return agent.TaskInfo{TaskID: t.TaskID, ExecutionID: t.ExecutionID, Process: t.Process, Logic: t.Logics[t.Place()].Identity}
 }
+
+// IdempotencyKey implements [agent.Task].
+func (t *Task) IdempotencyKey() string { return t.idempotencyKey(t.Place()) }
 
 // MaxMemory implements [agent.Task].
 func (t *Task) MaxMemory() int64 { return t.MemoryLimit }

@@ -24,6 +24,8 @@ type Worker struct {
 	Parallel int
 
 	OnLog func(engine.LogEntry)
+	// Children are the processes that inputs can call and enqueue.
+	Children runner.Children
 	// Info is told what it does, and Note of troubles.
 	Info, Note func(string)
 
@@ -123,7 +125,7 @@ func (w *Worker) accept(settings []byte) (worklist, error) {
 	for _, process := range w.Processes {
 		if process.Digest() == t.Code {
 			process, err := w.Host(t.MaxPayload).Configure(process, t.Settings)
-			return worklist{&runner.Runner{Variables: t.Variables, OnLog: w.OnLog}, process, t.Retries}, err
+			return worklist{&runner.Runner{Variables: t.Variables, OnLog: w.OnLog, Children: w.Children}, process, t.Retries}, err
 		}
 	}
 	why := fmt.Sprintf("this worker has no process %q, nor its code under another name", t.Settings.Name)

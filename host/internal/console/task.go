@@ -25,7 +25,8 @@ type taskPage struct {
 	Logs            logView
 	Payload, Result body
 	// Others are the execution's other tasks.
-	Others []history.Summary
+	Others   []history.Summary
+	Children children
 	// ServedRevision is the one being served, if the task ran another.
 	ServedRevision int
 	// Events counts those that the task emitted.
@@ -45,6 +46,9 @@ func (c *console) task(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if page.Others, err = c.otherTasks(r.Context(), record); err != nil {
+		return err
+	}
+	if page.Children, err = c.children(r.Context(), record.Task.TaskID); err != nil {
 		return err
 	}
 	_, emitted, err := c.Events.List(r.Context(), events.Filter{ID: record.Task.TaskID}, 0, 0)

@@ -76,11 +76,12 @@ func insertion(rows []*row) (query string, args params) {
 		}
 		tuples[i] = "(" + strings.Join(places, ", ") + ")"
 	}
-	return "INSERT INTO history_tasks (id, execution_id, process, status, error_group, started, duration, size, summary, record) VALUES " +
+	return "INSERT INTO history_tasks (id, execution_id, process, status, error_group, started, duration, size, summary, record, parent) VALUES " +
 		strings.Join(tuples, ", ") + " ON CONFLICT (id) DO NOTHING", args
 }
 
 func (r *row) values() []any {
 	group := sql.NullString{String: r.failure.id, Valid: r.failure.id != ""}
-	return []any{r.id, r.executionID, r.process, string(r.status), group, r.started, r.duration, r.size, r.summary, r.record}
+	parent := sql.NullString{String: r.parent, Valid: r.parent != ""}
+	return []any{r.id, r.executionID, r.process, string(r.status), group, r.started, r.duration, r.size, r.summary, r.record, parent}
 }

@@ -17,6 +17,8 @@ type row struct {
 	status                         engine.Status
 	started, duration, size        int64
 	summary, record                []byte
+	// parent is the task that called or enqueued this one, if any did.
+	parent string
 	// failure has no ID if the task has no error.
 	failure failure
 }
@@ -38,7 +40,7 @@ func newRow(r execution.Record) (*row, error) {
 	w := &row{
 		id: text(r.Task.TaskID), executionID: text(r.Execution.ID), process: text(r.Process), code: text(r.Code),
 		status: r.Task.Status, started: r.Task.StartedAt.UnixMicro(), duration: int64(r.Task.DurationMs*1000 + 0.5),
-		summary: encodeSummary(r), record: record,
+		summary: encodeSummary(r), record: record, parent: text(r.Execution.Trigger.Parent()),
 	}
 	w.size = int64(len(w.summary) + len(w.record) + rowOverhead)
 	if !slices.Contains(statuses, w.status) {

@@ -16,6 +16,7 @@ import (
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/host/internal/connect"
+	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/host/internal/state"
 	"github.com/loc-host/loc-host/host/internal/workspace"
 	"github.com/loc-host/loc-host/internal/layout"
@@ -55,6 +56,7 @@ type version struct {
 	pools       *connect.Pools
 	connections string       // describes the pools' settings
 	host        *engine.Host // is made for the first process
+	callees     callees
 }
 
 // Open reads a workspace's settings.
@@ -118,7 +120,7 @@ func (l *Loader) HostFor(maxPayload int64) *engine.Host {
 }
 
 func (l *Loader) newHost(pools *connect.Pools, variables map[string]string, maxPayload int64) *engine.Host {
-	storing := []agent.Agent{events.New(l.State.ForAgents), localstorage.New(l.State.ForAgents)}
+	storing := []agent.Agent{events.New(l.State.ForAgents), localstorage.New(l.State.ForAgents), runner.ProcessAgent()}
 	return engine.New(engine.Options{
 		Agents:     slices.Concat(agents.Core(), storing, pools.Agents(), l.Agents),
 		Variables:  variables,

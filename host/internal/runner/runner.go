@@ -26,6 +26,8 @@ type Runner struct {
 	History *history.Writer
 	// Node has the lease under which the tasks of executions run.
 	Node *lease.Node
+	// Children are the processes that tasks can call and enqueue.
+	Children Children
 	// Observer may be nil.
 	Observer Observer
 }
@@ -49,7 +51,7 @@ func (r *Runner) Run(ctx context.Context, process *engine.Process, input engine.
 	if input.OnLog == nil {
 		input.OnLog = r.OnLog
 	}
-	return process.Run(ctx, input)
+	return process.Run(context.WithValue(ctx, runnerKey{}, r), input)
 }
 
 // A Job is one task of an execution.
@@ -60,6 +62,8 @@ type Job struct {
 	Process *engine.Process
 	// TaskID defaults to a new one.
 	TaskID string
+	// Call is set for a task that another waits for.
+	Call *Call
 }
 
 // Try runs a job, and leaves its record to the caller. A job that cannot run has a record too.
@@ -73,6 +77,7 @@ func (r *Runner) Try(ctx context.Context, job Job) (record execution.Record) {
 	}
 	input := job.Execution.Input()
 	input.TaskID = job.TaskID
+	job.Call.addTo(&input)
 	task, err := r.Run(ctx, job.Process, input)
 	if err != nil {
 		return job.Execution.Failure(job.Name, err.Error())

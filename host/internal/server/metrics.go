@@ -55,7 +55,8 @@ func (o observer) Ended(record execution.Record) {
 	o.running.Add(-1)
 	o.tasks.WithLabelValues(record.Process, string(record.Task.Status)).Inc()
 	o.durations.WithLabelValues(record.Process).Observe(record.Task.DurationMs / 1000)
-	if record.Task.Error != nil {
+	// A called task's failure is its caller's to deal with.
+	if record.Task.Error != nil && record.Execution.Trigger.Type != execution.Process {
 		o.failed(record.Task)
 	}
 }

@@ -86,6 +86,7 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 	s.history = history.NewWriter(options.State, options.Retention)
 	s.runner = &options.Runner
 	s.runner.History = s.history
+	s.runner.Children.Find = s.findChild
 	s.runner.Observer = observer{s.metrics, options.Failed}
 
 	var limits queue.Limits

@@ -87,6 +87,9 @@ func (f Finder) Find(dir string) (*Workspace, error) {
 	return w, yamlfile.Read(name, w.text, w.readSettings)
 }
 
+// HasSettings tells whether the workspace has a loc.yaml.
+func (w *Workspace) HasSettings() bool { return w.text != nil }
+
 // dataDir is the folder on disk that the paths of connections and of the state are relative to.
 func (w *Workspace) dataDir() string {
 	if w.FS != nil {

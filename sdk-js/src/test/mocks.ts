@@ -36,6 +36,8 @@ export interface RunOptions {
   files?: Record<string, Record<string, string | Uint8Array>>;
   /** The events that are stored at the start. */
   events?: readonly EventMock[];
+  /** By name, what a called process gives or throws, instead of running. Any other really runs, with these mocks. */
+  processes?: Record<string, { result?: unknown; error?: RunOptions["error"] }>;
   /** Makes calls to agents fail. */
   fail?: { [Agent in keyof TaskResult["calls"]]?: Failure | readonly Failure[] };
 

@@ -56,6 +56,8 @@ function isData(path: string[]): boolean {
       return true;
     case "session": case "localStorage":
       return path.length > 1;
+    case "processes":
+      return path.length > 2;
     case "http":
       return path.length > 2 && path.at(-1) === "body";
     default:

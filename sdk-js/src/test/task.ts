@@ -32,8 +32,10 @@ export interface TaskResult {
   mail: SentMail[];
   /** What the task emitted. */
   events: EventMock[];
+  /** What the task enqueued, but for repeats of a key. None of it runs. */
+  enqueued: { id: string; process: string; body: any; at?: string; key?: string }[];
   /** The calls to each agent, in the order in which they began. */
-  calls: Record<"session" | "result" | "logging" | "variables" | "database" | "http" | "files" | "mail" | "localStorage" | "events", Call[]>;
+  calls: Record<"session" | "result" | "logging" | "variables" | "database" | "http" | "files" | "mail" | "localStorage" | "events" | "process", Call[]>;
 
   /** Gives rows of a database as it is now. */
   query<Row = DatabaseRow>(connection: string, sql: string, params?: readonly DatabaseParameter[]): Promise<Row[]>;

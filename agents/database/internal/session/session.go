@@ -62,6 +62,9 @@ func (s *Session) Unlock() {
 	s.mu.Unlock()
 }
 
+// HoldsTransaction tells whether a transaction was open at the last Unlock. It needs no lock.
+func (s *Session) HoldsTransaction() bool { return s.inTransaction.Load() }
+
 // Dialect tells how the connection reads SQL.
 func (s *Session) Dialect() *dialect.Dialect { return s.dialect }
 

@@ -158,6 +158,11 @@ func (h *historyCommand) show(command *cobra.Command, w *host.Workspace, id stri
 		h.output(command).Record(record, report.Sources{Line: func(file string, line int) (string, bool) {
 			return problem.Line(files[file], line)
 		}})
+		children, err := w.Children(command.Context(), record.Task.TaskID)
+		if err != nil {
+			return err
+		}
+		h.output(command).Children(children)
 	}
 	return nil
 }

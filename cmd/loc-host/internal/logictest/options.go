@@ -23,7 +23,7 @@ type options struct {
 func readOptions(raw json.RawMessage, variables map[string]string, tasks *keptTasks) (options, error) {
 	given := argument.New("options", raw).Object(
 		"body", "method", "path", "query", "headers", "params", "event", "input", "variables", "error", "timeout",
-		"session", "localStorage", "database", "http", "files", "events", "fail", "after")
+		"session", "localStorage", "database", "http", "files", "events", "processes", "fail", "after")
 	o := options{input: readPayload(given), timeout: readTime(given.Get("timeout")), mocks: readMocks(given)}
 	o.input.Error, o.input.Variables = readError(given.Get("error")), map[string]string{}
 	maps.Copy(o.input.Variables, variables)

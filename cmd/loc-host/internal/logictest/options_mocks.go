@@ -19,6 +19,7 @@ func readMocks(given argument.Object) mock.Options {
 		HTTP:         readMap(given.Get("http"), func(replies argument.Value) []mock.Reply { return readList(replies, readReply) }),
 		Files:        readMap(given.Get("files"), func(files argument.Value) map[string][]byte { return readMap(files, readData) }),
 		Events:       readList(given.Get("events"), readValue),
+		Processes:    readMap(given.Get("processes"), readAnswer),
 		Failures:     readFailures(given.Get("fail")),
 	}
 }

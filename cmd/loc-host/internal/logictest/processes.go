@@ -29,6 +29,9 @@ type process struct {
 	Code
 	real  mock.Real
 	reads []string
+	// workspace has the processes that it can call, and laterReads grows as those are compiled.
+	workspace  *host.Workspace
+	laterReads *reads
 }
 
 func newProcesses(ctx context.Context, options Options) *processes {
@@ -106,7 +109,7 @@ func (p *processes) compile(found target, overridden map[string]string) (*proces
 		}
 		return mock.Real{Connections: p.options.Real, Agents: w.Agents()}, nil
 	})
-	return &process{Code{compiled.Process, compiled.Dir()}, real, read.list()}, nil
+	return &process{Code{compiled.Process, compiled.Dir()}, real, read.list(), w, &read}, nil
 }
 
 func (p *processes) open(options host.Options) (*host.Workspace, error) {

@@ -35,6 +35,7 @@ func (s *step) runTask(ctx context.Context, call *agent.Call) (any, error) {
 		return nil, err
 	}
 	options.mocks.Real = process.real
+	options.mocks.FindProcess = s.findChild(process, options.input.Variables)
 	mocks, err := mock.New(ctx, options.mocks)
 	if err != nil {
 		return nil, err
@@ -77,6 +78,7 @@ func leftIn(mocks *mock.Mocks) agent.Fields {
 		{Key: "events", Value: append([]json.RawMessage{}, mocks.Events()...)},
 		{Key: "files", Value: object(mocks.Files(), func(files map[string][]byte) any { return object(files, mock.Readable) })},
 		{Key: "mail", Value: append([]mock.Mail{}, mocks.Mail()...)},
+		{Key: "enqueued", Value: append([]mock.Work{}, mocks.Enqueued()...)},
 		{Key: "calls", Value: calls},
 	}
 }

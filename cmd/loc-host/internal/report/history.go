@@ -47,6 +47,9 @@ func (p *Printer) Record(record host.Record, sources Sources) {
 	}
 	row("task", "%s", task.TaskID)
 	row("execution", "%s (%s)", e.ID, e.Trigger.Name)
+	if parent := e.Trigger.Parent(); parent != "" {
+		row("parent", "%s", parent)
+	}
 	row("process", "%s, revision %d", record.Process, task.Process.Revision)
 	row("started", "%s, took %.1f ms", task.StartedAt.Format(time.RFC3339Nano), task.DurationMs)
 	row("status", "%s", task.Status)

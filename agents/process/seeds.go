@@ -1,0 +1,79 @@
+package process
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/agent"
+)
+
+// seeds gives each call of one try the seed of its child's idempotency keys.
+//
+// A seed must be the same when the caller is tried again, and must differ between two calls of one try. The order
+// of calls does not tell them apart, as it may depend on which answer came first. So a seed is made of the caller's
+// own key, the process, the body, and how many calls with all of those the try has made before.
+type seeds struct {
+	mu   sync.Mutex
+	made map[digest]int
+}
+
+type digest [16]byte
+
+func (s *seeds) next(callerKey string, request Request) string {
+	hash := sha256.New()
+	_, _ = fmt.Fprintf(hash, "%q%q", callerKey, request.Process) // a hash never fails
+	hash.Write(request.Body)
+	sum := digest(hash.Sum(nil))
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.made == nil {
+		s.made = map[digest]int{}
+	}
+	s.made[sum]++
+	return fmt.Sprintf("call/%x/%d", sum, s.made[sum])
+}
+
+// A logic that was undone needs a new key, or a service would take its next write for a repeat of the one that
+// was undone. So the caller's record has a note of each child that undid something, under its seed.
+
+// undoing is the part of a child's record that [engine.Input.Previous] needs.
+type undoing struct {
+	Logics []undoneLogic              `json:"logics"`
+	Notes  map[string]json.RawMessage `json:"notes,omitempty"`
+}
+
+type undoneLogic struct {
+	Name         string            `json:"name"`
+	Ran          []engine.Function `json:"ran,omitempty"`
+	UndoneBefore int               `json:"undoneBefore,omitempty"`
+}
+
+// noteUndoing notes a child that has undone a logic, or whose own children have.
+func noteUndoing(caller agent.Task, seed string, child *engine.Task) {
+	if !child.Undone() && len(child.Notes) == 0 {
+		return
+	}
+	note := undoing{Notes: child.Notes}
+	for _, logic := range child.Logics {
+		note.Logics = append(note.Logics, undoneLogic{Name: logic.Name, Ran: logic.Ran, UndoneBefore: logic.UndoneBefore})
+	}
+	text, _ := json.Marshal(note) // it is plain data
+	caller.SetNote(seed, text)
+}
+
+// previousChild gives what was noted of a seed's child, or nil.
+func previousChild(caller agent.Task, seed string) *engine.Task {
+	var note undoing
+	if json.Unmarshal(caller.Note(seed), &note) != nil {
+		return nil
+	}
+	previous := &engine.Task{Notes: note.Notes}
+	for _, logic := range note.Logics {
+		previous.Logics = append(previous.Logics, engine.LogicRecord{Name: logic.Name, Ran: logic.Ran, UndoneBefore: logic.UndoneBefore})
+	}
+	return previous
+}

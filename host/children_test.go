@@ -1,0 +1,71 @@
+package host_test
+
+import (
+	"encoding/json"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/fstest"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host"
+	"github.com/loc-host/loc-host/internal/testkit/must"
+)
+
+func logic(body string) *fstest.MapFile {
+	return &fstest.MapFile{Data: []byte(`import { ProcessAgent, ResultAgent } from "@fstnetwork/loc-logic-sdk";
+		export async function run(ctx) {
+			const body = JSON.parse(new TextDecoder().decode((await ctx.payload()).http.request.data));
+			` + body + `
+		}`)}
+}
+
+var family = fstest.MapFS{
+	"loc.yaml":    {Data: []byte("processes:\n  child: { retries: 3, concurrency: 1 }\n  parent: { concurrency: 1 }\n")},
+	"parent/1.js": logic(`ResultAgent.finalize(await Promise.all(body.map((n) => ProcessAgent.call("child", n).catch((error) => error.taskId))));`),
+	"child/1.js":  logic(`if (body < 0) throw new Error("it is negative"); ResultAgent.finalize(body * 2);`),
+	"later/1.js":  logic(`ResultAgent.finalize(await ProcessAgent.enqueue("child", 21, body));`),
+}
+
+func TestParentAndChildLinkToEachOther(t *testing.T) {
+	t.Parallel()
+	workspace := must.Get(host.Open(host.Options{FS: family, State: t.TempDir()}))
+	defer workspace.Close()
+	var alerts atomic.Int64
+	server := must.Get(workspace.Serve(t.Context(), host.ServeOptions{OnFailure: func(*engine.Task) { alerts.Add(1) }}))
+
+	parent := must.Get(server.Run(t.Context(), "parent", []byte("[-1]")))
+	var failed []string
+	must.Succeed(t, json.Unmarshal(parent.Result, &failed))
+	children := must.Get(workspace.Children(t.Context(), parent.TaskID))
+	if len(children) != 1 || children[0].TaskID != failed[0] || children[0].Trigger.ID != parent.TaskID || alerts.Load() != 0 {
+		t.Fatalf("the children of %s are %+v, with %d alerts", parent.Result, children, alerts.Load())
+	}
+	for from, to := range map[string]string{parent.TaskID: failed[0], failed[0]: parent.TaskID} {
+		page := httptest.NewRecorder()
+		server.Console.ServeHTTP(page, httptest.NewRequest("GET", "http://localhost/tasks/"+from, nil))
+		if !strings.Contains(page.Body.String(), `href="/tasks/`+to+`"`) {
+			t.Errorf("the page has no link to %s:\n%s", to, page.Body)
+		}
+	}
+
+	record := must.Get(workspace.Records(t.Context(), parent.TaskID))[0]
+	again, _, err := workspace.Replay(t.Context(), record, host.ReplayOptions{})
+	must.Succeed(t, err)
+	if children := must.Get(workspace.Children(t.Context(), again.TaskID)); len(children) != 1 || children[0].Revision != 1 {
+		t.Errorf("the replay's children are %+v", children)
+	}
+}
+
+func TestAThousandCallsRunInTheirCallersShare(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs a thousand tasks")
+	}
+	workspace, server := serve(t, family)
+	parent := must.Get(server.Run(t.Context(), "parent", []byte("[1"+strings.Repeat(",1", 999)+"]")))
+	children := must.Get(workspace.Children(t.Context(), parent.TaskID))
+	if string(parent.Result) != "[2"+strings.Repeat(",2", 999)+"]" || len(children) != 1000 {
+		t.Errorf("%d children gave %s, %v", len(children), parent.Result, parent.Error)
+	}
+}

@@ -1,0 +1,83 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/loc-host/loc-host/agents/process"
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/internal/suggest"
+)
+
+// Children is what a runner needs for the processes that its tasks call and enqueue.
+type Children struct {
+	// Find gives the process with a name.
+	Find func(ctx context.Context, name string) (*engine.Process, error)
+	// Store makes an execution durable in the queue. It gives its id, or that of the one which has the key.
+	Store func(ctx context.Context, e *execution.Execution, at time.Time, key string) (id string, err error)
+}
+
+// NoSuchProcess is the error of [Children.Find] for a name that is not among the known ones.
+func NoSuchProcess[T any](name string, known map[string]T) error {
+	return fmt.Errorf("there is no process %q%s", name, suggest.Instead(name, slices.Sorted(maps.Keys(known))))
+}
+
+// ProcessAgent makes the agent with which a task's children go through the runner that runs the task.
+func ProcessAgent() agent.Agent { return process.New(processHost{}) }
+
+// A Call ties a task to the one that waits for it.
+type Call struct{ process.Call }
+
+// addTo gives a child's input what comes from its caller. A nil call adds nothing.
+func (c *Call) addTo(input *engine.Input) {
+	if c != nil {
+		input.Writes = c.Writes
+		input.KeySeed = c.KeySeed
+		input.Previous = c.Previous
+	}
+}
+
+// runnerKey is where a task's context has its runner.
+type runnerKey struct{}
+
+type processHost struct{}
+
+// find gives the runner of the task that asks, and the process that it asks for.
+func (processHost) find(ctx context.Context, name string) (*Runner, *engine.Process, error) {
+	r, _ := ctx.Value(runnerKey{}).(*Runner)
+	if r == nil || r.Children.Find == nil {
+		return nil, nil, errors.New("this task was not started by a workspace, so it knows no other process")
+	}
+	found, err := r.Children.Find(ctx, name)
+	return r, found, err
+}
+
+// Call keeps the child in the history if its caller is kept there. It needs no admission: the agent limits it.
+func (h processHost) Call(ctx context.Context, call process.Call) (*engine.Task, error) {
+	r, child, err := h.find(ctx, call.Process)
+	if err != nil {
+		return nil, err
+	}
+	if r.History == nil {
+		return r.Run(ctx, child, call.Input())
+	}
+	job := Job{Execution: execution.Called(call.Request), Name: call.Process, Process: child, Call: &Call{call}}
+	return r.Execute(ctx, job).Task, nil
+}
+
+func (h processHost) Enqueue(ctx context.Context, work process.Work) (string, error) {
+	r, _, err := h.find(ctx, work.Process)
+	if err != nil {
+		return "", err
+	}
+	if r.Children.Store == nil {
+		return "", errors.New("there is no queue")
+	}
+	return r.Children.Store(ctx, execution.Enqueued(work.Request), work.At, work.Key)
+}
