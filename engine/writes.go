@@ -133,7 +133,7 @@ type callWrites struct {
 
 // BeginWrite returns once the write may be sent: when a checkpoint that tells of it is durable, and the caller's
 // own log has allowed it.
-func (c *callWrites) BeginWrite(ctx context.Context) (end func(agent.Outcome), err error) {
+func (c *callWrites) BeginWrite(ctx context.Context) (func(agent.Outcome), error) {
 	end, durable, err := c.recorder.beginWrite(ctx, c.write)
 	if err != nil {
 		return nil, err
