@@ -37,6 +37,8 @@ type Checkpoint struct {
 	KeySeed string `json:"keySeed"`
 	// NotBefore is when a [Waiting] task goes on.
 	NotBefore time.Time `json:"notBefore,omitzero"`
+	// Abandon, if the caller sets it, ends a Waiting task for that reason instead: as a [SystemError], with its undos.
+	Abandon string `json:"-"`
 	// Task is the record so far. It is nil for a task that has failed, whose own record is complete.
 	Task *Task `json:"task,omitempty"`
 }
@@ -123,6 +125,11 @@ func (p *Process) Resume(failed *Task, from *Checkpoint, force bool) (*Checkpoin
 	resumed := *from
 	resumed.Place = place
 	resumed.Undo = nil
+	for _, old := range from.Undo {
+		if now := p.placeOf(failed, old); now >= 0 {
+			resumed.Undo = append(resumed.Undo, now)
+		}
+	}
 	resumed.NotBefore = time.Time{}
 	resumed.Task = task
 	return &resumed, nil

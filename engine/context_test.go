@@ -17,7 +17,7 @@ func TestTaskInContext(t *testing.T) {
 			startTimestamp instanceof Date && +startAt === +startTimestamp && startAt <= Date.now(),
 			dataProcess.name, dataProcess.revision, currentLogic.name, executedLogics.map((logic) => logic.name), Object.keys(ctx),
 		])`, "")}.run(t)
-	wantResult(t, task, `[true,true,true,"process",1,"2",["1"],["task","payload"]]`)
+	wantResult(t, task, `[true,true,true,"process",1,"2",["1"],["task","payload","finish"]]`)
 	wantEqual(t, "ids", logged(task), task.TaskID+" "+task.ExecutionID)
 }
 

@@ -22,6 +22,9 @@ func (r *run) restore(from *Checkpoint) (*Task, error) {
 	}
 	task, gone := r.onTodaysLogics(from)
 	r.job.UndoneBefore = undoneBefore(task)
+	if from.Abandon != "" {
+		return r.halt(r.jobAfter(task), task, &vm.Halt{Cause: errors.New(from.Abandon)}), nil
+	}
 	if task.Status == Waiting && gone == "" {
 		return task, nil
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"math"
 	"net/http"
 	"strings"
 
@@ -123,22 +122,21 @@ func (w *Workspace) Replay(ctx context.Context, earlier Record, options ReplayOp
 		return nil, nil, err
 	}
 
-	// Pruning is left to the server, which knows how much is to be kept.
-	r := w.runner
-	r.Children.Find = w.findKeptChild(store)
-	r.History = history.NewWriter(db, history.Options{MaxAge: math.MaxInt64, MaxSize: math.MaxInt64})
-	record := r.Execute(ctx, runner.Job{Execution: again, Name: earlier.Process, Process: process.Process})
-	if err := r.History.Close(); err != nil {
-		w.warn("the replay is not in the history: " + err.Error())
-	}
-	return record.Task, process, nil
+	var record Record
+	err = w.besideServer(ctx, db, func(r *runner.Runner) error {
+		record = r.Execute(ctx, runner.Job{Execution: again, Name: earlier.Process, Process: process.Process})
+		return nil
+	})
+	return record.Task, process, err
 }
+
+var errNoProcess = errors.New("no process")
 
 // compileServed compiles a process by the name that a server gives it, with the revision that its code has in the history.
 func (w *Workspace) compileServed(ctx context.Context, store *history.Store, name string) (*Process, error) {
 	targets, err := w.loader.Workspace().Served(w.loader.Dir)
 	if err != nil || targets[name] == nil {
-		return nil, cmp.Or(err, fmt.Errorf("%s has no process %q any more", w.loader.Dir, name))
+		return nil, cmp.Or(err, fmt.Errorf("%s has %w %q any more", w.loader.Dir, errNoProcess, name))
 	}
 	process, err := w.compile(ctx, targets[name])
 	if err != nil {

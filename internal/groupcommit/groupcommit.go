@@ -109,12 +109,17 @@ func (w *Writer[Change]) Add(change Change, size int64) (*Pending[Change], error
 	return p, nil
 }
 
-// Wait gives the outcome of a change. If ctx ends first, the change keeps its place.
-func (w *Writer[Change]) Wait(ctx context.Context, p *Pending[Change]) error {
+// Hurry has the changes that wait committed without lingering.
+func (w *Writer[Change]) Hurry() {
 	w.mu.Lock()
+	defer w.mu.Unlock()
 	w.awaited = len(w.waiting) > 0
 	w.signal()
-	w.mu.Unlock()
+}
+
+// Wait gives the outcome of a change. If ctx ends first, the change keeps its place.
+func (w *Writer[Change]) Wait(ctx context.Context, p *Pending[Change]) error {
+	w.Hurry()
 	select {
 	case <-p.done:
 		return p.err

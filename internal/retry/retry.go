@@ -106,7 +106,7 @@ func Backoff(first, most time.Duration, tries int) time.Duration {
 		pause *= 2
 	}
 	if pause >= most {
-		return most - rand.N(most/4+1)
+		return max(most-rand.N(most/4+1), min(first, most))
 	}
 	return min(pause+rand.N(pause/4+1), most)
 }

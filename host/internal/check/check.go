@@ -40,7 +40,7 @@ type checker struct {
 	host   *engine.Host
 
 	report   Report
-	seen     map[string]bool // by path
+	seen     map[string]*engine.Process // by path, with nil for one that does not build
 	problems problem.List
 }
 
@@ -53,7 +53,7 @@ func Folder(ctx context.Context, options loader.Options) (Report, error) {
 	// The processes may belong to many workspaces, and need the connections of none.
 	l := loader.With(options, &workspace.Workspace{Finder: options.Finder, Dir: dir})
 	defer l.Close()
-	c := &checker{loader: l, host: l.HostFor(options.MaxPayload), seen: map[string]bool{}}
+	c := &checker{loader: l, host: l.HostFor(options.MaxPayload), seen: map[string]*engine.Process{}}
 	w := c.workspace(ctx, dir)
 	if len(c.seen)+len(c.problems) == 0 {
 		// Nothing here looks like a logic. If there are files that should, building them says why.
@@ -80,7 +80,6 @@ func (c *checker) workspace(ctx context.Context, dir string) *workspace.Workspac
 	}
 	served, err := w.Served(dir)
 	c.add(err)
-	c.triggers(w, served, unread)
 
 	below := w.Below(dir)
 	for _, name := range slices.Sorted(maps.Keys(served)) {
@@ -88,6 +87,7 @@ func (c *checker) workspace(ctx context.Context, dir string) *workspace.Workspac
 			c.process(ctx, served[name])
 		}
 	}
+	c.triggers(w, served, unread)
 	for _, folder := range below.Processes {
 		target, err := w.Process(folder)
 		if c.add(err); err == nil {
@@ -111,8 +111,8 @@ func (c *checker) triggers(w *workspace.Workspace, served map[string]*workspace.
 	if len(site.Routes)+len(site.Schedules) == 0 {
 		return // the folder may never be served
 	}
-	for name := range served {
-		site.Processes[name] = server.Process{}
+	for name, target := range served {
+		site.Processes[name] = server.Process{Process: c.seen[target.Path()]}
 	}
 	for _, found := range site.Check() {
 		if !slices.ContainsFunc(unread, func(p problem.Problem) bool { return p.Line == found.Line }) {
@@ -125,10 +125,10 @@ func (c *checker) triggers(w *workspace.Workspace, served map[string]*workspace.
 }
 
 func (c *checker) process(ctx context.Context, target *workspace.Target) {
-	if c.seen[target.Path()] {
+	if _, seen := c.seen[target.Path()]; seen {
 		return
 	}
-	c.seen[target.Path()] = true
+	c.seen[target.Path()] = nil
 	source, _, err := c.loader.Source(target)
 	c.add(err)
 
@@ -142,6 +142,7 @@ func (c *checker) process(ctx context.Context, target *workspace.Target) {
 	}
 	process, err := c.host.Check(ctx, source)
 	if c.add(buildproblem.InFolder(source.Dir, err)); process != nil && len(source.Logics) == listed {
+		c.seen[target.Path()] = process
 		c.report.Railways = append(c.report.Railways, Railway{target.Label(), process.Logics()})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"github.com/loc-host/loc-host/agents/events"
+	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/history"
 )
 
@@ -29,6 +30,9 @@ type Options struct {
 	Problem func() string
 	// Replay runs a task's payload on today's code. The new task is in History when it returns.
 	Replay func(ctx context.Context, taskID string) (newTaskID string, err error)
+	// Resume is like Replay, from a failed task's checkpoint. CheckResume gives the error that it would give without force.
+	Resume      func(ctx context.Context, failed execution.Record, force bool) (newTaskID string, err error)
+	CheckResume func(ctx context.Context, failed execution.Record) error
 	// Metrics answers /metrics, and Health /healthz.
 	Metrics http.Handler
 	Health  http.Handler
@@ -57,6 +61,7 @@ func New(options Options) http.Handler {
 	private.Handle("GET /tasks/{id}/payload", c.handle(c.downloadPayload))
 	private.Handle("GET /tasks/{id}/record", c.handle(c.downloadRecord))
 	private.Handle("POST /tasks/{id}/replay", c.handle(c.replay))
+	private.Handle("POST /tasks/{id}/resume", c.handle(c.resume))
 	private.Handle("GET /events", c.handle(c.events))
 	private.Handle("GET /static/{file}", http.FileServerFS(files))
 	private.Handle("GET /metrics", options.Metrics)

@@ -29,6 +29,7 @@ type taskPage struct {
 	Children children
 	// ServedRevision is the one being served, if the task ran another.
 	ServedRevision int
+	Resume         *resumeOffer
 	// Events counts those that the task emitted.
 	Events int64
 }
@@ -49,6 +50,9 @@ func (c *console) task(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if page.Children, err = c.children(r.Context(), record.Task.TaskID); err != nil {
+		return err
+	}
+	if page.Resume, err = c.offerResume(r.Context(), record); err != nil {
 		return err
 	}
 	_, emitted, err := c.Events.List(r.Context(), events.Filter{ID: record.Task.TaskID}, 0, 0)

@@ -20,6 +20,8 @@ type Execution struct {
 	Processes []string  `json:"processes"`
 	// Request is nil for a schedule.
 	Request *Request `json:"request"`
+	// Origin is set only for a resume: it is the trigger that logic sees, which started the first task.
+	Origin *Trigger `json:"origin,omitempty"`
 	// Terms is set only for a request to an async route.
 	Terms *Terms `json:"terms,omitempty"`
 }
@@ -40,8 +42,8 @@ func New(trigger Trigger, processes []string, request *Request) *Execution {
 // A Trigger is what starts executions.
 type Trigger struct {
 	Type TriggerType `json:"type"`
-	// ID is a UUID that stays the same as long as the route or schedule does. For a replay it is the
-	// id of the task that was replayed.
+	// ID is a UUID that stays the same as long as the route or schedule does. For a replay or a resume it is the
+	// id of the earlier task.
 	ID string `json:"id"`
 	// Name is for people, such as "POST /orders" or "every 10s".
 	Name string `json:"name"`
@@ -55,6 +57,7 @@ const (
 	Route    TriggerType = "ApiRoute"
 	Schedule TriggerType = "Schedule"
 	Replay   TriggerType = "Replay"
+	Resume   TriggerType = "Resume"
 	// Call marks a task that a Go program started itself.
 	Call TriggerType = "Call"
 	// Crash marks the note that a host left of its own crash, which older histories hold.
@@ -80,11 +83,19 @@ func (e *Execution) Input() engine.Input {
 	if r == nil {
 		return engine.Input{ExecutionID: e.ID, Event: true}
 	}
+	origin := e.origin()
 	return engine.Input{
-		ExecutionID: e.ID, RouteID: e.Trigger.ID, RouteName: e.Trigger.Name,
+		ExecutionID: e.ID, RouteID: origin.ID, RouteName: origin.Name,
 		Method: r.Method, Scheme: r.Scheme, Host: r.Host, Path: r.Path, Query: r.Query, Version: r.Version,
 		Header: r.Header, Params: r.Params, Body: r.Body,
 	}
+}
+
+func (e *Execution) origin() Trigger {
+	if e.Origin != nil {
+		return *e.Origin
+	}
+	return e.Trigger
 }
 
 // A Record is one task of an execution.
@@ -95,6 +106,32 @@ type Record struct {
 	// Code is the [engine.Process.Digest] of what ran, or empty if nothing did.
 	Code string
 	Task *engine.Task
+
+	// Ending is set only between the runner and the history.
+	Ending Ending `json:"-"`
+	// Lost tells that the record is not to be saved or answered with: another node has the task, or the state could not be reached.
+	Lost bool `json:"-"`
+}
+
+// An Ending says what becomes of a task's checkpoint when its record is written.
+type Ending struct {
+	// Lease, if there is one, must still be alive.
+	Lease string
+	// Parts counts those that the state has of it. They are deleted, unless there is a LastPart, which makes it the
+	// checkpoint of a failed task. Size is then its bytes.
+	Parts    int
+	LastPart []byte
+	Size     int64
+	// Resolves is the id of the try whose place the task takes.
+	Resolves string
+}
+
+// Resume gives a new execution that goes on with the record's task.
+func (r Record) Resume() *Execution {
+	id := r.Task.TaskID
+	resumed := New(Trigger{Type: Resume, ID: id, Name: "resume of " + id}, []string{r.Process}, r.Execution.Request)
+	resumed.Origin = new(r.Execution.origin())
+	return resumed
 }
 
 // Replay gives a new execution of the record's process, on a copy of its request.

@@ -10,6 +10,17 @@ import (
 // add stores tasks, and counts them. One that is there already is skipped, so that a batch can be
 // written again when the answer to its commit was lost.
 func (tx *transaction) add(ctx context.Context, rows []*row, insert inserter) error {
+	rows, err := tx.fence(ctx, rows)
+	if err != nil {
+		return err
+	}
+	if err := tx.writeCheckpoints(ctx, rows); err != nil {
+		return err
+	}
+	rows = slices.DeleteFunc(rows, func(r *row) bool { return r.part != nil })
+	if len(rows) == 0 {
+		return nil
+	}
 	added, err := insert(ctx, tx, rows)
 	if err != nil {
 		return err
@@ -50,13 +61,9 @@ func insertSingly(ctx context.Context, tx *transaction, rows []*row) (added []*r
 // insertTogether suits a server, where a statement costs a round trip. The driver keeps a prepared
 // statement for each number of rows, so that number is small.
 func insertTogether(ctx context.Context, tx *transaction, rows []*row) (added []*row, err error) {
-	scan := func(rows *sql.Rows) (id string, err error) {
-		err = rows.Scan(&id)
-		return id, err
-	}
 	for chunk := range slices.Chunk(rows, 32) {
 		query, args := insertion(chunk)
-		ids, err := collect(ctx, tx, scan, query+" RETURNING id", args...)
+		ids, err := collect(ctx, tx, scanID, query+" RETURNING id", args...)
 		if err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	"github.com/loc-host/loc-host/engine"
@@ -61,6 +62,14 @@ func (tx *transaction) remove(ctx context.Context, oldest []*row) error {
 	first, last := oldest[0], oldest[len(oldest)-1]
 	// The lower bound tells PostgreSQL that the range is narrow, however old its statistics are.
 	const these = anyProcess + " AND " + anyStatus + " AND started BETWEEN $1 AND $2 AND (started <> $2 OR id <= $3)"
+	if slices.ContainsFunc(oldest, func(r *row) bool { return r.status != engine.Complete }) {
+		for _, table := range []string{"checkpoints", "history_resolved"} {
+			statement := "DELETE FROM " + table + " WHERE task_id IN (SELECT id FROM history_tasks WHERE " + these + ")"
+			if err := tx.exec(ctx, statement, first.started, last.started, last.id); err != nil {
+				return err
+			}
+		}
+	}
 	if err := tx.exec(ctx, "DELETE FROM history_tasks WHERE "+these, first.started, last.started, last.id); err != nil {
 		return err
 	}

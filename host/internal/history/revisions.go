@@ -26,7 +26,7 @@ func (s *Store) number(ctx context.Context, process, code string, sources map[st
 		return 0, err
 	}
 	now := time.Now().UnixMicro()
-	err = transact(ctx, s.db.Write, func(tx *transaction) error {
+	err = transact(ctx, s.db, func(tx *transaction) error {
 		// The code that is replaced may have tasks still running, so it counts as used until now.
 		if err := tx.exec(ctx, `
 			UPDATE history_revisions SET serving = 0, used = CASE WHEN used < $2 THEN $2 ELSE used END

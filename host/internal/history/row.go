@@ -21,6 +21,13 @@ type row struct {
 	parent string
 	// failure has no ID if the task has no error.
 	failure failure
+	ending  execution.Ending
+
+	// part, if there is one, makes the row a part of a checkpoint instead, with only a size and a lease.
+	part *Part
+	// lease must be alive for the row to be written, if there is one. fenced tells that it was not.
+	lease  string
+	fenced bool
 }
 
 // rowOverhead is about what a task takes beside its record and summary, in other columns and in indexes.
@@ -41,8 +48,9 @@ func newRow(r execution.Record) (*row, error) {
 		id: text(r.Task.TaskID), executionID: text(r.Execution.ID), process: text(r.Process), code: text(r.Code),
 		status: r.Task.Status, started: r.Task.StartedAt.UnixMicro(), duration: int64(r.Task.DurationMs*1000 + 0.5),
 		summary: encodeSummary(r), record: record, parent: text(r.Execution.Trigger.Parent()),
+		ending: r.Ending, lease: r.Ending.Lease,
 	}
-	w.size = int64(len(w.summary) + len(w.record) + rowOverhead)
+	w.size = int64(len(w.summary)+len(w.record)+rowOverhead) + r.Ending.Size
 	if !slices.Contains(statuses, w.status) {
 		w.status = engine.SystemError // No query would find it otherwise, not even the one that prunes.
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host/internal/state"
 )
 
 // The indexes have the status before the time, so a query that wants a range of time names each status.
@@ -63,17 +64,18 @@ func collect[T any](ctx context.Context, db querier, scan func(*sql.Rows) (T, er
 type transaction struct {
 	*sql.Tx
 	// size is the sum of the tasks' sizes.
-	size int64
+	size     int64
+	postgres bool
 }
 
 // transact commits what change does, unless it fails.
-func transact(ctx context.Context, db *sql.DB, change func(*transaction) error) error {
-	begun, err := db.BeginTx(ctx, nil)
+func transact(ctx context.Context, db *state.DB, change func(*transaction) error) error {
+	begun, err := db.Write.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = begun.Rollback() }()
-	tx := &transaction{Tx: begun}
+	tx := &transaction{Tx: begun, postgres: db.Postgres}
 	// This takes the row's lock, for which other machines wait.
 	if err := tx.grow(ctx, 0); err != nil {
 		return err

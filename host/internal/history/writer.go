@@ -91,9 +91,11 @@ func (w *Writer) Add(record execution.Record) {
 }
 
 // Save is like [Writer.Add], but returns once the record is durable. While writing fails it waits.
-// If ctx ends first, the record may yet be written, and saving it again does no harm.
+// If ctx ends first, the record may yet be written, and saving it again does no harm. It gives
+// [lease.ErrLost] if another node has the task.
 func (w *Writer) Save(ctx context.Context, record execution.Record) error {
-	if err := w.backlog.waitForRoom(ctx, false); err != nil {
+	// A task with a checkpoint is unfinished until its record is written, so that must not be given up.
+	if err := w.backlog.waitForRoom(ctx, record.Ending.Parts > 0); err != nil && record.Ending.Parts == 0 {
 		return err
 	}
 	return w.put(ctx, record, true)
@@ -108,14 +110,23 @@ func (w *Writer) put(ctx context.Context, record execution.Record, wait bool) er
 	if err != nil {
 		// A task that outlasts Close has no batch to join.
 		_, err := w.write([]*row{r})
-		return err
+		return cmp.Or(err, r.refusal())
 	}
 	w.backlog.grow(r.size)
 	if !wait {
 		return nil
 	}
-	return w.batches.Wait(ctx, pending)
+	if err := w.batches.Wait(ctx, pending); err != nil {
+		return err
+	}
+	return r.refusal()
 }
+
+// Store reads what the writer has written.
+func (w *Writer) Store() *Store { return NewStore(w.db) }
+
+// Closing is closed when Close is called.
+func (w *Writer) Closing() <-chan struct{} { return w.closing.Done() }
 
 // Err is not nil while writing fails and too much is held. The caller then starts no more tasks.
 func (w *Writer) Err() error {
@@ -229,5 +240,5 @@ func (w *Writer) transact(change func(context.Context, *transaction) error) erro
 		ctx, cancel = context.WithTimeout(ctx, patience)
 		defer cancel()
 	}
-	return transact(ctx, w.db.Write, func(tx *transaction) error { return change(ctx, tx) })
+	return transact(ctx, w.db, func(tx *transaction) error { return change(ctx, tx) })
 }

@@ -1,13 +1,12 @@
 // Package runner is the one path by which the host starts a task. A request, an async task, a schedule's turn,
-// a replay, a batch's input and `loc-host run` all come here. It owns admission, the rule for retries, and a
-// task's way into the history.
+// a replay, a batch's input and `loc-host run` all come here. It owns admission, the rule for retries,
+// checkpoints, and a task's way into the history.
 //
 // Callers say what to run. Whether that happens in a sandbox is the engine's business.
 package runner
 
 import (
 	"context"
-	"fmt"
 	"maps"
 
 	"github.com/loc-host/loc-host/engine"
@@ -22,7 +21,7 @@ type Runner struct {
 	Variables map[string]string
 	// OnLog gets the log of every task whose input has no function for that.
 	OnLog func(engine.LogEntry)
-	// History keeps the tasks of executions. Only Execute and ExecuteDurably need it.
+	// History keeps the tasks of executions, and their checkpoints. Run does not need it.
 	History *history.Writer
 	// Node has the lease under which the tasks of executions run.
 	Node *lease.Node
@@ -52,48 +51,4 @@ func (r *Runner) Run(ctx context.Context, process *engine.Process, input engine.
 		input.OnLog = r.OnLog
 	}
 	return process.Run(context.WithValue(ctx, runnerKey{}, r), input)
-}
-
-// A Job is one task of an execution.
-type Job struct {
-	Execution *execution.Execution
-	// Name is the one under which the execution lists the process. Process is nil if there is none any more.
-	Name    string
-	Process *engine.Process
-	// TaskID defaults to a new one.
-	TaskID string
-	// Call is set for a task that another waits for.
-	Call *Call
-}
-
-// Try runs a job, and leaves its record to the caller. A job that cannot run has a record too.
-func (r *Runner) Try(ctx context.Context, job Job) (record execution.Record) {
-	if r.Observer != nil {
-		r.Observer.Started()
-		defer func() { r.Observer.Ended(record) }()
-	}
-	if job.Process == nil {
-		return job.Execution.Failure(job.Name, fmt.Sprintf("there is no process %q any more", job.Name))
-	}
-	input := job.Execution.Input()
-	input.TaskID = job.TaskID
-	job.Call.addTo(&input)
-	task, err := r.Run(ctx, job.Process, input)
-	if err != nil {
-		return job.Execution.Failure(job.Name, err.Error())
-	}
-	return execution.Record{Execution: job.Execution, Process: job.Name, Code: job.Process.Digest(), Task: task}
-}
-
-// Execute runs a job, and hands its record to the history, which writes it soon.
-func (r *Runner) Execute(ctx context.Context, job Job) execution.Record {
-	record := r.Try(ctx, job)
-	r.History.Add(record)
-	return record
-}
-
-// ExecuteDurably is like [Runner.Execute], but returns once the record is durable.
-func (r *Runner) ExecuteDurably(ctx context.Context, job Job) (execution.Record, error) {
-	record := r.Try(ctx, job)
-	return record, r.History.Save(ctx, record)
 }

@@ -57,7 +57,7 @@ func (route *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// Or a connection whose next request is always there keeps the core for Go's whole time slice,
 		// and each other request waits 10 ms for every such connection.
 		runtime.Gosched()
-		s.metrics.answered(route.answer(w, s.execute(r, route.site, e, claim)))
+		s.metrics.answered(route.answerStored(w, s.execute(r, route.site, e, claim)))
 	} else if err := s.queue.Enqueue(r.Context(), e); err != nil {
 		s.metrics.answered(refuse(w, s.notStored(r.Context(), e, err)))
 	} else {

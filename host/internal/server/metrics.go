@@ -53,6 +53,9 @@ func (o observer) Started() { o.running.Add(1) }
 
 func (o observer) Ended(record execution.Record) {
 	o.running.Add(-1)
+	if record.Lost || record.Task.Status == engine.Waiting {
+		return
+	}
 	o.tasks.WithLabelValues(record.Process, string(record.Task.Status)).Inc()
 	o.durations.WithLabelValues(record.Process).Observe(record.Task.DurationMs / 1000)
 	// A called task's failure is its caller's to deal with.

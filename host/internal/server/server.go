@@ -52,6 +52,7 @@ type Server struct {
 	overload   *overloadLog
 	stateCheck stateCheck
 	site       atomic.Pointer[loadedSite]
+	background background
 
 	// serving is read-locked by each request and call that is under way, and locked for good by Stop.
 	serving sync.RWMutex
@@ -99,6 +100,8 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 		return nil, errors.Join(err, s.history.Close(), s.runner.Node.Close())
 	}
 	s.queue.SetSchedules(loaded.schedules)
+	s.background.ctx, s.background.cancel = context.WithCancel(context.Background())
+	s.background.Go(s.watchOrphans)
 	return s, nil
 }
 
@@ -123,6 +126,7 @@ const savingTime = 10 * time.Second
 func (s *Server) Stop() error {
 	var draining sync.WaitGroup
 	draining.Go(s.serving.Lock)
+	s.background.cancel()
 	longest := time.Duration(0)
 	for _, process := range s.site.Load().processes {
 		longest = max(longest, process.Timeout())
@@ -131,6 +135,7 @@ func (s *Server) Stop() error {
 	defer cancel()
 	err := s.stopQueue(ctx)
 	draining.Wait()
+	s.background.wait(ctx)
 	s.stateCheck.stop()
 	return s.withStateFault(errors.Join(err, s.history.Close(), s.runner.Node.Close()))
 }
@@ -181,7 +186,8 @@ func (s *Server) Execute(ctx context.Context, e *execution.Execution) (*engine.T
 // Console gives the web console, which serves the metrics too.
 func (s *Server) Console(token string, problem func() string) http.Handler {
 	return console.New(console.Options{
-		Health:  http.HandlerFunc(s.serveHealth),
+		Health:      http.HandlerFunc(s.serveHealth),
+		CheckResume: s.checkResume, Resume: s.resume,
 		Events:  events.New(s.options.State.ForAgents),
 		History: s.store, Processes: s.describe, Problem: problem, Replay: s.replay, Metrics: s.metrics.handler(), Token: token,
 	})

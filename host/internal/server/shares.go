@@ -15,7 +15,7 @@ import (
 const slotWait = 10 * time.Second
 
 // runsTasks tells whether a request runs logic itself, rather than only store an execution.
-func (route *route) runsTasks() bool { return !route.Async }
+func (route *route) runsTasks() bool { return !route.Async || route.AcceptAfter != "" }
 
 // assignShares gives each process and route of a site its share. Their limits apply at once.
 func (s *Server) assignShares(site *loadedSite) {

@@ -63,7 +63,7 @@ type route struct {
 	limited   bool // one of the shares has a concurrency
 }
 
-// Check reports the routes and schedules that could not be served. It needs only the processes' names.
+// Check reports the routes and schedules that could not be served. A process that does not build needs only its name.
 func (site Site) Check() problem.List { return new(Server).arrange(site).problems }
 
 // arrange joins the routes and schedules to the processes.
@@ -151,6 +151,7 @@ func (l *loadedSite) addRoute(r *route) {
 		r.tokenHash = r.hash(r.Token)
 	}
 	l.routes[r.trigger.ID] = r
+	l.checkAcceptAfter(r)
 
 	if isOwn(r.Path) {
 		l.problems = append(l.problems, r.Place.With("the host itself answers at "+r.Path, "Choose another path, or rename the process."))

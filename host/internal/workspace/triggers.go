@@ -20,6 +20,8 @@ type Route struct {
 	// Bare answers with the result alone, without the envelope.
 	Bare  bool
 	Async bool
+	// AcceptAfter names the last logic that an async route runs before it answers, if it runs any.
+	AcceptAfter string
 	// Token is the bearer token that a request needs, if any.
 	Token string
 	// CORS lists the origins whose pages may call it, or has "*".
@@ -55,6 +57,7 @@ func (w *Workspace) readRoute(n node) Route {
 		"processes":     func(n node) { r.Processes = w.readProcessNames(n) },
 		"encapsulation": func(n node) { r.Bare = !w.expanded(n).Bool() },
 		"mode":          func(n node) { r.Async = w.readChoice(n, strings.ToLower, "sync", "async") == "async" },
+		"acceptAfter":   func(n node) { r.AcceptAfter = w.expanded(n).Text() },
 		"token":         func(n node) { r.token = new(readToken(n)) },
 		"cors":          func(n node) { r.CORS = readList(n, w.readOrigin) },
 	})
@@ -63,6 +66,9 @@ func (w *Workspace) readRoute(n node) Route {
 	}
 	if ok && len(r.Processes) == 0 {
 		n.Fail("has no processes", "")
+	}
+	if ok && r.AcceptAfter != "" && (!r.Async || len(r.Processes) > 1) {
+		n.Fail("has acceptAfter, which needs mode: async and one process", "")
 	}
 	r.Method = cmp.Or(r.Method, http.MethodGet)
 	return r

@@ -60,7 +60,7 @@ handleError with the original error, and shows where and why it was thrown.`,
 	root.PersistentPreRunE = flags.prepare
 	flags.addTo(root)
 	root.AddCommand(newInitCommand(flags), newCheckCommand(flags), newTestCommand(flags), newRunCommand(flags), newBatchCommand(flags))
-	root.AddCommand(newServeCommand(flags), newWorkerCommand(flags), newHistoryCommand(flags), newReplayCommand(flags))
+	root.AddCommand(newServeCommand(flags), newWorkerCommand(flags), newHistoryCommand(flags), newReplayCommand(flags), newResumeCommand(flags))
 	return root
 }
 

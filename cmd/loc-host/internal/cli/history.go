@@ -75,6 +75,19 @@ func findRecords(ctx context.Context, w *host.Workspace, id string) ([]host.Reco
 	return records, err
 }
 
+// findTask gives the task with an id, or the last try of an execution that has one process.
+func findTask(ctx context.Context, w *host.Workspace, id string) (host.Record, error) {
+	records, err := findRecords(ctx, w, id)
+	if err != nil {
+		return host.Record{}, err
+	}
+	last := records[len(records)-1]
+	if last.Task.TaskID != id && len(last.Execution.Processes) > 1 {
+		return host.Record{}, errors.New("that execution has several tasks: give the id of one, which `loc-host history` shows")
+	}
+	return last, nil
+}
+
 func (h *historyCommand) run(command *cobra.Command, args []string) error {
 	if h.limit < 1 {
 		return usageError(command, errors.New("--limit must be at least 1"))

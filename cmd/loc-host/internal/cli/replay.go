@@ -46,13 +46,9 @@ func (r *replayCommand) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	defer w.Close()
-	records, err := findRecords(command.Context(), w, args[1])
+	last, err := findTask(command.Context(), w, args[1])
 	if err != nil {
 		return err
-	}
-	last := records[len(records)-1]
-	if last.Task.TaskID != args[1] && len(last.Execution.Processes) > 1 {
-		return errors.New("that execution has several tasks: give the id of one, which `loc-host history` shows")
 	}
 	task, process, err := w.Replay(command.Context(), last, host.ReplayOptions{Header: header, Query: r.query})
 	if err != nil {

@@ -1,0 +1,42 @@
+package checkpoint
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"github.com/loc-host/loc-host/host/internal/execution"
+)
+
+// A Request is what a task runs on, with all of its headers.
+type Request struct {
+	Execution *execution.Execution `json:"execution"`
+	Process   string               `json:"process"`
+}
+
+// Encode gives one line of JSON, and then the body.
+func (r Request) Encode() ([]byte, error) {
+	e := *r.Execution
+	var body []byte
+	if e.Request != nil {
+		request := *e.Request
+		body = request.Body
+		request.Body = nil
+		e.Request = &request
+	}
+	line, err := json.Marshal(Request{Execution: &e, Process: r.Process})
+	return slices.Concat(line, []byte{'\n'}, body), err
+}
+
+// DecodeRequest is the reverse of [Request.Encode].
+func DecodeRequest(data []byte) (Request, error) {
+	line, body, _ := bytes.Cut(data, []byte{'\n'})
+	var r Request
+	if err := json.Unmarshal(line, &r); err != nil || r.Execution == nil {
+		return r, ErrDamaged
+	}
+	if r.Execution.Request != nil && len(body) > 0 {
+		r.Execution.Request.Body = body
+	}
+	return r, nil
+}

@@ -1,0 +1,102 @@
+package history
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host/internal/checkpoint"
+	"github.com/loc-host/loc-host/host/internal/execution"
+)
+
+// A Stored is a task's checkpoint as the state has it.
+type Stored struct {
+	// Checkpoint is nil if the task has none.
+	Checkpoint *engine.Checkpoint
+	Parts      checkpoint.Parts
+	// Request is nil if the queue or the history has it.
+	Request []byte
+}
+
+// Checkpoint reads a task's checkpoint.
+func (s *Store) Checkpoint(ctx context.Context, taskID string) (stored Stored, err error) {
+	read := func(rows *sql.Rows) (struct{}, error) {
+		var request, data []byte
+		if err := rows.Scan(&request, &data); err != nil {
+			return struct{}{}, err
+		}
+		if len(request) > 0 {
+			stored.Request = request
+		}
+		stored.Checkpoint, err = stored.Parts.Decode(data)
+		return struct{}{}, err
+	}
+	_, err = collect(ctx, s.db.Read, read, "SELECT request, data FROM checkpoints WHERE task_id = $1 ORDER BY part", text(taskID))
+	return stored, err
+}
+
+// An Orphan is an unfinished task whose lease is dead.
+type Orphan struct{ TaskID, Lease string }
+
+// Orphans lists up to that many.
+func (s *Store) Orphans(ctx context.Context, most int) ([]Orphan, error) {
+	scan := func(rows *sql.Rows) (orphan Orphan, err error) {
+		err = rows.Scan(&orphan.TaskID, &orphan.Lease)
+		return orphan, err
+	}
+	return collect(ctx, s.db.Read, scan,
+		"SELECT task_id, node FROM checkpoints WHERE node <> '' AND node NOT IN (SELECT id FROM leases) LIMIT $1", most)
+}
+
+// Adopt gives an orphan to a lease, unless another node was quicker. After an error it can be called again.
+func (s *Store) Adopt(ctx context.Context, orphan Orphan, leaseID string) (adopted bool, err error) {
+	won, err := collect(ctx, s.db.Write, scanID,
+		"UPDATE checkpoints SET node = $3 WHERE task_id = $1 AND part = 0 AND node IN ($2, $3) RETURNING task_id", orphan.TaskID, orphan.Lease, leaseID)
+	return len(won) > 0, err
+}
+
+// Successor gives the id of the task that has taken a failed task's place, or "".
+func (s *Store) Successor(ctx context.Context, taskID string) (string, error) {
+	ids, err := collect(ctx, s.db.Read, scanID, "SELECT successor_id FROM history_resolved WHERE task_id = $1", text(taskID))
+	if len(ids) == 0 {
+		return "", err
+	}
+	return ids[0], err
+}
+
+// IsQueued tells whether the queue is yet to try a record's task again.
+func (s *Store) IsQueued(ctx context.Context, record execution.Record) (bool, error) {
+	found, err := collect(ctx, s.db.Read, scanID,
+		"SELECT process FROM queue_tasks WHERE execution_id = $1 AND process = $2", record.Execution.ID, record.Process)
+	return len(found) > 0, err
+}
+
+// Unresolved lists the failed tasks that have a checkpoint, oldest first: those of one process, or all if that is "".
+func (s *Store) Unresolved(ctx context.Context, process string) ([]string, error) {
+	return collect(ctx, s.db.Read, scanID, `
+		SELECT id FROM checkpoints JOIN history_tasks ON id = task_id
+		WHERE part = 0 AND $1 IN ('', process) ORDER BY started, id`, text(process))
+}
+
+// ErrResolved means that another task has taken the place of one that failed.
+var ErrResolved = errors.New("it is already resolved")
+
+// Succeed gives a failed task's place to a new one, whose first part it stores. Of all who try that, one succeeds.
+func (s *Store) Succeed(ctx context.Context, taskID string, first Part) error {
+	err := transact(ctx, s.db, func(tx *transaction) error {
+		won, err := tx.resolve(ctx, taskID, first.TaskID)
+		if err != nil {
+			return err
+		}
+		if !won {
+			return ErrResolved
+		}
+		return tx.insertParts(ctx, []*Part{&first})
+	})
+	if err != nil && !errors.Is(err, ErrResolved) {
+		return fmt.Errorf("storing the new task: %w", err)
+	}
+	return err
+}

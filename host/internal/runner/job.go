@@ -1,0 +1,202 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/host/internal/checkpoint"
+	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/history"
+	"github.com/loc-host/loc-host/host/internal/lease"
+)
+
+// longPause is the shortest pause of a retry that a task waits out in the queue.
+const longPause = 2 * time.Second
+
+// A Job is one task of an execution.
+type Job struct {
+	Execution *execution.Execution
+	// Name is the one under which the execution lists the process. Process is nil if there is none any more.
+	Name    string
+	Process *engine.Process
+	// TaskID defaults to a new one.
+	TaskID string
+	// Lease is the one under which it runs: by default the node's present one.
+	Lease *lease.Lease
+
+	// Call is set for a task that another waits for. Its caller's checkpoints stand for it.
+	Call *Call
+	// Queued tells that the queue holds the task and its request. It is then Waiting during a long pause.
+	Queued bool
+	// StopAfter names a logic after which the task is Waiting.
+	StopAfter string
+	// Continue tells that the task has been started before, and has no record. It goes on from its checkpoint.
+	// If it has none, it never began to write, and starts anew.
+	Continue bool
+	// Abandon, with Continue, ends a Waiting task for that reason.
+	Abandon string
+	// Previous is the id of the try before, if the whole task runs again.
+	Previous string
+}
+
+// Try runs a job, and leaves its record to the caller. A job that cannot run has a record too. If the task is
+// Waiting, its checkpoint is durable, and there is nothing to save.
+func (r *Runner) Try(ctx context.Context, job Job) (record execution.Record) {
+	if r.Observer != nil {
+		r.Observer.Started()
+		defer func() { r.Observer.Ended(record) }()
+	}
+	if job.Lease == nil {
+		job.Lease = r.Node.Lease()
+	}
+	j := &journal{history: r.History, job: job}
+	input := job.Execution.Input()
+	input.TaskID = job.TaskID
+	input.StopAfter = job.StopAfter
+	if job.Call == nil {
+		input.Journal = j
+		input.Writes = j
+	}
+	job.Call.addTo(&input)
+	if job.Queued {
+		input.LongPause = longPause
+	}
+
+	err := r.recall(ctx, j, &input)
+	if err != nil && !errors.Is(err, checkpoint.ErrDamaged) {
+		record = job.Execution.Failure(job.Name, err.Error())
+		record.Lost = true
+		return record
+	}
+	if err == nil && job.Process == nil {
+		err = fmt.Errorf("there is no process %q any more", job.Name)
+	}
+	var task *engine.Task
+	if err == nil {
+		task, err = r.Run(ctx, job.Process, input)
+	}
+	if err != nil {
+		return j.failure(input.Checkpoint, err)
+	}
+
+	record = execution.Record{Execution: job.Execution, Process: job.Name, Code: job.Process.Digest(), Task: task}
+	switch {
+	case task.Status == engine.Waiting:
+		record.Lost = j.Save(task.Checkpoint())(ctx) != nil
+	case task.Undone() || job.Call != nil:
+		record.Ending = j.end(nil)
+	default:
+		record.Ending = j.end(task.Checkpoint())
+	}
+	return record
+}
+
+// failure gives the record of a task that could not run. One that had begun keeps what it has done, and its checkpoint.
+func (j *journal) failure(from *engine.Checkpoint, cause error) execution.Record {
+	record := j.job.Execution.Failure(j.job.Name, cause.Error())
+	if j.job.TaskID != "" {
+		record.Task.TaskID = j.job.TaskID
+	}
+	if from == nil || from.Task == nil {
+		record.Task.InDoubt = j.job.Continue && errors.Is(cause, checkpoint.ErrDamaged)
+		record.Ending = j.end(nil)
+		if record.Task.InDoubt {
+			record.Ending.Parts++ // so that what could not be read is deleted
+		}
+		return record
+	}
+	record.Task.StartedAt = from.Task.StartedAt
+	record.Task.Logics = from.Task.Logics
+	record.Task.Logs = from.Task.Logs
+	last := *from
+	last.Task = nil
+	record.Ending = j.end(&last)
+	return record
+}
+
+// recall reads what the state has of a task's past. While the state cannot be read, it waits.
+func (r *Runner) recall(ctx context.Context, j *journal, input *engine.Input) error {
+	if !j.job.Continue && j.job.Previous == "" {
+		return nil
+	}
+	for {
+		err := r.read(ctx, j, input)
+		if err == nil || errors.Is(err, checkpoint.ErrDamaged) {
+			return err
+		}
+		select {
+		case <-time.After(time.Second):
+		case <-j.job.Lease.Lost():
+			return lease.ErrLost
+		case <-r.History.Closing():
+			return err
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+func (r *Runner) read(ctx context.Context, j *journal, input *engine.Input) error {
+	store := r.History.Store()
+	if j.job.Previous != "" {
+		previous, err := store.Task(ctx, j.job.Previous)
+		if err != nil && !errors.Is(err, history.ErrNotFound) {
+			return err
+		}
+		input.Previous = previous.Task
+	}
+	if !j.job.Continue {
+		return nil
+	}
+	stored, err := store.Checkpoint(ctx, j.job.TaskID)
+	if err != nil {
+		return err
+	}
+	j.parts = stored.Parts
+	if input.Checkpoint = stored.Checkpoint; input.Checkpoint != nil {
+		input.Checkpoint.Abandon = j.job.Abandon
+	}
+	return nil
+}
+
+// Execute runs a job, and hands its record to the history, unless the task is Waiting. If the task began to write,
+// Execute returns once the record is durable; if that takes longer than its time limit, the record is Lost.
+func (r *Runner) Execute(ctx context.Context, job Job) execution.Record {
+	record := r.Try(ctx, job)
+	switch {
+	case record.Lost || record.Task.Status == engine.Waiting:
+	case record.Ending.Parts == 0:
+		r.History.Add(record)
+	default:
+		record.Lost = r.save(ctx, job, record) != nil
+	}
+	return record
+}
+
+// ExecuteDurably is like [Runner.Execute], but always waits until the record is durable.
+func (r *Runner) ExecuteDurably(ctx context.Context, job Job) (execution.Record, error) {
+	record := r.Try(ctx, job)
+	if record.Lost {
+		return record, record.Task.Error
+	}
+	return record, r.save(ctx, job, record)
+}
+
+// leastSaveWait keeps a short time limit from failing a task whose state is only slow.
+const leastSaveWait = 10 * time.Second
+
+func (r *Runner) save(ctx context.Context, job Job, record execution.Record) error {
+	limit := leastSaveWait
+	if job.Process != nil {
+		limit = max(limit, job.Process.Timeout())
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
+	defer cancel()
+	if err := r.History.Save(ctx, record); err != nil {
+		return fmt.Errorf("the task ended as %s, but its record is not stored: %w", record.Task.Status, err)
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package runner
+
+import (
+	"context"
+	"sync"
+
+	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/host/internal/checkpoint"
+	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/history"
+)
+
+// A journal keeps one task's checkpoints in the state, under the job's lease.
+type journal struct {
+	history *history.Writer
+	job     Job
+
+	mu    sync.Mutex
+	parts checkpoint.Parts
+}
+
+// Save implements [engine.Journal].
+func (j *journal) Save(saved *engine.Checkpoint) (wait func(context.Context) error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	part, err := j.next(saved)
+	if err != nil {
+		return func(context.Context) error { return err }
+	}
+	return j.history.SavePart(part, j.job.Lease.ID())
+}
+
+// next gives the part for a checkpoint.
+func (j *journal) next(saved *engine.Checkpoint) (part history.Part, err error) {
+	part = history.Part{TaskID: saved.Task.TaskID, Number: j.parts.Count}
+	if part.Number == 0 && !j.job.Queued {
+		part.Node = j.job.Lease.ID()
+		if part.Request, err = (checkpoint.Request{Execution: j.job.Execution, Process: j.job.Name}).Encode(); err != nil {
+			return part, err
+		}
+	}
+	part.Data, err = j.parts.Encode(saved)
+	return part, err
+}
+
+// BeginWrite implements [agent.WriteLog]. It holds a write back while another node may have taken the task over.
+func (j *journal) BeginWrite(ctx context.Context) (end func(agent.Outcome), err error) {
+	return func(agent.Outcome) {}, j.job.Lease.Hold(ctx)
+}
+
+// end says what becomes of the checkpoint of a task that has ended. last is nil if it cannot be resumed.
+func (j *journal) end(last *engine.Checkpoint) execution.Ending {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	ending := execution.Ending{Parts: j.parts.Count, Resolves: j.job.Previous}
+	if ending.Parts > 0 || j.job.Queued {
+		ending.Lease = j.job.Lease.ID()
+	}
+	if last != nil {
+		ending.LastPart, _ = j.parts.Encode(last) // without a record, it always has a form in JSON
+		ending.Size = j.parts.Size
+	}
+	return ending
+}

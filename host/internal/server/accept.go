@@ -1,0 +1,42 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/internal/suggest"
+)
+
+// checkAcceptAfter notes an acceptAfter that names no logic of its process, or the last.
+func (l *loadedSite) checkAcceptAfter(r *route) {
+	if r.AcceptAfter == "" || len(r.Processes) != 1 {
+		return
+	}
+	process := l.processes[r.Processes[0]]
+	if process == nil || process.Process.Process == nil { // it is missing, or does not build
+		return
+	}
+	var names []string
+	for _, logic := range process.Logics() {
+		names = append(names, logic.Name)
+	}
+	switch slices.Index(names, r.AcceptAfter) {
+	case -1:
+		message := fmt.Sprintf("acceptAfter: %s has no logic %q (there are %s)", r.Processes[0], r.AcceptAfter, suggest.List(names))
+		l.problems = append(l.problems, r.Place.With(message, "Name a logic as its file does, without the extension."))
+	case len(names) - 1:
+		message := fmt.Sprintf("acceptAfter: %s is the last logic of %s, so nothing is left to queue", r.AcceptAfter, r.Processes[0])
+		l.problems = append(l.problems, r.Place.With(message, "Name an earlier logic, or use mode: sync."))
+	}
+}
+
+// answerStored answers with an execution's records, unless one that must be durable is not.
+func (route *route) answerStored(w http.ResponseWriter, records []execution.Record) int {
+	if slices.ContainsFunc(records, func(record execution.Record) bool { return record.Lost }) {
+		route.server.overload.refused(reasonState, "", "a task has run, but its record could not be stored in time")
+		return refuse(w, busy("the task may have done some or all of its work, but its record cannot be stored at present"))
+	}
+	return route.answer(w, records)
+}
