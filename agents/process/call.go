@@ -89,5 +89,5 @@ func failure(process string, task *engine.Task) error {
 		fields = append(fields, agent.Field{Key: "inDoubt", Value: true})
 	}
 	// The child's Go error is not wrapped, or its panic or its deadline would pass for the caller's own.
-	return &agent.Error{Name: thrown.Name, Err: errors.New(thrown.Message), Fields: fields}
+	return &agent.Error{Name: thrown.Name, Err: errors.New(thrown.Message), Verbatim: true, Fields: fields}
 }

@@ -102,12 +102,12 @@ func TestAChildGetsJSONAndGivesItsResult(t *testing.T) {
 func TestAChildsErrorHasBothStacks(t *testing.T) {
 	s := newSite(t, map[string][]string{
 		"parent": run(`await ProcessAgent.call("child");`),
-		"child":  run(`throw Object.assign(new SyntaxError("no good"), { status: 401 });`),
+		"child":  run(`throw Object.assign(new TypeError("no good"), { status: 401 });`),
 	})
 	thrown := s.run(engine.Input{}).Error
 	var cause engine.Error
 	must.Succeed(t, json.Unmarshal(thrown.Fields["cause"], &cause))
-	if thrown.Error() != "SyntaxError: no good" || thrown.Field("status") != "401" || thrown.Field("process") != "child" {
+	if thrown.Error() != "TypeError: no good" || thrown.Field("status") != "401" || thrown.Field("process") != "child" {
 		t.Errorf("the error is %v, with %s", thrown, thrown.Fields)
 	}
 	if !strings.Contains(thrown.Stack, "1-parent.js:4") || !strings.Contains(cause.Stack, "1-child.js:4") {

@@ -14,6 +14,8 @@ type Error struct {
 	Name string
 	// Err gives the message, which should hold the remote system's words and no secret.
 	Err error
+	// Verbatim keeps the method's name from being put before the message of a TypeError that is not the call's own.
+	Verbatim bool
 	// Connection is the name of the connection, if the agent has any.
 	Connection string
 	// Code is the remote system's own code, such as a SQLSTATE or an errno.

@@ -225,7 +225,7 @@ func (t *Task) agentError(c *call) *goja.Object {
 	}
 
 	name, message := cmp.Or(details.Name, "Error"), c.err.Error()
-	if name == "TypeError" {
+	if name == "TypeError" && !details.Verbatim {
 		message = c.name() + ": " + message
 	}
 	err := t.newError(name, message, frames)

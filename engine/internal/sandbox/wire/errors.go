@@ -73,7 +73,7 @@ func (f *Frame) Cause() error {
 func (m *Message) callError(e *CallError) *Message {
 	d := e.Details
 	site, _ := d.Site.(uint64)
-	m.Uint(e.Request).Text(e.Message).Text(d.Name).Text(d.Connection).Text(d.Code).Text(d.Operation).Uint(site)
+	m.Uint(e.Request).Text(e.Message).Text(d.Name).Text(d.Connection).Text(d.Code).Text(d.Operation).Bool(d.Verbatim).Uint(site)
 
 	// A field that logic cannot take must not hide the error.
 	fields := &Message{}
@@ -86,7 +86,7 @@ func (m *Message) callError(e *CallError) *Message {
 
 func (f *Frame) callError() *CallError {
 	e := &CallError{Request: f.Uint(), Message: f.Text()}
-	e.Details = agent.Error{Name: f.Text(), Connection: f.Text(), Code: f.Text(), Operation: f.Text()}
+	e.Details = agent.Error{Name: f.Text(), Connection: f.Text(), Code: f.Text(), Operation: f.Text(), Verbatim: f.Bool()}
 	if site := f.Uint(); site != 0 {
 		e.Details.Site = site
 	}
