@@ -26,8 +26,8 @@ func (h *Host) Compile(ctx context.Context, source Source) (*Process, error) {
 }
 
 // Check is like [Host.Compile], but also reports what builds and is still a mistake: an agent that is used
-// but not imported, and a handleError that is misspelt or not exported. With only those, it gives both the
-// process and a [*BuildError].
+// but not imported, a retry that is wrong, and a handleError, retry or undo that is misspelt or not exported.
+// With only those, it gives both the process and a [*BuildError].
 func (h *Host) Check(ctx context.Context, source Source) (*Process, error) {
 	s := &survey{strict: true}
 	process, err := h.compile(ctx, source, s)

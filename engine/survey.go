@@ -40,6 +40,7 @@ func (s *survey) logics(ctx context.Context, f folder, bundler *bundle.Bundler, 
 			problems = append(problems, checkForm(f, file, found.Modules[i], otherFix)...)
 			if s.strict {
 				s.doubts = append(s.doubts, checkHandler(f, file, found.Modules[i])...)
+				s.doubts = append(s.doubts, checkRecovery(ctx, f, bundler, file, found.Modules[i])...)
 			}
 		}
 	}

@@ -46,7 +46,20 @@ func writeIn(t *testing.T, dir, name, text string) {
 // typed fails to compile if the SDK or the test module has no types, as all would then be allowed.
 const typed = `import { ResultAgent } from "@fstnetwork/loc-logic-sdk";
 import { LoggingAgent } from "@fstnetwork/logic";
-import { test } from "loc-host/test";
+import type { GenericContext, Retry } from "@fstnetwork/loc-logic-sdk";
+import { runProcess, test } from "loc-host/test";
+export const retry: Retry = { times: 5, pause: "1s", when: async (error) => error.inDoubt || error.status !== 401 };
+({ idempotent: true }) satisfies Retry;
+// @ts-expect-error
+({ pause: 100 }) satisfies Retry;
+// @ts-expect-error
+({ times: 1, idempotant: true }) satisfies Retry;
+export async function undo(ctx: GenericContext): Promise<void> {
+  ctx.task.idempotencyKey.repeat(ctx.task.attempt);
+  ctx.finish();
+  const task = await runProcess(".", { after: await runProcess("."), resume: true });
+  task.logics[0]?.tries?.[0]?.writes?.[0]?.outcome satisfies "done" | "failed" | "unknown" | undefined;
+}
 // @ts-expect-error
 ResultAgent.finalise(1);
 // @ts-expect-error

@@ -31,6 +31,9 @@ type Policy struct {
 	Idempotent      bool
 }
 
+// Keys lists those that a `retry` may have.
+func Keys() []string { return []string{"times", "pause", "maxPause", "idempotent", "when"} }
+
 // Function stands for a JavaScript function among the fields that [Parse] takes.
 type Function struct{}
 

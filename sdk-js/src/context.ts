@@ -19,6 +19,13 @@ export interface Task {
   currentLogic: Identity;
   /** The logics before this one, in order. */
   executedLogics: Identity[];
+  /** Which try of this logic's `run` this is, from 1. */
+  attempt: number;
+  /**
+   * A UUID by which another system can tell a repeated request. It is the same for this logic in every try, rerun
+   * and resume. In `undo` it is that of the `run`, so add a suffix for a request of its own.
+   */
+  idempotencyKey: string;
   /** In a batch: the input's place, from 1, and the value of the field that `--key` names, else `null`. */
   input?: { index: number; key: unknown };
 }
@@ -58,18 +65,37 @@ export interface EventPayload {
 /** The input of a task. A process that a schedule starts should test for `"event" in payload`. */
 export type Payload = HttpPayload | EventPayload;
 
-/** The first argument of `run` and `handleError`. */
+/** The first argument of `run`, `undo` and `handleError`. */
 export interface GenericContext {
   task: Task;
   /** Gives a new copy of the task's input. */
   payload<Kind extends Payload = HttpPayload>(): Promise<Kind>;
+  /** Ends the task early, as `Complete`. This logic runs to its end, and no other `run` is called but the aggregator's. */
+  finish(): void;
+}
+
+/** The type of a logic's `export const retry`: when its `run` throws, that alone is tried again. */
+export type Retry = RetrySettings & ({ times: number } | { idempotent: boolean });
+
+/** What a `retry` may say. It needs `times`, `idempotent` or both. */
+export interface RetrySettings {
+  /** How many more tries the logic gets, from 0 to 1000. */
+  times?: number;
+  /** The first pause, in milliseconds or as a time such as `"30s"`. It is 1 s by default, and doubles with each try. */
+  pause?: number | string;
+  /** The longest pause. It is `"10m"` by default. */
+  maxPause?: number | string;
+  /** Says that doing this logic's writes twice does no harm. Without it, a try that may have written is the last. */
+  idempotent?: boolean;
+  /** Gives `false` to refuse an error, or a number for the next pause in milliseconds. By default every error is tried again. */
+  when?(error: RailwayError & Record<string, any>): boolean | number | Promise<boolean | number>;
 }
 
 /** An aggregator's context is that of any other logic. */
 export type AggregatorContext = GenericContext;
 
 /**
- * The second argument of `handleError`: a copy of the error that switched the railway, with its
+ * The second argument of `undo` and `handleError`: a copy of the error that switched the railway, with its
  * class and its own fields. A thrown value that was no `Error` has the name `CustomError`.
  */
 export interface RailwayError extends Error {
@@ -88,4 +114,6 @@ export interface RailwayError extends Error {
   operation?: string;
   /** The error's own code. On an agent's error it is the remote system's, such as a SQLSTATE. */
   code?: string | number;
+  /** Is `true` if a write may have taken effect although it failed, or if a crash or a kill cut the logic short. */
+  inDoubt?: boolean;
 }

@@ -12,11 +12,15 @@ import (
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/history"
 	"github.com/loc-host/loc-host/internal/problem"
+	"github.com/loc-host/loc-host/internal/recap"
 )
 
 // A failure is an error with the source that threw it.
 type failure struct {
-	Error *engine.Error
+	Title string
+	// Remark is empty, or says why the error is not the task's own.
+	Remark string
+	Error  *engine.Error
 	// Origin is nil if no line of the process's own is in the stack.
 	Origin *engine.Frame
 	Source []sourceLine
@@ -41,18 +45,23 @@ func (c *console) failures(ctx context.Context, record execution.Record) ([]fail
 	if err != nil && !errors.Is(err, history.ErrNotFound) {
 		return nil, err
 	}
-	failures := []failure{newFailure(record.Task.Error, sources)}
-	for _, logic := range record.Task.Logics {
-		if logic.HandlerError != nil {
-			failures = append(failures, newFailure(logic.HandlerError, sources))
-		}
+	first := newFailure("Failed", record.Task.Error, sources)
+	if name := record.Task.Error.LogicName; name != "" {
+		first.Title += " in " + name
+	}
+	if record.Task.Bystander {
+		first.Remark = recap.Bystander
+	}
+	failures := []failure{first}
+	for _, sequel := range recap.Sequels(record.Task) {
+		failures = append(failures, newFailure(sequel.Title, sequel.Error, sources))
 	}
 	return failures, nil
 }
 
-func newFailure(err *engine.Error, sources map[string]string) failure {
+func newFailure(title string, err *engine.Error, sources map[string]string) failure {
 	stack := err.Frames()
-	f := failure{Error: err, Stack: stack[:min(len(stack), shownFrames)], Fields: fields(err)}
+	f := failure{Title: title, Error: err, Stack: stack[:min(len(stack), shownFrames)], Fields: fields(err)}
 	if origin, ok := err.Origin(); ok {
 		f.Origin = &origin
 		if source, ok := sources[origin.File]; ok {

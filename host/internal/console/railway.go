@@ -4,42 +4,56 @@ import (
 	"slices"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/recap"
 )
 
 // A stop is one logic's stretch of the railway.
 type stop struct {
-	engine.LogicRecord
+	recap.Stop
 
-	// Track is the way that the task took: "main", "switch", "side", "end" where it was stopped,
-	// or "" beyond that.
+	// Track is the way that the task took: "main", "past" where it did not call run, "switch", "side",
+	// "end" where it was stopped, or "" beyond that.
 	Track string
-	// Run and Handler say how each function ended: "done", "failed", or "" if it was not called.
-	Run, Handler string
-	// Steps say the same in words.
-	Steps []string
+	// Back marks a stretch that the task went back over, from its failure to the LastUndo.
+	Back, LastUndo bool
 }
 
-func railway(task *engine.Task) []stop {
-	switchAt, last := task.SwitchedAt(), lastHandled(task)
-	stops := make([]stop, len(task.Logics))
-	for place, logic := range task.Logics {
-		s := &stops[place]
-		s.LogicRecord = logic
+type stops []stop
+
+func railway(task *engine.Task) stops {
+	switchAt := task.SwitchedAt()
+	last := lastHandled(task)
+	all := make(stops, len(task.Logics))
+	back := false
+	for place, told := range recap.Stops(task) {
+		s := stop{Stop: told, LastUndo: !back && told.Undo != ""}
+		back = back || s.LastUndo
+		s.Back = back && place <= switchAt
 		switch {
+		case told.Run == recap.Done:
+			s.Track = "main"
 		case switchAt < 0 || place < switchAt:
-			s.Track, s.Run, s.Steps = "main", "done", []string{"run"}
-			continue
+			s.Track = "past"
+		case place == switchAt && last < switchAt:
+			s.Track = "end"
 		case place == switchAt:
-			s.Track, s.Run, s.Steps = "switch", "failed", []string{s.failedStep(engine.FunctionRun)}
-			if last < switchAt {
-				s.Track = "end"
-			}
+			s.Track = "switch"
 		case place <= last:
 			s.Track = "side"
 		}
-		s.addHandler()
+		all[place] = s
 	}
-	return stops
+	return all
+}
+
+// Undone tells whether the drawing needs a track for undo.
+func (all stops) Undone() bool {
+	return slices.ContainsFunc(all, func(s stop) bool { return s.Back })
+}
+
+// HasNotes tells whether any logic has writes or failed tries.
+func (all stops) HasNotes() bool {
+	return slices.ContainsFunc(all, func(s stop) bool { return len(s.Notes()) > 0 })
 }
 
 // lastHandled gives the place up to which a task followed the error track, or -1.
@@ -50,22 +64,4 @@ func lastHandled(task *engine.Task) int {
 		}
 	}
 	return -1
-}
-
-func (s *stop) addHandler() {
-	switch called := slices.Contains(s.Ran, engine.FunctionHandleError); {
-	case s.HandlerError != nil && !called && len(s.Ran) > 0:
-		s.Handler, s.Steps = "failed", append(s.Steps, "its last calls failed")
-	case s.HandlerError != nil:
-		s.Handler, s.Steps = "failed", append(s.Steps, s.failedStep(engine.FunctionHandleError))
-	case called:
-		s.Handler, s.Steps = "done", append(s.Steps, string(engine.FunctionHandleError))
-	}
-}
-
-func (s *stop) failedStep(function engine.Function) string {
-	if slices.Contains(s.Ran, function) {
-		return string(function) + " failed"
-	}
-	return "loading failed"
 }

@@ -19,8 +19,8 @@ import (
 type taskPage struct {
 	execution.Record
 
-	Railway []stop
-	// Failures has the task's error, then those of its handlers.
+	Railway stops
+	// Failures has the task's error, then those of its undos and handlers.
 	Failures        []failure
 	Logs            logView
 	Payload, Result body

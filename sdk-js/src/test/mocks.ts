@@ -43,6 +43,11 @@ export interface RunOptions {
 
   /** Goes on with the databases, services, files, local storage and events that an earlier task left. */
   after?: TaskResult;
+  /**
+   * Resumes the failed task that `after` names: its failed logic and those after it run, on its payload and from its
+   * checkpoint. `"force"` confirms that writes may be done twice, as `loc-host resume --force` does.
+   */
+  resume?: boolean | "force";
 }
 
 /** It is given to logic as a string. */
@@ -103,6 +108,8 @@ export interface FailureRule {
   message?: string;
   name?: string;
   code?: string | number;
+  /** Makes it a write whose answer was lost, so that its outcome is `unknown`. */
+  inDoubt?: boolean;
   /** The method, such as `execute` or `acquire`. */
   operation?: string;
   connection?: string;

@@ -19,9 +19,15 @@ export interface TaskResult {
   httpHeaders?: Record<string, string[]>;
   /** The first thing that went wrong. */
   error: TaskError | null;
-  logics: { name: string; ran: ("run" | "handleError")[]; durationMs: number; handlerError: TaskError | null }[];
+  /** Is there if the outcome of a write is unknown. */
+  inDoubt?: true;
+  /** Is there if the task lost its sandbox through no fault of its own. */
+  bystander?: true;
+  logics: LogicRecord[];
   logs: { time: string; level: "trace" | "debug" | "info" | "warn" | "error"; logic: string; message: string }[];
 
+  /** Each pause of a `retry`, in milliseconds and with its jitter. None took real time. */
+  pauses: number[];
   /** What the session held at the end. */
   session: Record<string, any>;
   /** What the process's local storage held at the end. */
@@ -39,6 +45,40 @@ export interface TaskResult {
 
   /** Gives rows of a database as it is now. */
   query<Row = DatabaseRow>(connection: string, sql: string, params?: readonly DatabaseParameter[]): Promise<Row[]>;
+}
+
+/** What one logic did. A list or a flag that would be empty or false is left out, except `ran`. */
+export interface LogicRecord {
+  name: string;
+  /** The functions that were called, in order. */
+  ran: ("run" | "undo" | "handleError")[];
+  durationMs: number;
+  handlerError: TaskError | null;
+  undoError?: TaskError;
+  /** What its last try, its `undo` and its `handleError` sent, without what was rolled back. */
+  writes?: Write[];
+  /** The tries that failed and were to be followed by another. */
+  tries?: { error: TaskError; writes?: Write[]; pauseMs: number }[];
+  /** Why it got no other try, although its `retry` had some left. */
+  notRetried?: string;
+  idempotent?: true;
+  /** It called `ctx.finish()`. */
+  finished?: true;
+  /** It ran in the task that this one resumes. */
+  earlier?: true;
+}
+
+/** A call that may have changed something outside the task. */
+export interface Write {
+  /** As in an agent's error, such as `http`. */
+  agent: string;
+  connection?: string;
+  operation: string;
+  outcome: "done" | "failed" | "unknown";
+  /** Is there unless `run` sent it. */
+  function?: "undo" | "handleError";
+  /** Past the first hundred writes, how many alike this one stands for. */
+  times?: number;
 }
 
 /** An error as plain data, with its own fields. */

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/internal/recap"
 )
 
 // Sources gives the lines of the files that stacks name.
@@ -24,22 +25,26 @@ func (p *Printer) Failure(task *engine.Task, sources Sources) {
 	if p.JSON {
 		p.writeJSON(struct {
 			event
-			Status engine.Status        `json:"status"`
-			Error  *engine.Error        `json:"error"`
-			Logics []engine.LogicRecord `json:"logics"`
-		}{errorEvent(headline), task.Status, task.Error, task.Logics})
+			Status    engine.Status        `json:"status"`
+			Error     *engine.Error        `json:"error"`
+			Logics    []engine.LogicRecord `json:"logics"`
+			InDoubt   bool                 `json:"inDoubt,omitempty"`
+			Bystander bool                 `json:"bystander,omitempty"`
+		}{errorEvent(headline), task.Status, task.Error, task.Logics, task.InDoubt, task.Bystander})
 		return
 	}
-	p.write("\n" + p.paint(red, string(task.Status)+":") + " " + escape(headline) + "\n\n" + p.railway(task) + "\n" + p.errorsOf(task, sources))
+	p.write("\n" + p.paint(red, string(task.Status)+":") + " " + escape(headline) + "\n\n")
+	if task.Bystander {
+		p.write(recap.Bystander + "\n\n")
+	}
+	p.write(p.railway(task) + "\n" + p.errorsOf(task, sources))
 }
 
-// errorsOf shows a task's error, and then those of its handlers.
+// errorsOf shows a task's error, and then those of its undos and handlers.
 func (p *Printer) errorsOf(task *engine.Task, sources Sources) string {
 	blocks := []string{p.thrown(task.Error, sources)}
-	for _, logic := range task.Logics {
-		if logic.HandlerError != nil {
-			blocks = append(blocks, "Then "+escape(logic.Name)+" failed too:\n", p.thrown(logic.HandlerError, sources))
-		}
+	for _, sequel := range recap.Sequels(task) {
+		blocks = append(blocks, escape(sequel.Title)+":\n", p.thrown(sequel.Error, sources))
 	}
 	return strings.Join(blocks, "\n")
 }

@@ -2,12 +2,14 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/host"
+	"github.com/loc-host/loc-host/internal/recap"
 )
 
 // Failed logs, in one entry, that a server's task failed and where.
@@ -15,6 +17,9 @@ func (p *Printer) Failed(task *engine.Task) {
 	message := fmt.Sprintf("task %s of %s is %s: %s", task.TaskID, task.Process.Name, task.Status, clip(task.Error.Error()))
 	if frame, ok := task.Error.Origin(); ok {
 		message += ", at " + frame.String()
+	}
+	for _, sequel := range recap.Sequels(task) {
+		message += ". " + sequel.Title + ": " + clip(sequel.Error.Error())
 	}
 	p.Log(engine.LogEntry{Time: time.Now().UTC(), Level: agent.LevelError, Logic: task.Error.LogicName, Message: message})
 }
@@ -63,6 +68,12 @@ func (p *Printer) Record(record host.Record, sources Sources) {
 	}
 	if task.Error != nil {
 		p.Failure(task, sources)
+	} else if slices.ContainsFunc(task.Logics, didMoreThanRun) {
+		p.write("\n" + p.railway(task))
 	}
 	p.write("\n")
+}
+
+func didMoreThanRun(logic engine.LogicRecord) bool {
+	return len(logic.Writes) > 0 || len(logic.Tries) > 0 || logic.Finished || logic.Earlier
 }

@@ -2,11 +2,11 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/internal/recap"
 )
 
 // Order writes the logics of a process in the order in which they run.
@@ -18,51 +18,54 @@ func (p *Printer) Order(process string, logics []agent.Identity) {
 	p.write(p.paint(bold, escape(process)+":") + " " + strings.Join(names, " → ") + "\n")
 }
 
-// railway shows which function of each logic ran, and how it ended.
+// railway shows which functions of each logic ran and how they ended, with their writes and failed tries.
 func (p *Printer) railway(task *engine.Task) string {
 	nameWidth := 0
 	for _, logic := range task.Logics {
 		nameWidth = max(nameWidth, cells(escape(logic.Name)))
 	}
 	var text strings.Builder
-	switchAt := task.SwitchedAt()
-	for place, logic := range task.Logics {
-		mark, steps := describe(logic, place, switchAt, task.Error)
-		name := escape(logic.Name)
-		fmt.Fprintf(&text, "  %s %s%s  %s\n", p.paint(markStyles[mark], mark), name, strings.Repeat(" ", nameWidth-cells(name)), steps)
+	for _, stop := range recap.Stops(task) {
+		mark := markOf(stop)
+		name := escape(stop.Name)
+		fmt.Fprintf(&text, "  %s %s%s  %s\n", p.paint(markStyles[mark], mark), name, strings.Repeat(" ", nameWidth-cells(name)), steps(stop))
+		for _, note := range stop.Notes() {
+			look := dim
+			if note.InDoubt {
+				look = yellow
+			}
+			fmt.Fprintf(&text, "    %*s    %s %s\n", nameWidth, "", p.paint(look, note.Label+":"), escape(clip(note.Text)))
+		}
 	}
 	return text.String()
 }
 
-var markStyles = map[string]style{"✓": green, "✗": red, "↓": yellow, "·": dim}
+var markStyles = map[string]style{"✓": green, "✗": red, "↑": yellow, "↓": yellow, "·": dim}
 
-func describe(logic engine.LogicRecord, place, switchAt int, first *engine.Error) (mark, steps string) {
-	if place < switchAt {
-		return "✓", "run"
-	}
-	var done []string
-	mark = "↓"
-	if place == switchAt {
-		mark, done = "✗", []string{failedStep(logic, engine.FunctionRun, first)}
-	}
+func markOf(stop recap.Stop) string {
 	switch {
-	case logic.HandlerError != nil && place == switchAt && len(logic.Ran) == 1:
-		done = append(done, "its last calls failed with "+escape(logic.HandlerError.Name))
-	case logic.HandlerError != nil:
-		mark, done = "✗", append(done, failedStep(logic, engine.FunctionHandleError, logic.HandlerError))
-	case slices.Contains(logic.Ran, engine.FunctionHandleError):
-		done = append(done, string(engine.FunctionHandleError))
+	case stop.Run == recap.Failed || stop.Undo == recap.Failed || stop.Handler == recap.Failed:
+		return "✗"
+	case stop.Undo == recap.Done:
+		return "↑"
+	case stop.Handler == recap.Done:
+		return "↓"
+	case stop.Run == recap.Done || stop.Run == recap.Earlier:
+		return "✓"
 	}
-	if done == nil {
-		return "·", "nothing ran"
-	}
-	return mark, strings.Join(done, ", then ")
+	return "·"
 }
 
-func failedStep(logic engine.LogicRecord, function engine.Function, err *engine.Error) string {
-	step := "loading"
-	if slices.Contains(logic.Ran, function) {
-		step = string(function)
+func steps(stop recap.Stop) string {
+	if len(stop.Steps) == 0 {
+		return "nothing ran"
 	}
-	return step + " failed with " + escape(err.Name)
+	words := make([]string, len(stop.Steps))
+	for i, step := range stop.Steps {
+		words[i] = step.Text
+		if step.Error != nil {
+			words[i] += " with " + escape(step.Error.Name)
+		}
+	}
+	return strings.Join(words, ", then ")
 }

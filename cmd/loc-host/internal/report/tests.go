@@ -88,10 +88,15 @@ func (p *Printer) TestFailure(failure *logictest.Failure) {
 		p.taskLog(task.Logs)
 		if task.Error != nil && (!failure.GivenError || task.Status != engine.CompleteWithError) {
 			p.write("\nThe test's last task ended as " + string(task.Status) + ", in " + escape(task.Error.LogicName) + ":\n\n")
+			if task.Undone() || slices.ContainsFunc(task.Logics, hasRetried) {
+				p.write(p.railway(task) + "\n")
+			}
 			p.write(p.errorsOf(task, sourcesOf(failure.TaskCode)))
 		}
 	}
 }
+
+func hasRetried(logic engine.LogicRecord) bool { return len(logic.Tries) > 0 || logic.NotRetried != "" }
 
 func sourcesOf(code logictest.Code) Sources { return Sources{Dir: code.Dir, Line: code.SourceLine} }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/loc-host/loc-host/engine"
 )
@@ -17,11 +18,27 @@ type Line struct {
 	Result     json.RawMessage   `json:"result"`
 	Error      *engine.Error     `json:"error"`
 	Logs       []engine.LogEntry `json:"logs"`
+
+	// These tell what a failed input has already done, for whoever feeds it back in.
+	Logics    []engine.LogicRecord `json:"logics,omitempty"`
+	InDoubt   bool                 `json:"inDoubt,omitempty"`
+	Bystander bool                 `json:"bystander,omitempty"`
 }
 
 // TaskLine gives the line of an input that a task ran on.
 func TaskLine(index int64, task *engine.Task) Line {
-	return Line{Index: index, TaskStatus: &task.Status, Result: task.Result, Error: task.Error, Logs: task.Logs}
+	line := Line{
+		Index: index, TaskStatus: &task.Status, Result: task.Result, Error: task.Error, Logs: task.Logs,
+		InDoubt: task.InDoubt, Bystander: task.Bystander,
+	}
+	if task.Undone() || slices.ContainsFunc(task.Logics, hasWritesOrTries) {
+		line.Logics = task.Logics
+	}
+	return line
+}
+
+func hasWritesOrTries(logic engine.LogicRecord) bool {
+	return len(logic.Writes) > 0 || len(logic.Tries) > 0 || logic.NotRetried != ""
 }
 
 // HostLine gives the line of an input that failed with no logic to blame. status may be nil.
