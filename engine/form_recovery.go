@@ -9,6 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/loc-host/loc-host/engine/internal/bundle"
+	"github.com/loc-host/loc-host/engine/internal/vm/literal"
 	"github.com/loc-host/loc-host/internal/problem"
 	"github.com/loc-host/loc-host/internal/retry"
 	"github.com/loc-host/loc-host/internal/suggest"
@@ -17,20 +18,28 @@ import (
 // checkRecovery reports a retry or an undo that is wrong, or that the railway would never see.
 func checkRecovery(ctx context.Context, f folder, bundler *bundle.Bundler, file string, module bundle.Module) (found problem.List) {
 	if slices.Contains(module.Exports, "retry") {
-		found = checkRetry(bundler.Export(ctx, file, "retry"))
+		found = checkRetry(readExport(ctx, bundler, file, "retry"))
 	} else {
 		found = checkOverlookedRetry(f, file, module)
 	}
 	if slices.Contains(module.Exports, "undo") {
-		return append(found, checkUndo(bundler.Export(ctx, file, "undo"))...)
+		return append(found, checkUndo(readExport(ctx, bundler, file, "undo"))...)
 	}
 	return append(found, checkOverlookedUndo(f, file, module)...)
 }
 
-func checkRetry(exported bundle.Literal) (found problem.List) {
-	object, isObject := exported.Value.(bundle.Object)
+func readExport(ctx context.Context, bundler *bundle.Bundler, file, name string) literal.Literal {
+	built, err := bundler.BuildExport(ctx, file, name)
+	if err != nil {
+		return literal.Literal{Value: literal.Computed} // the inspection has found why it does not build
+	}
+	return literal.Read(built, file)
+}
+
+func checkRetry(exported literal.Literal) (found problem.List) {
+	object, isObject := exported.Value.(literal.Object)
 	switch {
-	case exported.Value == bundle.Function:
+	case exported.Value == literal.Function:
 		return problem.List{exported.Place.With("retry must be an object such as { times: 3 }, but is a function", "If it is a helper, rename it or do not export it.")}
 	case !isObject && isKnown(exported):
 		return problem.List{exported.Place.With("retry must be an object such as { times: 3 }", "")}
@@ -50,14 +59,14 @@ func checkRetry(exported bundle.Literal) (found problem.List) {
 }
 
 // checkRetryField has the field parsed by itself, so that each mistake has its own line.
-func checkRetryField(key string, member bundle.Literal) problem.List {
+func checkRetryField(key string, member literal.Literal) problem.List {
 	isKey := slices.Contains(retry.Keys(), key)
-	if member.Value == bundle.Null || isKey && !isKnown(member) {
+	if member.Value == literal.Null || isKey && !isKnown(member) {
 		return nil
 	}
 	fields := map[string]any{"times": 0.0}
 	fields[key] = member.Value
-	if member.Value == bundle.Function {
+	if member.Value == literal.Function {
 		fields[key] = retry.Function{}
 	}
 	_, err := retry.Parse(fields)
@@ -71,16 +80,16 @@ func checkRetryField(key string, member bundle.Literal) problem.List {
 	return problem.List{member.Place.With(err.Error(), fix)}
 }
 
-func checkUndo(exported bundle.Literal) problem.List {
-	if !isKnown(exported) || exported.Value == bundle.Function {
+func checkUndo(exported literal.Literal) problem.List {
+	if !isKnown(exported) || exported.Value == literal.Function {
 		return nil
 	}
 	return problem.List{exported.Place.With("undo must be a function", "Write `export async function undo(ctx, error) {}`, or rename it.")}
 }
 
 // isKnown tells whether a value is there, and its source tells what it is.
-func isKnown(literal bundle.Literal) bool {
-	return literal.Value != bundle.Computed && literal.Value != bundle.Null
+func isKnown(read literal.Literal) bool {
+	return read.Value != literal.Computed && read.Value != literal.Null
 }
 
 // checkOverlookedRetry looks only at objects and numbers, as retry is also a common name for a helper function.

@@ -105,6 +105,7 @@ func (r *recorder) finish() *Task {
 		logic.Tries = append(logic.Tries, *try)
 		logic.Writes = nil
 		logic.Ran = []Function{}
+		r.session = railway.NewSession(r.session.Kept) // an agent that still reads it must not see the failed try's changes
 	}
 	_, task.InDoubt = lastUnknownWrite(task)
 	if task.Status != Complete {

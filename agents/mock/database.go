@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"regexp"
+	"sync"
 
 	"github.com/loc-host/loc-host/agents/database"
 	"github.com/loc-host/loc-host/engine/agent"
@@ -98,17 +99,26 @@ func (d *mockDatabase) answer(ctx context.Context, client agent.Object, call *ag
 		return client.Invoke(ctx, call)
 	}
 
-	// Another statement runs in its place, so that a released client and a forgotten commit still fail.
+	// Another statement runs in its place, so that a released client and a forgotten commit still fail, and a write counts.
 	standIn := *call
-	var result any
-	if call.Method == "query" {
-		standIn.Args, result = []any{"SELECT 1", nil}, reply.table()
-	} else {
-		standIn.Args, result = []any{"INSERT INTO loc_host_canned VALUES (1)", nil}, reply.Affected
+	standIn.Args = []any{"INSERT INTO loc_host_canned VALUES (1)", nil}
+	if call.Method == "query" && !changesData(call.String(0)) {
+		standIn.Args[0] = "SELECT 1"
 	}
 	_, err := client.Invoke(ctx, &standIn)
-	return result, err
+	if call.Method == "query" {
+		return reply.table(), err
+	}
+	return reply.Affected, err
 }
+
+var changingSQL = sync.OnceValue(func() *regexp.Regexp {
+	const comments = `(?:\s|--[^\n]*\n|/\*.*?\*/)*`
+	return regexp.MustCompile(`(?is)^` + comments + `(?:with\b.*[()]\s*)?(?:insert|update|delete|merge|replace|call)\s`)
+})
+
+// changesData tells a query such as INSERT … RETURNING, in any dialect, from one that only reads.
+func changesData(statement string) bool { return changingSQL().MatchString(statement) }
 
 func (r Rows) table() agent.Fields {
 	columns, rows := []any{}, make([]any, len(r.Rows))

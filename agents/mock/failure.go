@@ -25,11 +25,15 @@ type Failure struct {
 	Match *regexp.Regexp
 	// Skip is how many calls that fit succeed first, and Times how many then fail. Zero times means all.
 	Skip, Times int
-	// Err is the error. An [agent.Error] gives it a name, a code and further fields.
+	// Err is the error. An [agent.Error] gives it a name, a code and further fields. With the field inDoubt, the
+	// outcome of a write is unknown.
 	Err error
 }
 
-const rollback = "rollbackTransaction"
+const (
+	commit   = "commitTransaction"
+	rollback = "rollbackTransaction"
+)
 
 type failure struct {
 	Failure

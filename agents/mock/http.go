@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	nethttp "net/http"
+	"net/http/httptrace"
 	"net/url"
 	"regexp"
 	"strings"
@@ -68,6 +69,7 @@ func (s *service) RoundTrip(request *nethttp.Request) (*nethttp.Response, error)
 	if !found {
 		return nil, fmt.Errorf("the test has no reply left that fits %s %s", request.Method, request.URL.RequestURI())
 	}
+	reportSent(request)
 	if reply.Delay > 0 {
 		select {
 		case <-time.After(reply.Delay):
@@ -83,6 +85,17 @@ func (s *service) RoundTrip(request *nethttp.Request) (*nethttp.Response, error)
 		StatusCode: status, Status: fmt.Sprint(status, " ", nethttp.StatusText(status)), Header: header,
 		Body: io.NopCloser(bytes.NewReader(reply.Body)), ContentLength: int64(len(reply.Body)),
 	}, nil
+}
+
+// reportSent does as a real transport, so that a write which is stopped before its reply is in doubt.
+func reportSent(request *nethttp.Request) {
+	trace := httptrace.ContextClientTrace(request.Context())
+	if trace != nil && trace.GotConn != nil {
+		trace.GotConn(httptrace.GotConnInfo{})
+	}
+	if trace != nil && trace.WroteHeaders != nil {
+		trace.WroteHeaders()
+	}
 }
 
 func (r Reply) fits(request *nethttp.Request) bool {

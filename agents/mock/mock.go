@@ -16,6 +16,7 @@ import (
 	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/agents/files"
 	"github.com/loc-host/loc-host/agents/session"
+	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
@@ -45,6 +46,8 @@ type Options struct {
 	// After is earlier mocks, whose databases, services, files, local storage, events and keys of
 	// enqueued work these go on with. What is given again starts anew. They must not be closed before these are.
 	After *Mocks
+	// Checkpoint is that of a task that is resumed, as in its engine.Input. Its session takes the place of Session.
+	Checkpoint *engine.Checkpoint
 	// Agents are the program's own, or stand-ins for them. They too are recorded and can fail.
 	Agents []agent.Agent
 	// Real lets some connections through.
@@ -66,6 +69,7 @@ type Mocks struct {
 	session  *values
 	outbox   outbox
 	children *children
+	pauses   pauses
 	opened   []io.Closer
 }
 
@@ -99,7 +103,7 @@ func New(ctx context.Context, options Options) (*Mocks, error) {
 }
 
 func (m *Mocks) setUp(ctx context.Context, options Options) (err error) {
-	if m.session, err = newValues(session.New(), options.Session, nil); err != nil {
+	if m.session, err = newValues(session.New(), options.startingSession(), nil); err != nil {
 		return err
 	}
 	err = errors.Join(m.addDatabases(ctx, options.Databases), m.addServices(options.HTTP), m.addStores(ctx, options.Files),

@@ -66,7 +66,8 @@ type children struct {
 	// agents are those of a task that is called.
 	agents []agent.Agent
 	// keys has the id of each [workKey] that has been used.
-	keys *sync.Map
+	keys  *sync.Map
+	sleep func(context.Context, time.Duration) error
 
 	mu       sync.Mutex
 	enqueued []Work
@@ -80,7 +81,7 @@ func (m *Mocks) processAgent(options Options) agent.Agent {
 	if m.workKeys == nil {
 		m.workKeys = &sync.Map{}
 	}
-	m.children = &children{given: options.Processes, find: options.FindProcess, keys: m.workKeys}
+	m.children = &children{given: options.Processes, find: options.FindProcess, keys: m.workKeys, sleep: m.Sleep}
 	return process.New(m.children)
 }
 
@@ -128,6 +129,7 @@ func (c *children) Call(ctx context.Context, call process.Call) (*engine.Task, e
 	c.mu.Unlock()
 	input := call.Input()
 	input.Agents = c.agents
+	input.Sleep = c.sleep
 	return child.Run(ctx, input)
 }
 

@@ -14,11 +14,16 @@ type values struct {
 	agent.Agent
 	initial map[string]any // as arguments of a put
 
-	mu     sync.Mutex
-	keys   map[string]bool // all that may have a value
-	filled map[string]bool // the processes that have the initial values, or nil if each task needs them
-	last   agent.Object
+	mu       sync.Mutex
+	keys     map[string]bool // all that may have a value
+	filled   map[string]bool // the processes that have the initial values, or nil if each task needs them
+	last     agent.Object
+	lastTask agent.Task
 }
+
+// filledKey marks a session that has had the initial values. As a value of the session it is in each checkpoint,
+// so a later try gets them again exactly if they were thrown away with the try that failed.
+const filledKey = "\x00filled by the mocks"
 
 func newValues(real agent.Agent, initial map[string]any, filled map[string]bool) (*values, error) {
 	v := &values{Agent: real, initial: map[string]any{}, keys: map[string]bool{}, filled: filled}
@@ -47,16 +52,21 @@ func (v *values) Open(task agent.Task) agent.Object {
 		if err := fill(); err != nil {
 			return nil, err
 		}
-		v.keys[call.String(0)], v.last = true, real
+		v.keys[call.String(0)] = true
+		v.last = real
+		v.lastTask = task
 		return real.Invoke(ctx, call)
 	}}
 }
 
 func (v *values) fill(real agent.Object, task agent.Task) error {
-	if process := task.Info().Process.PermanentIdentity; v.filled[process] {
+	if v.isFilled(task) {
 		return nil
-	} else if v.filled != nil {
-		v.filled[process] = true
+	}
+	if v.filled == nil {
+		task.SetSession(filledKey, "")
+	} else {
+		v.filled[task.Info().Process.PermanentIdentity] = true
 	}
 	for key, value := range v.initial {
 		if _, err := invoke(context.Background(), real, putFor(value), key, value); err != nil {
@@ -64,6 +74,13 @@ func (v *values) fill(real agent.Object, task agent.Task) error {
 		}
 	}
 	return nil
+}
+
+func (v *values) isFilled(task agent.Task) bool {
+	if v.filled == nil {
+		return len(v.initial) == 0 || task.Session(filledKey) != nil
+	}
+	return v.filled[task.Info().Process.PermanentIdentity]
 }
 
 func putFor(value any) string {
@@ -81,7 +98,7 @@ func putFor(value any) string {
 func (v *values) snapshot() map[string]any {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.last == nil {
+	if v.last == nil || !v.isFilled(v.lastTask) {
 		return cloned(v.initial)
 	}
 	all := map[string]any{}

@@ -2,6 +2,7 @@ package mock
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/loc-host/loc-host/engine/agent"
 )
@@ -24,6 +25,8 @@ type watchedObject struct {
 	agent      *watched
 	kind       Kind
 	connection string
+
+	inTransaction atomic.Bool
 }
 
 func (o *watchedObject) Invoke(ctx context.Context, call *agent.Call) (any, error) {
@@ -39,8 +42,14 @@ func (o *watchedObject) Invoke(ctx context.Context, call *agent.Call) (any, erro
 	}
 	result, err := o.invoke(ctx, call, made)
 	o.agent.journal.end(made, err)
+	switch call.Method {
+	case "beginTransaction":
+		o.inTransaction.CompareAndSwap(false, err == nil)
+	case commit, rollback:
+		o.inTransaction.Store(false)
+	}
 	if client, ok := result.(agent.Object); ok && err == nil {
-		return &watchedObject{client, o.agent, o.kind, made.Connection}, nil
+		return &watchedObject{Object: client, agent: o.agent, kind: o.kind, connection: made.Connection}, nil
 	}
 	return result, err
 }
@@ -50,10 +59,14 @@ func (o *watchedObject) invoke(ctx context.Context, call *agent.Call, made *Call
 		if !failure.strikes(made, subject(call)) {
 			continue
 		}
-		if made.Agent == databaseAgent && made.Operation == "commitTransaction" { // one that fails ends the transaction too
+		if made.Agent == databaseAgent && made.Operation == commit { // one that fails ends the transaction too
 			_, _ = o.Object.Invoke(ctx, &agent.Call{Method: rollback, Stalled: call.Stalled})
 		}
-		return nil, failure.errorFor(made)
+		failed := failure.errorFor(made)
+		if err := o.announceFailure(ctx, call, made, failed); err != nil {
+			return nil, err
+		}
+		return nil, failed
 	}
 	return o.Object.Invoke(ctx, call)
 }

@@ -58,6 +58,17 @@ func (b *Bundler) Build(ctx context.Context, files []string) (Bundle, error) {
 	return b.build(ctx, entryPlugin(b.dir, files, entry))
 }
 
+// BuildExport bundles one export of a file and what that needs, as the default export of a module. It is to be read, not run.
+func (b *Bundler) BuildExport(ctx context.Context, file, name string) (Bundle, error) {
+	result, err := b.run(ctx, api.BuildOptions{
+		EntryPoints: []string{"logic:0"},
+		Outfile:     filepath.Join(b.dir, "[export].js"),
+		Sourcemap:   api.SourceMapExternal,
+		Plugins:     []api.Plugin{entryPlugin(b.dir, []string{file}, "export { "+name+" as default } from %s;")},
+	})
+	return bundleOf(result), err
+}
+
 func (b *Bundler) build(ctx context.Context, plugins ...api.Plugin) (Bundle, error) {
 	result, err := b.run(ctx, api.BuildOptions{
 		EntryPoints: []string{"logic:all"},
@@ -66,15 +77,20 @@ func (b *Bundler) build(ctx context.Context, plugins ...api.Plugin) (Bundle, err
 		KeepNames:   true,
 		Plugins:     plugins,
 	})
-	var bundle Bundle
+	bundle := bundleOf(result)
+	bundle.Code = loadAtOnce(bundle.Code)
+	return bundle, err
+}
+
+func bundleOf(result api.BuildResult) (bundle Bundle) {
 	for _, file := range result.OutputFiles {
 		if strings.HasSuffix(file.Path, ".js.map") {
 			bundle.SourceMap = file.Contents
 		} else if strings.HasSuffix(file.Path, ".js") {
-			bundle.Code = loadAtOnce(string(file.Contents))
+			bundle.Code = string(file.Contents)
 		}
 	}
-	return bundle, err
+	return bundle
 }
 
 // loadAtOnce spares each task the promises with which import() defers a module that need not wait.

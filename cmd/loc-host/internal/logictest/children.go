@@ -2,7 +2,6 @@ package logictest
 
 import (
 	"context"
-	"time"
 
 	"github.com/loc-host/loc-host/agents/mock"
 	"github.com/loc-host/loc-host/engine"
@@ -22,7 +21,7 @@ func readAnswer(value argument.Value) mock.Process {
 	return answer
 }
 
-// findChild gives the mocks the real processes beside the one under test. They get its variables, and their pauses take no time.
+// findChild gives the mocks the real processes beside the one under test. They get its variables.
 func (s *step) findChild(tested *process, variables map[string]string) func(context.Context, string) (mock.Process, error) {
 	return func(_ context.Context, name string) (mock.Process, error) {
 		found, err := tested.workspace.Callee(s.processes.ctx, name)
@@ -43,6 +42,5 @@ type child struct {
 
 func (c child) Run(ctx context.Context, input engine.Input) (*engine.Task, error) {
 	input.Variables = c.variables
-	input.Sleep = func(context.Context, time.Duration) error { return nil }
 	return c.process.Run(ctx, input)
 }

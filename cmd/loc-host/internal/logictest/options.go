@@ -18,17 +18,20 @@ type options struct {
 	input   engine.Input
 	timeout time.Duration
 	mocks   mock.Options
+	resume  *resumption // nil for a new task
 }
 
 func readOptions(raw json.RawMessage, variables map[string]string, tasks *keptTasks) (options, error) {
 	given := argument.New("options", raw).Object(
 		"body", "method", "path", "query", "headers", "params", "event", "input", "variables", "error", "timeout",
-		"session", "localStorage", "database", "http", "files", "events", "processes", "fail", "after")
+		"session", "localStorage", "database", "http", "files", "events", "processes", "fail", "after", "resume")
 	o := options{input: readPayload(given), timeout: readTime(given.Get("timeout")), mocks: readMocks(given)}
 	o.input.Error, o.input.Variables = readError(given.Get("error")), map[string]string{}
 	maps.Copy(o.input.Variables, variables)
 	maps.Copy(o.input.Variables, readMap(given.Get("variables"), readScalar))
-	o.mocks.After = readAfter(given.Get("after"), tasks)
+	after := readAfter(given.Get("after"), tasks)
+	o.mocks.After = after.mocks
+	o.resume = readResume(given, after)
 	return o, given.Err()
 }
 
@@ -80,18 +83,18 @@ func readError(value argument.Value) *engine.Error {
 	return err
 }
 
-func readAfter(value argument.Value, tasks *keptTasks) *mock.Mocks {
+func readAfter(value argument.Value, tasks *keptTasks) keptTask {
 	if value.IsMissing() {
-		return nil
+		return keptTask{}
 	}
 	var id int
 	if !readMarked(value, "$task", &id) {
 		value.Fail("must be what runProcess or runLogic gave, once awaited")
-		return nil
+		return keptTask{}
 	}
 	kept, err := tasks.get(id)
 	if err != nil {
 		value.Fail("cannot be used: %v", err)
 	}
-	return kept.mocks
+	return kept
 }

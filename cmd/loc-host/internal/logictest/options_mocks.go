@@ -93,7 +93,7 @@ func readFailure(value argument.Value) mock.Failure {
 	if thrown := (struct{ Stack string }{}); json.Unmarshal(value.JSON(), &thrown) == nil && thrown.Stack != "" {
 		return mock.Failure{Err: readAgentError(value)}
 	}
-	given := value.Object("message", "name", "code", "operation", "connection", "match", "skip", "times")
+	given := value.Object("message", "name", "code", "inDoubt", "operation", "connection", "match", "skip", "times")
 	return mock.Failure{
 		Operation: given.Get("operation").Text(), Connection: given.Get("connection").Text(), Match: readPattern(given.Get("match")),
 		Skip: int(given.Get("skip").Count(0)), Times: readTimes(given), Err: readAgentError(value, "operation", "connection", "match", "skip", "times"),
@@ -109,6 +109,8 @@ func readAgentError(value argument.Value, otherKeys ...string) *agent.Error {
 			err.Err = errors.New(member.Text())
 		case key == "name":
 			err.Name = member.Text()
+		case key == "inDoubt":
+			err.Fields = append(err.Fields, agent.Field{Key: key, Value: readFlag(member)})
 		case key != "stack" && !slices.Contains(otherKeys, key):
 			err.Fields = append(err.Fields, agent.Field{Key: key, Value: readValue(member)})
 		}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/loc-host/loc-host/agents/mock"
 	"github.com/loc-host/loc-host/engine"
@@ -34,18 +35,24 @@ func (s *step) runTask(ctx context.Context, call *agent.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.resume != nil {
+		if err := options.resume.goOn(process.Process, &options); err != nil {
+			return nil, err
+		}
+	}
 	options.mocks.Real = process.real
 	options.mocks.FindProcess = s.findChild(process, options.input.Variables)
 	mocks, err := mock.New(ctx, options.mocks)
 	if err != nil {
 		return nil, err
 	}
-	id := s.tasks.keep(keptTask{mocks, process.real})
+	id := s.tasks.keep(keptTask{mocks: mocks, real: process.real, input: options.input})
 
 	task, err := options.run(ctx, process.Process, mocks)
 	if err != nil {
 		return nil, err
 	}
+	s.tasks.ended(id, task)
 	s.note(func(evidence *Failure) {
 		*evidence = Failure{Task: task, TaskCode: process.Code, GivenError: options.input.Error != nil}
 	})
@@ -62,6 +69,7 @@ func (o options) run(ctx context.Context, process *engine.Process, mocks *mock.M
 		defer cancel()
 	}
 	o.input.Agents = mocks.Agents()
+	o.input.Sleep = mocks.Sleep
 	return process.Run(ctx, o.input)
 }
 
@@ -71,6 +79,10 @@ func leftIn(mocks *mock.Mocks) agent.Fields {
 	for _, kind := range mock.Kinds() {
 		calls = append(calls, agent.Field{Key: kind.Key, Value: callList(mocks.Calls(kind.Agent))})
 	}
+	pauses := []any{}
+	for _, pause := range mocks.Pauses() {
+		pauses = append(pauses, float64(pause.Round(time.Microsecond).Microseconds())/1000)
+	}
 	same := func(value any) any { return value }
 	return agent.Fields{
 		{Key: "session", Value: object(mocks.Session(), same)},
@@ -79,6 +91,7 @@ func leftIn(mocks *mock.Mocks) agent.Fields {
 		{Key: "files", Value: object(mocks.Files(), func(files map[string][]byte) any { return object(files, mock.Readable) })},
 		{Key: "mail", Value: append([]mock.Mail{}, mocks.Mail()...)},
 		{Key: "enqueued", Value: append([]mock.Work{}, mocks.Enqueued()...)},
+		{Key: "pauses", Value: pauses},
 		{Key: "calls", Value: calls},
 	}
 }
@@ -115,6 +128,8 @@ type keptTasks struct {
 type keptTask struct {
 	mocks *mock.Mocks // nil once they are closed
 	real  mock.Real
+	input engine.Input
+	task  *engine.Task // nil until it has ended
 }
 
 func (k *keptTasks) keep(task keptTask) (id int) {
@@ -122,6 +137,14 @@ func (k *keptTasks) keep(task keptTask) (id int) {
 	defer k.mu.Unlock()
 	k.kept = append(k.kept, task)
 	return len(k.kept) - 1
+}
+
+func (k *keptTasks) ended(id int, task *engine.Task) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.kept[id].mocks != nil {
+		k.kept[id].task = task
+	}
 }
 
 func (k *keptTasks) get(id int) (keptTask, error) {

@@ -1,17 +1,15 @@
-package bundle
+// Package literal reads an exported value from its source, without running anything.
+package literal
 
 import (
-	"context"
-	"path/filepath"
 	"regexp"
-	"strings"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
 	"github.com/dop251/goja/token"
-	"github.com/evanw/esbuild/pkg/api"
 	"github.com/go-sourcemap/sourcemap"
 
+	"github.com/loc-host/loc-host/engine/internal/bundle"
 	"github.com/loc-host/loc-host/internal/problem"
 )
 
@@ -44,38 +42,22 @@ const (
 	Array
 )
 
-// Export reads one of a file's exports without running anything, also if another file declares it.
-func (b *Bundler) Export(ctx context.Context, file, name string) Literal {
-	result, err := b.run(ctx, api.BuildOptions{
-		EntryPoints: []string{"logic:0"},
-		Outfile:     filepath.Join(b.dir, "[export].js"),
-		Sourcemap:   api.SourceMapExternal,
-		Plugins:     []api.Plugin{entryPlugin(b.dir, []string{file}, "export { "+name+" as $wanted } from %s;")},
-	})
-	if err != nil {
-		return Literal{Value: Computed} // Inspect reports why it does not build
-	}
-	reader := literalReader{file: file}
-	for _, output := range result.OutputFiles {
-		if strings.HasSuffix(output.Path, ".js.map") {
-			reader.sourceMap = output.Contents
-		} else if strings.HasSuffix(output.Path, ".js") {
-			reader.code = string(output.Contents)
-		}
-	}
-	return reader.wanted()
+// Read reads what [bundle.Bundler.BuildExport] has made of an export of a file.
+func Read(built bundle.Bundle, file string) Literal {
+	r := reader{file: file, code: built.Code, sourceMap: built.SourceMap}
+	return r.wanted()
 }
 
-// A literalReader reads a bundle. esbuild starts each top-level statement of one on a line of its own, with no indent.
-type literalReader struct {
+// A reader reads a bundle. esbuild starts each top-level statement of one on a line of its own, with no indent.
+type reader struct {
 	file      string
 	code      string
 	sourceMap []byte
 	start     int // of the statement that is being read
 }
 
-func (r *literalReader) wanted() Literal {
-	exported := regexp.MustCompile(`(?m)^  ([\w$]+) as \$wanted$`).FindStringSubmatch(r.code)
+func (r *reader) wanted() Literal {
+	exported := regexp.MustCompile(`(?m)^  ([\w$]+) as default$`).FindStringSubmatch(r.code)
 	if exported == nil {
 		return Literal{Value: Computed}
 	}
@@ -93,7 +75,7 @@ func (r *literalReader) wanted() Literal {
 }
 
 // initializer parses the declaration alone, as the parser knows no modules. It gives nil if it cannot.
-func (r *literalReader) initializer() ast.Expression {
+func (r *reader) initializer() ast.Expression {
 	end := regexp.MustCompile(`(?m)^\S.*;$`).FindStringIndex(r.code[r.start:])
 	if end == nil {
 		return nil
@@ -105,7 +87,7 @@ func (r *literalReader) initializer() ast.Expression {
 	return program.Body[0].(*ast.VariableStatement).List[0].Initializer
 }
 
-func (r *literalReader) value(expression ast.Expression) any {
+func (r *reader) value(expression ast.Expression) any {
 	switch expression := expression.(type) {
 	case *ast.NumberLiteral:
 		return number(expression)
@@ -139,7 +121,7 @@ func number(literal *ast.NumberLiteral) any {
 	return Computed
 }
 
-func (r *literalReader) object(literal *ast.ObjectLiteral) Object {
+func (r *reader) object(literal *ast.ObjectLiteral) Object {
 	object := Object{Members: map[string]Literal{}}
 	for _, property := range literal.Value {
 		key, value, ok := r.member(property)
@@ -157,7 +139,7 @@ func (r *literalReader) object(literal *ast.ObjectLiteral) Object {
 }
 
 // member is not ok for a spread or a computed key.
-func (r *literalReader) member(property ast.Property) (key string, value any, ok bool) {
+func (r *reader) member(property ast.Property) (key string, value any, ok bool) {
 	switch property := property.(type) {
 	case *ast.PropertyShort:
 		return property.Name.Name.String(), Computed, true
@@ -175,14 +157,14 @@ func (r *literalReader) member(property ast.Property) (key string, value any, ok
 }
 
 // place leads from an offset in the bundle back to the user's file.
-func (r *literalReader) place(offset int) problem.Problem {
+func (r *reader) place(offset int) problem.Problem {
 	consumer, err := sourcemap.Parse("", r.sourceMap)
 	if err != nil {
 		return problem.Problem{File: r.file}
 	}
 	generated := problem.At("", r.code, offset)
 	module, _, line, column, _ := consumer.Source(generated.Line, generated.Column-1)
-	file, ok := UserFile(module)
+	file, ok := bundle.UserFile(module)
 	if !ok || line == 0 {
 		return problem.Problem{File: r.file}
 	}
