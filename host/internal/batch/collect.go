@@ -12,18 +12,25 @@ import (
 
 // collect takes in the workers' reports, and makes ready again what their chunks have left undone.
 func (d *distributor) collect(ctx context.Context) error {
+	const checkEvery = 500 * time.Millisecond
+	if time.Since(d.checked) > checkEvery {
+		if err := d.offer.EndAbandoned(ctx); err != nil {
+			return err
+		}
+		d.checked = time.Now()
+	}
 	ends, err := d.offer.Collect(ctx, d.takeReport)
 	if err != nil {
 		return err
 	}
-	lost := 0
+	lost := map[string]int{} // inputs, by worker
 	for _, end := range ends {
 		p := d.parcels[end.Chunk]
 		if p == nil {
 			continue // it is an earlier run's
 		}
 		if end.Lost {
-			lost += len(p.jobs())
+			lost[end.Worker] += len(p.jobs())
 			if err := d.countLoss(p); err != nil {
 				return err
 			}
@@ -31,8 +38,8 @@ func (d *distributor) collect(ctx context.Context) error {
 		d.lanes.release(p, 0)
 		delete(d.parcels, end.Chunk)
 	}
-	if lost > 0 {
-		d.Observer.Note(fmt.Sprintf("a worker has fallen silent, so its inputs (%d) are handed out again", lost))
+	for worker, inputs := range lost {
+		d.Observer.Note(fmt.Sprintf("the worker on %s has fallen silent, so its inputs (%d) are taken back", worker, inputs))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/loc-host/loc-host/host/internal/batch/ledger"
@@ -40,6 +41,8 @@ type distributor struct {
 	// pace is about how long an input takes, or 0 before the first has ended.
 	pace  time.Duration
 	staff staff
+	// checked is when it last looked for lost workers.
+	checked time.Time
 }
 
 const (
@@ -61,21 +64,21 @@ func newDistributor(b *Batch, folder *ledger.Folder, source *unfinished, total i
 
 // run gives nil when every input has its outcome.
 func (d *distributor) run(ctx context.Context) error {
-	resign, err := d.Distribution.Queue.Lead(ctx)
-	if err != nil {
-		return err
-	}
+	var leader sync.WaitGroup
+	defer leader.Wait()
+	leading, resign := context.WithCancel(context.WithoutCancel(ctx))
 	defer resign()
+	leader.Go(func() { d.Distribution.Queue.Lead(leading) })
 	if err := d.takeOver(ctx); err != nil {
 		return err
 	}
-	err = d.publish(ctx)
+	err := d.publish(ctx)
 	for err == nil && (d.source != nil || len(d.pending) > 0) {
 		if err = d.turn(ctx); err == nil && !pause.For(ctx, lookAgain) {
 			err = context.Cause(ctx)
 		}
 	}
-	return cmp.Or(d.leave(context.WithoutCancel(ctx), err != nil && d.Dir != ""), err)
+	return cmp.Or(d.leave(context.WithoutCancel(ctx)), err)
 }
 
 // takeOver collects what workers have done for an earlier run, which may have had other code or flags.
@@ -90,11 +93,7 @@ func (d *distributor) takeOver(ctx context.Context) error {
 	}
 	if id := d.folder.Offer(); id != "" {
 		d.offer = d.Distribution.Queue.Offer(id)
-		// A silent worker may be alive, and running an input that this run would hand out again.
-		if _, err := d.withdraw(ctx, func(left queue.Left) bool { return left.Chunks == 0 }); err != nil {
-			return err
-		}
-		if err := d.forget(ctx); err != nil {
+		if err := d.leave(ctx); err != nil {
 			return err
 		}
 	}
@@ -119,39 +118,27 @@ func (d *distributor) publish(ctx context.Context) error {
 	return d.offer.Publish(ctx)
 }
 
-// leave lets the running inputs finish, but does not wait for silent workers. If the run may be
-// resumed, their chunks stay in the database for it.
-func (d *distributor) leave(ctx context.Context, resumable bool) error {
-	left, err := d.withdraw(ctx, func(left queue.Left) bool { return left.Chunks == left.Silent })
-	if err != nil {
-		return err
-	}
-	if left.Silent > 0 && resumable {
-		d.Observer.Note("a worker has fallen silent, so its inputs are left for --resume, which needs --distribute")
-		return nil
-	}
-	return d.forget(ctx)
-}
-
-// withdraw takes back what has not started, and collects outcomes until it has waited enough.
-func (d *distributor) withdraw(ctx context.Context, enough func(queue.Left) bool) (queue.Left, error) {
+// leave takes back what has not started, and collects the outcomes of the rest, or waits until their workers are lost.
+func (d *distributor) leave(ctx context.Context) error {
 	const patience = 2 * time.Second
-	for since, said := time.Now(), ""; ; pause.For(ctx, lookAgain) {
+	since := time.Now()
+	said := false
+	for {
 		left, err := d.offer.Withdraw(ctx)
-		if err == nil {
-			err = d.collect(ctx)
+		if err != nil {
+			return err
 		}
-		if err != nil || enough(left) {
-			return left, err
+		if err := d.collect(ctx); err != nil {
+			return err
 		}
-		why := "waiting for the inputs that workers are running"
-		if left.Chunks == left.Silent {
-			why = "waiting for the inputs of a worker that has fallen silent, which takes their time limit and up to a minute more"
+		if left == 0 {
+			return d.forget(ctx)
 		}
-		if why != said && time.Since(since) > patience {
-			d.Observer.Note(why)
-			said = why
+		if !said && time.Since(since) > patience {
+			d.Observer.Note("waiting for the inputs that workers are running")
+			said = true
 		}
+		pause.For(ctx, lookAgain)
 	}
 }
 
@@ -233,7 +220,7 @@ func (d *distributor) handOut(ctx context.Context, count, size int) error {
 	if chunks == nil {
 		return nil
 	}
-	return d.offer.Add(ctx, d.chunks-int64(len(chunks))+1, chunks, d.Process.Timeout())
+	return d.offer.Add(ctx, d.chunks-int64(len(chunks))+1, chunks)
 }
 
 // pack counts a parcel's inputs as started, since a worker may run them whatever becomes of this process.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/host/internal/batch/inputs"
 	"github.com/loc-host/loc-host/host/internal/batch/ledger"
 	"github.com/loc-host/loc-host/host/internal/pause"
@@ -56,6 +57,8 @@ type worklist struct {
 	runner  *runner.Runner
 	process *engine.Process
 	retries int
+	// writes, which may be nil, is asked before each write.
+	writes agent.WriteLog
 }
 
 // An ending is what has come of a job's tries.
@@ -70,6 +73,7 @@ var jsonHeader = http.Header{"Content-Type": {"application/json"}}
 // run gives a job its tries. It gives false if ctx ended between two, or if goOn did not allow the next.
 func (w worklist) run(ctx context.Context, j job, goOn func() bool) (end ending, ok bool) {
 	input := engine.Input{Body: j.Body, Header: jsonHeader, Item: &engine.Item{Index: j.index, Key: j.Key}}
+	input.Writes = w.writes
 	retries := runner.Retries{Times: w.retries, FirstPause: 100 * time.Millisecond, MaxPause: 10 * time.Second}
 	for tries := 1; ; tries++ {
 		line, task := runTask(ctx, w.runner, w.process, j.index, input)

@@ -12,7 +12,7 @@ import (
 )
 
 // protocol is the version of what this file describes. A worker takes only batches with its own.
-const protocol = 1
+const protocol = 2
 
 // terms are all that a worker takes from a batch, beside its inputs.
 type terms struct {

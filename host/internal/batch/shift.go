@@ -3,9 +3,11 @@ package batch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
+	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/host/internal/batch/inputs"
 	"github.com/loc-host/loc-host/host/internal/pause"
 	"github.com/loc-host/loc-host/host/internal/queue"
@@ -41,16 +43,17 @@ const (
 
 func (s *shift) run(ctx context.Context) error {
 	s.sent = time.Now()
-	data, err := s.chunk.Inputs(s.saving)
-	if err != nil {
+	data, err := s.chunk.Claim(s.saving)
+	if err != nil || data == nil {
 		return err
 	}
 	c, err := decode[chunk](data)
 	if err != nil {
-		return err
+		return errors.Join(err, s.chunk.Abandon(s.saving))
 	}
 	s.items = c.Items
-	if release, ok := s.slots.take(ctx, c.Alone, func() { s.isHeld() }); ok {
+	s.worklist.writes = heldWrites{s.chunk}
+	if release, ok := s.slots.take(ctx, c.Alone); ok {
 		defer release()
 		s.runItems(ctx)
 	}
@@ -60,8 +63,9 @@ func (s *shift) run(ctx context.Context) error {
 func (s *shift) end() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.running = 0; s.err != nil {
-		return s.err
+	s.running = 0
+	if s.err != nil {
+		return errors.Join(s.err, s.chunk.Abandon(s.saving))
 	}
 	return s.chunk.End(s.saving, s.unsent.encode())
 }
@@ -130,15 +134,24 @@ func (s *shift) finish(end ending, took time.Duration) {
 	}
 }
 
-// isHeld gives a sign of life if one is due, and tells whether the chunk is still this worker's. It comes
-// before each try, so that no input is ever running on two workers.
+// isHeld waits until the worker's lease is sure, and tells whether the chunk is still this worker's. It comes
+// before each try.
 func (s *shift) isHeld() bool {
+	err := s.chunk.Hold(s.saving)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.err == nil && !s.chunk.IsFresh() {
-		s.send()
-	}
+	s.err = cmp.Or(s.err, err)
 	return s.err == nil
+}
+
+// heldWrites keeps a task from writing while another worker may have its input.
+type heldWrites struct{ chunk *queue.Chunk }
+
+func (w heldWrites) BeginWrite(ctx context.Context) (func(agent.Outcome), error) {
+	if err := w.chunk.Hold(ctx); err != nil {
+		return nil, err
+	}
+	return func(agent.Outcome) {}, nil
 }
 
 // handBack gives up the inputs that have not started, without waiting for the one that is running.

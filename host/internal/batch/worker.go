@@ -30,14 +30,14 @@ type Worker struct {
 	Info, Note func(string)
 
 	slots *slots
-	stop  context.CancelCauseFunc
+	// stopping is closed when the worker is asked to stop.
+	stopping <-chan struct{}
 }
 
 // Run works until ctx ends. It then hands back what it has not started, lets the
 // running inputs finish, and gives the cause.
 func (w *Worker) Run(ctx context.Context) error {
-	ctx, w.stop = context.WithCancelCause(ctx)
-	defer w.stop(nil)
+	w.stopping = ctx.Done()
 	w.slots = newSlots(w.Parallel)
 
 	var all sync.WaitGroup
@@ -77,43 +77,45 @@ func (w *Worker) follow(ctx context.Context, all *sync.WaitGroup) {
 }
 
 func (w *Worker) join(ctx context.Context, offer queue.Offer) {
-	seat := offer.Seat()
-	defer seat.Vacate(ctx)
-	settings, err := seat.Ask(ctx)
+	member := offer.Join()
+	defer member.Leave(ctx)
+	settings, err := member.Ask(ctx)
 	if err != nil {
 		return // as ctx has ended
 	}
 	list, err := w.accept(settings)
 	if err != nil {
 		w.Note(err.Error())
-		seat.Refuse(ctx)
+		member.Refuse(ctx)
 		return
 	}
 	w.Info("working on a batch of " + list.process.Identity().Name)
-	w.work(ctx, offer, seat, list)
+	w.work(ctx, offer, member, list)
 }
 
-func (w *Worker) work(ctx context.Context, offer queue.Offer, seat queue.Seat, list worklist) {
+func (w *Worker) work(ctx context.Context, offer queue.Offer, member queue.Member, list worklist) {
 	var attending sync.WaitGroup
 	defer attending.Wait()
 	saving, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	attending.Go(func() {
-		seat.Work(ctx, w.Parallel)
-		// A worker that is leaving waits for the database only as long as its results could still count.
-		leaving, cancel := context.WithTimeout(saving, list.process.Timeout()+time.Minute)
-		defer cancel()
-		seat.Finish(leaving)
-		giveUp()
+		member.Work(ctx, w.Parallel)
+		member.Finish(saving)
 	})
-	err := offer.Take(ctx, w.Parallel, func(c *queue.Chunk) {
+	attending.Go(func() {
+		// A worker that is stopping does not wait for the database for ever. The end of its lease frees its chunks.
+		select {
+		case <-w.stopping:
+			pause.For(saving, list.process.Timeout()+time.Minute)
+			giveUp()
+		case <-saving.Done():
+		}
+	})
+	offer.Take(ctx, w.Parallel, func(c *queue.Chunk) {
 		if err := (&shift{Worker: w, worklist: list, chunk: c, saving: saving}).run(ctx); err != nil {
 			w.Note(err.Error())
 		}
 	})
-	if err != nil && ctx.Err() == nil {
-		w.stop(err)
-	}
 }
 
 // accept gives this worker's code with a batch's settings.
@@ -125,7 +127,8 @@ func (w *Worker) accept(settings []byte) (worklist, error) {
 	for _, process := range w.Processes {
 		if process.Digest() == t.Code {
 			process, err := w.Host(t.MaxPayload).Configure(process, t.Settings)
-			return worklist{&runner.Runner{Variables: t.Variables, OnLog: w.OnLog, Children: w.Children}, process, t.Retries}, err
+			tasks := &runner.Runner{Variables: t.Variables, OnLog: w.OnLog, Children: w.Children}
+			return worklist{runner: tasks, process: process, retries: t.Retries}, err
 		}
 	}
 	why := fmt.Sprintf("this worker has no process %q, nor its code under another name", t.Settings.Name)

@@ -2,34 +2,37 @@ package queue
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/rivertype"
 
+	"github.com/loc-host/loc-host/host/internal/lease"
 	"github.com/loc-host/loc-host/host/internal/state"
 )
 
 // Batches carries chunks of inputs from batches to workers, and reports on them back, through a
 // PostgreSQL state. It knows the meaning of neither.
 //
-// A chunk is a River job with one attempt, so no two workers ever hold the same. What a chunk leaves
-// undone, its batch hands out in new ones. Methods wait for a database that is away, until ctx ends.
+// A River job brings a chunk to a worker, which takes it under its lease. A chunk is taken only once, so no
+// two workers ever hold the same. What it leaves undone, its batch hands out in new ones.
+// Methods wait for a database that is away, until ctx ends.
 type Batches struct {
-	db       *state.DB
-	pool     *sql.DB
-	driver   riverdriver.Driver[*sql.Tx]
-	inserter *river.Client[*sql.Tx]
-	node     string
+	db    *state.DB
+	pool  *sql.DB
+	river *river.Client[*sql.Tx] // works on no jobs
+	node  *lease.Node
+	// name tells people which worker this is.
+	name     string
 	warnings warnings
 }
 
 const (
-	// recently is true of a batch or a worker that is alive. Each gives a sign of life every second.
+	// recently is true of a batch or a worker that is alive. Each has a heartbeat every second.
 	recently = `seen > now() - interval '10 seconds'`
 	// longAgo is true of a batch that nobody is going to resume.
 	longAgo = `seen < now() - interval '7 days'`
@@ -37,15 +40,15 @@ const (
 
 // OpenBatches joins the batches of a state as a new node.
 func OpenBatches(ctx context.Context, db *state.DB, warn func(error)) (_ *Batches, err error) {
-	b := &Batches{db: db, node: rand.Text()}
+	machine, _ := os.Hostname() // A name without it still has the pid.
+	b := &Batches{db: db, name: fmt.Sprintf("%s (pid %d)", machine, os.Getpid())}
 	b.warnings.report = warn
 	if b.pool, err = db.OpenWriter(); err != nil {
 		return nil, err
 	}
-	b.driver = newDriver(db, b.pool)
-	err = prepare(ctx, db, b.driver, &b.warnings)
+	b.river, err = openRiver(ctx, db, b.pool, &b.warnings)
 	if err == nil {
-		b.inserter, err = river.NewClient(leanDriver{b.driver, nil}, &river.Config{Logger: b.warnings.logger()})
+		b.node, err = lease.Join(ctx, db, lease.Options{Warn: warn})
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the queue: %w", err), b.pool.Close())
@@ -54,25 +57,42 @@ func OpenBatches(ctx context.Context, db *state.DB, warn func(error)) (_ *Batche
 }
 
 // Close follows the end of all other calls.
-func (b *Batches) Close() { _ = b.pool.Close() }
-
-// Sweep deletes the batches that were cut off long ago.
-func (b *Batches) Sweep(ctx context.Context) error { return b.delete(ctx, longAgo) }
-
-func (b *Batches) delete(ctx context.Context, which string, args ...any) error {
-	return b.exec(ctx, "deleting a batch", `
-		WITH gone AS (DELETE FROM batches WHERE `+which+` RETURNING id),
-		jobs AS (DELETE FROM river_job WHERE id IN (SELECT job FROM batch_chunks WHERE batch IN (SELECT id FROM gone)))
-		DELETE FROM batch_reports WHERE batch IN (SELECT id FROM gone)`, args...)
+func (b *Batches) Close() {
+	_ = b.node.Close()
+	_ = b.pool.Close()
 }
 
-// start starts a River client that works on one queue, and gives the function that waits for its end.
-func (b *Batches) start(ctx context.Context, config *river.Config) (stop func(), err error) {
-	client, err := river.NewClient(leanDriver{b.driver, newBell()}, config)
-	if err == nil {
-		err = b.warnings.persist(ctx, "starting", func() error { return client.Start(context.WithoutCancel(ctx)) })
+// Sweep deletes the batches that were cut off long ago.
+func (b *Batches) Sweep(ctx context.Context) error {
+	old, err := list(ctx, b, "looking for old batches", only[string], `SELECT id FROM batches WHERE `+longAgo)
+	if err != nil {
+		return err
 	}
-	return func() { _ = client.Stop(context.Background()) }, err // it fails only if its context ends
+	for _, id := range old {
+		if err := b.Offer(id).Delete(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deleteJobs empties a queue. River deletes no running job, so those are cancelled, for its leader to clear away.
+func (b *Batches) deleteJobs(ctx context.Context, queue string) error {
+	running, err := runningJobs(ctx, b.river, river.NewJobListParams().Queues(queue))
+	if err != nil {
+		return err
+	}
+	for _, job := range running {
+		if _, err := b.river.JobCancel(ctx, job.ID); err != nil && !errors.Is(err, rivertype.ErrNotFound) {
+			return err
+		}
+	}
+	for {
+		deleted, err := b.river.JobDeleteMany(ctx, river.NewJobDeleteManyParams().Queues(queue).First(jobsPerPage))
+		if err != nil || len(deleted.Jobs) < jobsPerPage {
+			return err
+		}
+	}
 }
 
 // persist repeats a step that may be done twice. It gives up a try on a connection that has gone silent.

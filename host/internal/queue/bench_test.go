@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/internal/testkit/must"
 )
 
@@ -13,9 +14,9 @@ import (
 func BenchmarkStart(b *testing.B) {
 	h := newHost(b, b.TempDir())
 	started := make(chan time.Duration)
-	h.Run = func(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
-		started <- time.Since(e.Created)
-		return complete(ctx, e, process, id)
+	h.Run = func(ctx context.Context, job runner.Job) execution.Record {
+		started <- time.Since(job.Execution.Created)
+		return complete(ctx, job)
 	}
 	q := h.start()
 	var total time.Duration

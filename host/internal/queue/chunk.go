@@ -5,16 +5,18 @@ import (
 	"database/sql"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
+
+	"github.com/loc-host/loc-host/host/internal/lease"
+	"github.com/loc-host/loc-host/host/internal/pause"
 )
 
 // chunkArgs name a chunk within the batch that its queue is named after.
 type chunkArgs struct {
 	Number int64 `json:"number"`
-	// Timeout is that of the batch's tasks.
-	Timeout time.Duration `json:"timeout"`
 }
 
 func (chunkArgs) Kind() string { return "chunk" }
@@ -26,9 +28,9 @@ type chunkWorker struct {
 	work func(*river.Job[chunkArgs])
 }
 
-func (*chunkWorker) Timeout(job *river.Job[chunkArgs]) time.Duration { return job.Args.Timeout + grace }
+// NextRetry is for a job that River has rescued. No job fails.
+func (*chunkWorker) NextRetry(*river.Job[chunkArgs]) time.Time { return time.Now() }
 
-// Work leaves River nothing to record: the chunk's last report deletes its job.
 func (w *chunkWorker) Work(_ context.Context, job *river.Job[chunkArgs]) error {
 	w.work(job)
 	return nil
@@ -40,58 +42,68 @@ func (b *Batches) Offered(ctx context.Context) ([]string, error) {
 }
 
 // Take calls work on up to slots of the batch's chunks at once, until ctx ends and the calls have returned.
-func (o Offer) Take(ctx context.Context, slots int, work func(*Chunk)) error {
+func (o Offer) Take(ctx context.Context, slots int, work func(*Chunk)) {
 	const poll = 25 * time.Millisecond
 	b := o.batches
-	config := newConfig(b.node, &b.warnings, &worker{}, &chunkWorker{work: func(job *river.Job[chunkArgs]) {
-		work(&Chunk{batches: b, batch: o.id, number: job.Args.Number, job: job.ID})
-	}})
-	config.LeaderElectionDisabled = true
-	config.Queues = map[string]river.QueueConfig{queueOf(o.id): {MaxWorkers: slots, FetchPollInterval: poll}}
-	stop, err := b.start(ctx, config)
-	if err == nil {
-		<-ctx.Done()
+	var clients sync.WaitGroup
+	defer clients.Wait()
+	// A client's id names its lease, so each lease has its own.
+	for ctx.Err() == nil {
+		held := b.node.Lease()
+		config := newConfig(held, &b.warnings, &worker{}, &chunkWorker{work: func(job *river.Job[chunkArgs]) {
+			work(&Chunk{batches: b, batch: o.id, number: job.Args.Number, attempt: job.Attempt, lease: held})
+		}})
+		config.LeaderElectionDisabled = true
+		config.Queues = map[string]river.QueueConfig{queueOf(o.id): {MaxWorkers: slots, FetchPollInterval: poll}}
+		fetching, stop := context.WithCancel(ctx)
+		clients.Go(func() { runClient(fetching, b.db, b.pool, config, &b.warnings) })
+		select {
+		case <-held.Lost():
+		case <-ctx.Done():
+		}
 		stop()
+		for b.node.Lease() == held && pause.For(ctx, poll) {
+		}
 	}
-	return err
 }
 
-// A Chunk is one that this node has taken. Its calls must not overlap.
+// A Chunk is one that has been brought to this node. Its calls must not overlap, except those of Hold.
 type Chunk struct {
-	job             int64
-	batches         *Batches
-	batch           string
-	number, reports int64
-	signed          time.Time // no later than the last sign of life
+	batches *Batches
+	batch   string
+	number  int64
+	attempt int
+	lease   *lease.Lease
+	reports int64
 }
 
 // errLost means that a chunk is no longer this node's.
 var errLost = errors.New("this worker was silent for too long, so its inputs have been given to another")
 
-// Inputs gives what the chunk was added with.
-func (c *Chunk) Inputs(ctx context.Context) ([]byte, error) {
-	inputs, err := c.batches.bytes(ctx, "reading inputs", `SELECT inputs FROM batch_chunks WHERE batch = $1 AND number = $2`, c.batch, c.number)
-	if err == nil && inputs == nil {
-		err = errLost
-	}
-	return inputs, err
+// Claim makes the chunk this node's, which then has to end it, and gives what it was added with. It gives nil
+// if the chunk has been withdrawn, or is another's.
+func (c *Chunk) Claim(ctx context.Context) ([]byte, error) {
+	return c.batches.bytes(ctx, "reading inputs", `
+		UPDATE batch_chunks SET state = 'taken', lease = $3, attempt = $4, worker = $5
+		WHERE batch = $1 AND number = $2 AND (state = 'offered' OR state = 'taken' AND lease = $3 AND attempt = $4)
+		RETURNING inputs`, c.batch, c.number, c.lease.ID(), c.attempt, c.batches.name)
 }
 
-// signEvery is how often a chunk needs a sign of life. River has none for a job, so a report moves the
-// time from which its rescuer counts.
-const signEvery = time.Second
+// Hold returns nil once no other worker can have the chunk's inputs, which is at once while the lease is being renewed.
+func (c *Chunk) Hold(ctx context.Context) error {
+	err := c.lease.Hold(ctx)
+	if errors.Is(err, lease.ErrLost) {
+		return errLost
+	}
+	return err
+}
 
-// IsFresh tells that the chunk will stay this node's for its batch's timeout and more, even if no
-// report follows. A report makes it so.
-func (c *Chunk) IsFresh() bool { return time.Since(c.signed) < signEvery }
+// stillHeld asks for the lease too, so that a task which has failed for its loss does not count.
+const stillHeld = `WHERE batch = $1 AND number = $2 AND state = 'taken' AND EXISTS (SELECT FROM leases WHERE id = lease)`
 
 // Report returns once a report is durable.
 func (c *Chunk) Report(ctx context.Context, report []byte) error {
-	hold := `SELECT id FROM river_job ` + stillHeld + ` FOR SHARE` // which is cheaper
-	if !c.IsFresh() {
-		hold, c.signed = `UPDATE river_job SET attempted_at = now() `+stillHeld+` RETURNING id`, time.Now()
-	}
-	held, err := c.report(ctx, hold, report)
+	held, err := c.report(ctx, `SELECT number FROM batch_chunks `+stillHeld+` FOR SHARE`, report)
 	if err == nil && !held {
 		return errLost
 	}
@@ -100,20 +112,23 @@ func (c *Chunk) Report(ctx context.Context, report []byte) error {
 
 // End makes the last report, unless the chunk is lost.
 func (c *Chunk) End(ctx context.Context, report []byte) error {
-	_, err := c.report(ctx, `DELETE FROM river_job `+stillHeld+` RETURNING id`, report)
+	_, err := c.report(ctx, `UPDATE batch_chunks SET state = 'ended' `+stillHeld+` RETURNING number`, report)
 	return err
 }
 
-const stillHeld = `WHERE id = $1 AND state = 'running'`
+// Abandon ends a chunk that this node cannot go on with, as if the node had been lost.
+func (c *Chunk) Abandon(ctx context.Context) error {
+	return c.batches.exec(ctx, "giving up inputs", `UPDATE batch_chunks SET state = 'lost' `+stillHeld, c.batch, c.number)
+}
 
-// report is one statement, so that the report counts exactly if the job had not been discarded.
+// report is one statement, so that the report counts exactly if the chunk was still this node's.
 func (c *Chunk) report(ctx context.Context, hold string, report []byte) (held bool, err error) {
 	c.reports++
 	err = c.batches.persist(ctx, "saving results", func(ctx context.Context) error {
 		return each(ctx, c.batches.pool, func(rows *sql.Rows) error { return rows.Scan(&held) }, `
 			WITH held AS (`+hold+`),
-			saved AS (INSERT INTO batch_reports SELECT $2, $3, $4, $5 FROM held ON CONFLICT DO NOTHING)
-			SELECT EXISTS (SELECT FROM held)`, c.job, c.batch, c.number, c.reports, report)
+			saved AS (INSERT INTO batch_reports SELECT $1, $2, $3, $4 FROM held ON CONFLICT DO NOTHING)
+			SELECT EXISTS (SELECT FROM held)`, c.batch, c.number, c.reports, report)
 	})
 	return held, err
 }

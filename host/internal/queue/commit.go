@@ -55,3 +55,8 @@ func (q *Queue) commit(ctx context.Context, changes []change) (split bool, err e
 	}
 	return true, tx.Commit()
 }
+
+// persistChange repeats a change to a task until it is durable, or ctx ends.
+func (q *Queue) persistChange(ctx context.Context, change change) error {
+	return q.warnings.persist(ctx, "storing a task's progress", func() error { return q.write(ctx, 0, change) })
+}

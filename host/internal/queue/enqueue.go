@@ -3,18 +3,30 @@ package queue
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/riverqueue/river"
 
 	"github.com/loc-host/loc-host/host/internal/execution"
 )
 
 // Enqueue returns once the execution is durable. It gives [ErrFull] if far too much is waiting.
 func (q *Queue) Enqueue(ctx context.Context, e *execution.Execution) error {
+	return q.enqueue(ctx, e, "")
+}
+
+// EnqueueWaiting is like [Queue.Enqueue] for an execution of one process whose task has begun, and is Waiting
+// with a durable checkpoint. The checkpoint becomes the queue's in the same commit.
+func (q *Queue) EnqueueWaiting(ctx context.Context, e *execution.Execution, taskID string) error {
+	if len(e.Processes) != 1 || taskID == "" {
+		return errors.New("a waiting execution needs exactly one process, and the id of its task")
+	}
+	return q.enqueue(ctx, e, taskID)
+}
+
+func (q *Queue) enqueue(ctx context.Context, e *execution.Execution, waitingID string) error {
+	q.accepting.RLock()
+	defer q.accepting.RUnlock()
 	if q.open.Err() != nil {
 		return ErrStopped
 	}
@@ -24,14 +36,28 @@ func (q *Queue) Enqueue(ctx context.Context, e *execution.Execution) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if err := q.backlog.admit(ctx, q.options.State.Read, p.size()); err != nil {
+	refused, err := q.backlog.admit(ctx, q.options.State, e.Processes, p.size())
+	if err != nil {
 		return err
 	}
-	err = q.write(ctx, p.size(), func(ctx context.Context, tx *sql.Tx) error { return q.insert(ctx, tx, e, p) })
+	if refused != "" {
+		q.options.Full(refused)
+		return errFull(refused)
+	}
+
+	a := q.newArrival(e, p, waitingID)
+	err = q.write(ctx, p.size(), func(ctx context.Context, tx *sql.Tx) error {
+		if err := a.insert(ctx, tx); err != nil || waitingID == "" {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `UPDATE checkpoints SET node = '', request = NULL WHERE task_id = $1 AND part = 0`, waitingID)
+		return err
+	})
 	if err != nil {
+		a.cancel()
 		return fmt.Errorf("storing the execution: %w", err)
 	}
-	q.bell.ring()
+	a.start()
 	return nil
 }
 
@@ -47,53 +73,81 @@ func (q *Queue) Pending(ctx context.Context, executionID string) (*execution.Exe
 	return p.unpack()
 }
 
-func (q *Queue) insert(ctx context.Context, tx *sql.Tx, e *execution.Execution, p packed) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO queue_executions (id, trigger_id, size, head, body) VALUES ($1, $2, $3, $4, $5)`,
-		e.ID, e.Trigger.ID, p.size(), p.head, p.body)
-	if err != nil {
+// An arrival is an execution on its way into the queue. Either start or cancel ends it.
+type arrival struct {
+	queue     *Queue
+	execution *execution.Execution
+	packed    packed
+	// here are the tasks that have room on this node, and waiting the others.
+	here    []*task
+	waiting []row
+}
+
+func (q *Queue) newArrival(e *execution.Execution, p packed, waitingID string) *arrival {
+	a := &arrival{queue: q, execution: e, packed: p}
+	for _, r := range newRows(e, p) {
+		if waitingID != "" {
+			r.beginTry(waitingID)
+		}
+		if taken, ok := q.roomAtOnce(r); ok {
+			a.here = append(a.here, q.newTask(r, e, taken))
+		} else {
+			a.waiting = append(a.waiting, r)
+		}
+	}
+	return a
+}
+
+func (q *Queue) roomAtOnce(r row) (need, bool) {
+	if r.isTurn {
+		return nil, true // Turns do not overlap, so the schedules bound their number.
+	}
+	settings := q.options.Process(r.process)
+	if settings.Concurrency > 0 {
+		return nil, false // With few slots, it would overtake the tasks that wait.
+	}
+	taken := q.room.need(r.process, settings, r.size)
+	return taken, taken.tryTake()
+}
+
+func (a *arrival) insert(ctx context.Context, tx *sql.Tx) error {
+	if err := a.packed.insert(ctx, tx, a.execution); err != nil {
 		return err
 	}
-	opts := &river.InsertOpts{Priority: 2}
-	if e.Trigger.Type == execution.Schedule {
-		opts.Priority = 1 // a turn does not wait behind a backlog of requests
-	}
-	var jobs []river.InsertManyParams
-	for _, process := range slices.Compact(slices.Sorted(slices.Values(e.Processes))) {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO queue_tasks (execution_id, process) VALUES ($1, $2)`, e.ID, process); err != nil {
+	for _, t := range a.here {
+		if err := t.insert(ctx, tx, t.lease.ID()); err != nil {
 			return err
 		}
-		jobs = append(jobs, river.InsertManyParams{Args: jobArgs{e.ID, process, p.size(), q.options.Process(process).Timeout}, InsertOpts: opts})
 	}
-	_, err = q.river.InsertManyTx(ctx, tx, jobs)
-	return err
+	for _, r := range a.waiting {
+		if err := r.insert(ctx, tx, noLease); err != nil {
+			return err
+		}
+	}
+	return a.queue.insertJobs(ctx, tx, a.waiting)
 }
 
-// packed is an execution as it is stored. The body stays out of the JSON, which would copy and grow it.
-type packed struct{ head, body []byte }
-
-func (p packed) size() int64 { return int64(len(p.head) + len(p.body)) }
-
-func pack(e *execution.Execution) (p packed, err error) {
-	if len(e.Processes) == 0 {
-		return p, errors.New("an execution needs at least one process")
+func (a *arrival) start() {
+	for _, t := range a.here {
+		a.queue.working.Go(t.advance)
 	}
-	head := *e
-	if e.Request != nil {
-		request := *e.Request
-		p.body, request.Body = request.Body, nil
-		head.Request = &request
+	for _, r := range a.waiting {
+		a.queue.consumers.want(r.process)
 	}
-	p.head, err = json.Marshal(head)
-	return p, err
 }
 
-func (p packed) unpack() (*execution.Execution, error) {
-	e := new(execution.Execution)
-	if err := json.Unmarshal(p.head, e); err != nil {
-		return nil, err
+// cancel is also right after a commit whose answer was lost: the audit finds the rows that nobody runs.
+func (a *arrival) cancel() {
+	for _, t := range a.here {
+		t.release()
 	}
-	if e.Request != nil {
-		e.Request.Body = p.body
+}
+
+func newRows(e *execution.Execution, p packed) (rows []row) {
+	for _, process := range slices.Compact(slices.Sorted(slices.Values(e.Processes))) {
+		rows = append(rows, row{
+			executionID: e.ID, process: process, token: newToken(), size: p.size(), isTurn: e.Trigger.Type == execution.Schedule,
+		})
 	}
-	return e, nil
+	return rows
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/history"
+	"github.com/loc-host/loc-host/host/internal/lease"
 	"github.com/loc-host/loc-host/host/internal/queue"
+	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/host/internal/state"
 	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
@@ -35,6 +37,7 @@ func newHost(tb testing.TB, location string) *host {
 	writer := history.NewWriter(db, history.Options{Warn: func(err error) { tb.Error(err) }})
 	tb.Cleanup(func() { must.Do(writer.Close()); must.Do(db.Close()) })
 	return &host{tb: tb, Options: queue.Options{
+		Full: func(string) {}, Skipped: func(queue.Schedule) {},
 		State: db, Run: complete, Save: writer.Save, Process: retries(0), Warn: func(err error) { tb.Errorf("warned: %v", err) },
 	}}
 }
@@ -46,9 +49,18 @@ func onBoth(t *testing.T, test func(*testing.T, *host)) {
 }
 
 func (h *host) start() *queue.Queue {
-	q := must.Get(queue.Start(h.tb.Context(), h.Options))
+	options := h.Options
+	options.Node = h.join()
+	h.Node = options.Node
+	q := must.Get(queue.Start(h.tb.Context(), options))
 	h.tb.Cleanup(func() { stop(q) })
 	return q
+}
+
+func (h *host) join() *lease.Node {
+	node := must.Get(lease.Join(h.tb.Context(), h.State, lease.Options{}))
+	h.tb.Cleanup(func() { must.Do(node.Close()) })
+	return node
 }
 
 func stop(q *queue.Queue) {
@@ -86,14 +98,14 @@ func request(body []byte, processes ...string) *execution.Execution {
 		&execution.Request{Method: "POST", Path: "/orders", Header: http.Header{"Authorization": {secret}}, Body: body})
 }
 
-func complete(_ context.Context, e *execution.Execution, process, id string) execution.Record {
-	record := e.Failure(process, "")
-	record.Task.TaskID, record.Task.Status, record.Task.Error = id, engine.Complete, nil
+func complete(_ context.Context, job runner.Job) execution.Record {
+	record := job.Execution.Failure(job.Name, "")
+	record.Task.TaskID, record.Task.Status, record.Task.Error = job.TaskID, engine.Complete, nil
 	return record
 }
 
 func retries(n int) func(string) queue.Process {
-	return func(string) queue.Process { return queue.Process{Retries: n, Timeout: time.Minute} }
+	return func(string) queue.Process { return queue.Process{Retries: n} }
 }
 
 // A gate holds tasks until it is opened or they are cancelled.
@@ -109,13 +121,13 @@ func newGate() *gate {
 	return g
 }
 
-func (g *gate) run(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
-	g.entered <- e
+func (g *gate) run(ctx context.Context, job runner.Job) execution.Record {
+	g.entered <- job.Execution
 	select {
 	case <-g.opened:
 	case <-ctx.Done():
 	}
-	return complete(ctx, e, process, id)
+	return complete(ctx, job)
 }
 
 func (g *gate) await(tb testing.TB, n int) {

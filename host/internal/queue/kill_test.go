@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -14,7 +14,9 @@ import (
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/history"
+	"github.com/loc-host/loc-host/host/internal/lease"
 	"github.com/loc-host/loc-host/host/internal/queue"
+	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/host/internal/state"
 	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testenv"
@@ -23,19 +25,19 @@ import (
 const victimVariable = "QUEUE_TEST_VICTIM"
 
 // victim is a host under load, which prints what it does until it is killed. Only its "quick" tasks
-// end: a "saved" one hangs once its record is saved, and the others while they run.
+// end: a "saved" one hangs once its record is saved, and a "hung" one while it runs.
 func victim(dir string) {
 	ctx := context.Background()
 	db := must.Get(state.Open(ctx, dir))
 	writer := history.NewWriter(db, history.Options{})
 	q := must.Get(queue.Start(ctx, queue.Options{
-		State: db, Process: retries(0),
-		Run: func(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
-			fmt.Println("ran", e.ID, process)
-			if process == "hung" || process == "retried" {
+		State: db, Process: retries(0), Node: must.Get(lease.Join(ctx, db, lease.Options{Exclusive: true})),
+		Run: func(ctx context.Context, job runner.Job) execution.Record {
+			fmt.Println("ran", job.Execution.ID, job.Name)
+			if job.Name == "hung" {
 				select {}
 			}
-			return complete(ctx, e, process, id)
+			return complete(ctx, job)
 		},
 		Save: func(ctx context.Context, r execution.Record) error {
 			must.Do(writer.Save(ctx, r))
@@ -49,7 +51,7 @@ func victim(dir string) {
 	for range 8 {
 		go func() {
 			for {
-				e := request(nil, "quick", "saved", "hung", "retried")
+				e := request(nil, "quick", "saved", "hung")
 				must.Do(q.Enqueue(ctx, e))
 				fmt.Println("accepted", e.ID)
 			}
@@ -72,11 +74,11 @@ func killVictim(t *testing.T, dir string) (did map[string]bool, accepted []strin
 		} else if strings.HasSuffix(lines.Text(), " saved") && strings.HasPrefix(lines.Text(), "saved ") {
 			saves++
 		}
-		if len(accepted) >= 200 && saves > 0 {
+		if len(accepted) >= 300 && saves > 0 {
 			_ = child.Process.Kill()
 		}
 	}
-	if err := child.Wait(); len(accepted) < 200 {
+	if err := child.Wait(); len(accepted) < 300 {
 		t.Fatalf("the victim ended by itself: %v", err)
 	}
 	return did, accepted
@@ -89,45 +91,33 @@ func TestKilledUnderLoad(t *testing.T) {
 
 	h := newHost(t, dir)
 	h.Warn = func(err error) { t.Log(err) } // River warns when its queries are slow, as under the race detector
-	var reran sync.Map
-	h.Process = func(name string) queue.Process { return queue.Process{Retries: map[string]int{"retried": 1}[name]} }
-	h.Run = func(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
-		reran.Store(e.ID+" "+process, nil)
-		return complete(ctx, e, process, id)
+	var continued sync.Map
+	h.Run = func(ctx context.Context, job runner.Job) execution.Record {
+		if _, twice := continued.Swap(job.Execution.ID+" "+job.Name, job.Continue); twice {
+			t.Errorf("%s of %s ran twice after the restart", job.Name, job.Execution.ID)
+		}
+		return complete(ctx, job)
 	}
-	q := h.start()
-	for left := h.count("queue_tasks"); left > 0; {
-		before := left
-		must.Eventually(t, "progress", func() bool { left = h.count("queue_tasks"); return left < before })
-	}
+	h.Node = must.Get(lease.Join(t.Context(), h.State, lease.Options{Exclusive: true}))
+	defer h.Node.Close()
+	q := must.Get(queue.Start(t.Context(), h.Options))
+	defer stop(q)
 
-	done, failed, redone := []engine.Status{engine.Complete}, []engine.Status{engine.SystemError}, []engine.Status{engine.SystemError, engine.Complete}
 	unstarted := 0
 	for _, id := range accepted {
-		outcome := h.outcome(q, id)
-		for _, process := range []string{"quick", "saved", "hung", "retried"} {
-			task, got := id+" "+process, outcome[process]
-			ran := did["ran "+task]
-			_, again := reran.Load(task)
-			// The kill may fall between a step and the line that tells of it.
-			allowed := [][]engine.Status{done, failed}
+		want := statuses{"quick": {engine.Complete}, "saved": {engine.Complete}, "hung": {engine.Complete}}
+		if got := h.outcome(q, id); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s has the records %v", id, got)
+		}
+		for process := range want {
+			task := id + " " + process
+			goesOn, again := continued.Load(task)
 			switch {
-			case did["saved "+task]:
-				allowed = [][]engine.Status{done}
-			case process == "retried" && ran:
-				allowed = [][]engine.Status{redone}
-			case process == "retried":
-				allowed = [][]engine.Status{done, redone}
-			case process == "hung" && ran:
-				allowed = [][]engine.Status{failed}
-			}
-			if !slices.ContainsFunc(allowed, func(want []engine.Status) bool { return slices.Equal(got, want) }) {
-				t.Errorf("%s has the records %v, want one of %v", task, got, allowed)
-			}
-			if ran && again && process != "retried" {
-				t.Errorf("%s ran twice", task)
-			}
-			if !ran && again {
+			case again && did["saved "+task]:
+				t.Errorf("%s ran again after its record was saved", task)
+			case goesOn == false && did["ran "+task]:
+				t.Errorf("%s started anew, and not from its checkpoint", task)
+			case goesOn == false:
 				unstarted++
 			}
 		}

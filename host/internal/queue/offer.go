@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -17,13 +18,12 @@ type Offer struct {
 // Offer gives the run with an id, which is made of letters and digits. It need not exist.
 func (b *Batches) Offer(id string) Offer { return Offer{b, id} }
 
-// Lead stands for River's leader until stop is called. The leader discards the chunks of dead workers.
-// Workers do not stand, so that the death of one does not also call for an election.
-func (b *Batches) Lead(ctx context.Context) (stop func(), err error) {
-	config := newConfig(b.node, &b.warnings, &worker{}, &chunkWorker{})
+// Lead stands for River's leader, which clears away old jobs, until ctx ends.
+func (b *Batches) Lead(ctx context.Context) {
+	config := newConfig(b.node.Lease(), &b.warnings, &worker{}, &chunkWorker{})
 	// Only a client with a queue can lead. This one never has a job.
 	config.Queues = map[string]river.QueueConfig{"leaders": {MaxWorkers: 1, FetchPollInterval: time.Hour}}
-	return b.start(ctx, config)
+	runClient(ctx, b.db, b.pool, config, &b.warnings)
 }
 
 // Publish shows the run to workers.
@@ -34,8 +34,8 @@ func (o Offer) Publish(ctx context.Context) error {
 // A Census counts how many inputs the workers can run at once, and the workers that can run none.
 type Census struct{ Slots, Unfit int }
 
-// Renew is the batch's sign of life. Without it, workers soon leave the run alone. It also gives the
-// settings to those that [Seat.Ask] for them.
+// Renew is the batch's heartbeat. Without it, workers soon leave the run alone. It also gives the
+// settings to those that [Member.Ask] for them.
 func (o Offer) Renew(ctx context.Context, settings []byte) (census Census, err error) {
 	const unanswered = `phase = 'asking' AND settings IS NULL`
 	var asking int
@@ -52,12 +52,11 @@ func (o Offer) Renew(ctx context.Context, settings []byte) (census Census, err e
 	return census, err
 }
 
-// Add hands out chunks, which are numbered from first on. A worker that holds one is taken for dead
-// when it has not reported for a little more than timeout.
-func (o Offer) Add(ctx context.Context, first int64, chunks [][]byte, timeout time.Duration) error {
+// Add hands out chunks, which are numbered from first on.
+func (o Offer) Add(ctx context.Context, first int64, chunks [][]byte) error {
 	jobs := make([]river.InsertManyParams, len(chunks))
 	for i := range jobs {
-		jobs[i] = river.InsertManyParams{Args: chunkArgs{first + int64(i), timeout}, InsertOpts: &river.InsertOpts{Queue: queueOf(o.id), MaxAttempts: 1}}
+		jobs[i] = river.InsertManyParams{Args: chunkArgs{first + int64(i)}, InsertOpts: &river.InsertOpts{Queue: queueOf(o.id)}}
 	}
 	return o.batches.persist(ctx, "handing out inputs", func(ctx context.Context) error { return o.insert(ctx, jobs, chunks) })
 }
@@ -68,7 +67,7 @@ func (o Offer) insert(ctx context.Context, jobs []river.InsertManyParams, chunks
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	inserted, err := o.batches.inserter.InsertManyTx(ctx, tx, jobs)
+	inserted, err := o.batches.river.InsertManyTx(ctx, tx, jobs)
 	if err != nil {
 		return err
 	}
@@ -77,7 +76,8 @@ func (o Offer) insert(ctx context.Context, jobs []river.InsertManyParams, chunks
 		numbers, ids = append(numbers, jobs[i].Args.(chunkArgs).Number), append(ids, one.Job.ID)
 	}
 	result, err := tx.ExecContext(ctx, `
-		INSERT INTO batch_chunks SELECT $1, * FROM unnest($2::bigint[], $3::bigint[], $4::bytea[]) ON CONFLICT DO NOTHING`, o.id, numbers, ids, chunks)
+		INSERT INTO batch_chunks (batch, number, job, inputs)
+		SELECT $1, * FROM unnest($2::bigint[], $3::bigint[], $4::bytea[]) ON CONFLICT DO NOTHING`, o.id, numbers, ids, chunks)
 	if err != nil {
 		return err
 	}
@@ -87,18 +87,45 @@ func (o Offer) insert(ctx context.Context, jobs []river.InsertManyParams, chunks
 	return tx.Commit()
 }
 
-// An End is that of a chunk. Lost means that its worker fell silent.
+// EndAbandoned ends the chunks of the workers whose leases are dead.
+func (o Offer) EndAbandoned(ctx context.Context) error {
+	b := o.batches
+	return b.persist(ctx, "looking for lost workers", func(ctx context.Context) error {
+		jobs, err := runningJobs(ctx, b.river, river.NewJobListParams().Queues(queueOf(o.id)))
+		if err != nil {
+			return err
+		}
+		alive, err := selectTexts(ctx, b.pool, `SELECT id FROM leases`)
+		if err != nil {
+			return err
+		}
+		// A chunk whose job a dead worker had only fetched is still offered.
+		var fetched []int64
+		for _, job := range jobs {
+			if lease, _ := leaseOf(job); !slices.Contains(alive, lease) {
+				fetched = append(fetched, job.ID)
+			}
+		}
+		_, err = b.pool.ExecContext(ctx, `
+			UPDATE batch_chunks SET state = CASE state WHEN 'taken' THEN 'lost' ELSE 'ended' END
+			WHERE batch = $1 AND (state = 'taken' AND lease NOT IN (SELECT id FROM leases) OR state = 'offered' AND job = ANY($2::bigint[]))`,
+			o.id, fetched)
+		return err
+	})
+}
+
+// An End is that of a chunk. Lost means that its worker, which Worker names, fell silent.
 type End struct {
-	Chunk int64
-	Lost  bool
+	Chunk  int64
+	Lost   bool
+	Worker string
 }
 
 // Collect gives take each report that has come, and then deletes it. Those of one chunk come in order,
 // and one may come twice. It gives the chunks that have ended, all of whose reports have been taken.
 func (o Offer) Collect(ctx context.Context, take func(chunk int64, report []byte) error) ([]End, error) {
-	ends, err := list(ctx, o.batches, "looking for results", func(e *End) []any { return []any{&e.Chunk, &e.Lost} }, `
-		SELECT number, state IS NOT NULL FROM (SELECT number, (SELECT state FROM river_job WHERE id = job) FROM batch_chunks WHERE batch = $1 OFFSET 0) AS chunks
-		WHERE state IS NULL OR state IN ('discarded', 'cancelled')`, o.id)
+	ends, err := list(ctx, o.batches, "looking for results", func(e *End) []any { return []any{&e.Chunk, &e.Lost, &e.Worker} }, `
+		SELECT number, state = 'lost', worker FROM batch_chunks WHERE batch = $1 AND state IN ('ended', 'lost')`, o.id)
 	if err != nil {
 		return nil, err
 	}
@@ -111,8 +138,7 @@ func (o Offer) Collect(ctx context.Context, take func(chunk int64, report []byte
 		ended = append(ended, end.Chunk)
 	}
 	return ends, o.batches.exec(ctx, "deleting results", `
-		WITH ended AS (DELETE FROM batch_chunks WHERE batch = $1 AND number = ANY($2::bigint[]) RETURNING job),
-		jobs AS (DELETE FROM river_job WHERE id = ANY(ARRAY(SELECT job FROM ended)))
+		WITH ended AS (DELETE FROM batch_chunks WHERE batch = $1 AND number = ANY($2::bigint[]))
 		DELETE FROM batch_reports WHERE batch = $1 AND (chunk, number) IN (SELECT * FROM unnest($3::bigint[], $4::bigint[]))`, o.id, ended, chunks, numbers)
 }
 
@@ -140,21 +166,23 @@ func (o Offer) read(ctx context.Context, take func(int64, []byte) error) (chunks
 	return chunks, numbers, err
 }
 
-// Left counts the chunks that have yet to be collected, and those of them whose worker gives no sign of life.
-type Left struct{ Chunks, Silent int }
-
-// Withdraw ends the chunks that no worker has, and asks the workers to end the others.
-func (o Offer) Withdraw(ctx context.Context) (left Left, err error) {
+// Withdraw ends the chunks that no worker has, and asks the workers to end the others. It gives how many
+// chunks have yet to be collected.
+func (o Offer) Withdraw(ctx context.Context) (left int, err error) {
 	err = o.batches.persist(ctx, "taking back inputs", func(ctx context.Context) error {
 		return o.batches.pool.QueryRowContext(ctx, `
 			WITH marked AS (UPDATE batches SET withdrawn = TRUE WHERE id = $1 AND NOT withdrawn),
-			ended AS (DELETE FROM river_job WHERE state = 'available' AND queue = $2)
-			SELECT count(*), count(*) FILTER (WHERE state = 'running' AND attempted_by[1] NOT IN (
-				SELECT node FROM batch_workers WHERE batch = $1 AND `+recently+`))
-			FROM batch_chunks LEFT JOIN river_job ON id = job WHERE batch = $1`, o.id, queueOf(o.id)).Scan(&left.Chunks, &left.Silent)
+			ended AS (UPDATE batch_chunks SET state = 'ended' WHERE batch = $1 AND state = 'offered')
+			SELECT count(*) FROM batch_chunks WHERE batch = $1`, o.id).Scan(&left)
 	})
 	return left, err
 }
 
 // Delete removes all that is left of the run.
-func (o Offer) Delete(ctx context.Context) error { return o.batches.delete(ctx, `id = $1`, o.id) }
+func (o Offer) Delete(ctx context.Context) error {
+	const what = "deleting a batch"
+	if err := o.batches.persist(ctx, what, func(ctx context.Context) error { return o.batches.deleteJobs(ctx, queueOf(o.id)) }); err != nil {
+		return err
+	}
+	return o.batches.exec(ctx, what, `WITH gone AS (DELETE FROM batches WHERE id = $1) DELETE FROM batch_reports WHERE batch = $1`, o.id)
+}

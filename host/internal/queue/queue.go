@@ -1,8 +1,12 @@
 // Package queue runs async executions and schedules, so that none is lost and no task is run twice
 // by accident. It also carries the chunks of distributed batches: see [Batches].
 //
-// River decides when and where a task is worked on, and may hand it out more than once. Whether it
-// runs is decided by the package's own tables, in which each try is marked before it starts.
+// Each task is a row of queue_tasks, which either has the lease of the node that runs it, or waits as a job
+// of River's. A task for which the accepting node has room starts there at once, and needs no job. When a
+// lease dies, any node gives its tasks new jobs.
+//
+// River may hand a job out more than once, and cannot take one back. So a job only names a row and its token.
+// The token is replaced whenever the task changes hands, and a job or a node with an old one can change nothing.
 package queue
 
 import (
@@ -15,9 +19,10 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/lease"
+	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/host/internal/state"
 	"github.com/loc-host/loc-host/internal/groupcommit"
 )
@@ -26,20 +31,27 @@ import (
 type Process struct {
 	// Retries is how many more tries a task gets after one that is not Complete.
 	Retries int
-	Timeout time.Duration
+	// Concurrency is how many of its tasks may run at once on this node. Zero stands for half of [Limits.Tasks].
+	Concurrency int
 }
 
 // Options connect a queue to its host. Their functions are called concurrently, from Start on.
 type Options struct {
 	State *state.DB
-	// Run runs one task under an id, and records nothing. A failure is in the record. The task counts as started
-	// from the call on, so Run should neither wait for room nor refuse.
-	Run func(ctx context.Context, e *execution.Execution, process, taskID string) execution.Record
+	// Node has the lease under which tasks run. It is closed after the queue has stopped.
+	Node *lease.Node
+	// Run runs a job, which has all but its Process, and records nothing. A failure is in the record. The task
+	// counts as started from the call on, so Run should neither wait for room nor refuse.
+	Run func(context.Context, runner.Job) execution.Record
 	// Save returns once the record is durable in the history of State. After an error it is called
 	// again with the same record.
 	Save func(context.Context, execution.Record) error
 	// Process gives today's settings, or zero for a process that is gone.
 	Process func(name string) Process
+	// Full is told of each execution that is refused, with the process that had no room.
+	Full func(process string)
+	// Skipped is told of each turn that is skipped because the schedule's last run is going.
+	Skipped func(Schedule)
 	// Warn is told of trouble that the queue is working around.
 	Warn   func(error)
 	Limits Limits
@@ -52,6 +64,11 @@ type Limits struct {
 	Payloads int64
 }
 
+const (
+	maxRunning  = 500
+	maxPayloads = 64 << 20
+)
+
 // ErrStopped is why Enqueue refuses an execution after Stop.
 var ErrStopped = errors.New("the queue has stopped")
 
@@ -60,14 +77,20 @@ type Queue struct {
 	options Options
 	pool    *sql.DB
 	writer  *groupcommit.Writer[change]
-	river   *river.Client[*sql.Tx]
-	bell    bell
+	// river inserts and lists jobs. The consumers' clients work on them.
+	river     *river.Client[*sql.Tx]
+	consumers consumers
 
 	backlog   backlog
-	memory    *semaphore.Weighted
-	working   sync.Map // of job ids
+	room      *room
 	timetable timetable
 	warnings  warnings
+
+	// tokens has those of the tasks that this node runs, or is about to.
+	tokens sync.Map
+	// accepting is read-locked while tasks are being accepted, which may add to working.
+	accepting sync.RWMutex
+	working   sync.WaitGroup
 
 	// open ends when Stop is called, and alive when it has waited long enough.
 	open, alive   context.Context
@@ -78,29 +101,30 @@ type Queue struct {
 
 // Start takes up what an earlier run has left, and works until Stop. ctx bounds only the start.
 func Start(ctx context.Context, options Options) (*Queue, error) {
-	options.Limits = Limits{min(cmp.Or(options.Limits.Tasks, maxRunning), maxRunning), min(cmp.Or(options.Limits.Payloads, maxMemory), maxMemory)}
-	q := &Queue{options: options, bell: newBell(), memory: semaphore.NewWeighted(options.Limits.Payloads), stopped: make(chan struct{})}
-	q.warnings.report, q.backlog.shared = options.Warn, options.State.Postgres
+	options.Limits.Tasks = min(cmp.Or(options.Limits.Tasks, maxRunning), maxRunning)
+	options.Limits.Payloads = min(cmp.Or(options.Limits.Payloads, maxPayloads), maxPayloads)
+	q := &Queue{options: options, room: newRoom(options.Limits), stopped: make(chan struct{})}
+	q.consumers.byProcess = map[string]*consumer{}
+	q.consumers.wanted = make(chan string, 64)
+	q.warnings.report = options.Warn
 	q.timetable.since = time.Now()
 	q.alive, q.abandon = context.WithCancel(context.WithoutCancel(ctx))
 	q.open, q.shut = context.WithCancel(q.alive)
-	if err := q.start(ctx); err != nil {
-		return nil, errors.Join(err, q.release())
+	if err := q.connect(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting the queue: %w", err), q.release())
 	}
+	q.working.Go(q.supervise)
 	context.AfterFunc(q.open, q.drain)
 	return q, nil
 }
 
-func (q *Queue) start(ctx context.Context) (err error) {
-	db := q.options.State
-	if q.pool, err = db.OpenWriter(); err == nil {
-		q.writer = q.newWriter()
-		err = q.startRiver(ctx)
+func (q *Queue) connect(ctx context.Context) (err error) {
+	if q.pool, err = q.options.State.OpenWriter(); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("starting the queue: %w", err)
-	}
-	return nil
+	q.writer = q.newWriter()
+	q.river, err = openRiver(ctx, q.options.State, q.pool, &q.warnings)
+	return err
 }
 
 // Stop takes no more work, and waits for the tasks that are running. Those that have not started stay
@@ -118,15 +142,18 @@ func (q *Queue) Stop(ctx context.Context) error {
 
 func (q *Queue) drain() {
 	q.tick() // waits for a turn that is being taken, and stops the timer
-	q.stopErr = errors.Join(q.river.Stop(context.Background()), q.release())
+	q.accepting.Lock()
+	q.accepting.Unlock() //nolint:staticcheck // It only waits: later callers see that the queue is shut.
+	q.working.Wait()
+	q.stopErr = q.release()
 	close(q.stopped)
 }
 
-func (q *Queue) release() (err error) {
+func (q *Queue) release() error {
 	q.abandon()
-	if q.pool != nil {
-		q.writer.Close()
-		err = q.pool.Close()
+	if q.pool == nil {
+		return nil
 	}
-	return err
+	q.writer.Close()
+	return q.pool.Close()
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/queue"
+	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/internal/testkit/must"
 	"github.com/loc-host/loc-host/internal/testkit/testdb"
 	"github.com/loc-host/loc-host/internal/testkit/testenv"
@@ -44,7 +45,7 @@ func TestTasksRunInParallelAndLeaveNothing(t *testing.T) {
 		}
 		g.open()
 		h.expect(q, e, statuses{"a": {engine.Complete}, "b": {engine.Complete}})
-		if n := h.count("river_job") + h.count("queue_tasks") + h.count("queue_executions"); n != 0 {
+		if n := h.count("queue_tasks") + h.count("queue_executions"); n != 0 {
 			t.Errorf("%d rows are left", n)
 		}
 	})
@@ -71,6 +72,7 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 	h.enqueue(q, make([]byte, 16<<20), "a", "b", "c", "d", "e", "f")
 	g.await(t, 3)
 	h.enqueue(q, nil, "small")
+	must.Eventually(t, "three jobs to be fetched", func() bool { return h.count("river_job WHERE state = 'running'") == 3 })
 	g.await(t, 4)
 	stopped := make(chan error)
 	go func() { stopped <- q.Stop(t.Context()) }()
@@ -91,11 +93,11 @@ func TestRetries(t *testing.T) {
 		h.Process = func(name string) queue.Process {
 			return queue.Process{Retries: map[string]int{"flaky": 5, "broken": 1}[name]}
 		}
-		h.Run = func(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
-			if process == "flaky" && tries.Add(1) > 1 {
-				return complete(ctx, e, process, id)
+		h.Run = func(ctx context.Context, job runner.Job) execution.Record {
+			if job.Name == "flaky" && tries.Add(1) > 1 {
+				return complete(ctx, job)
 			}
-			return e.Failure(process, "failed")
+			return job.Execution.Failure(job.Name, "failed")
 		}
 		q := h.start()
 		h.expect(q, h.enqueue(q, nil, "flaky", "broken", "once"), statuses{
@@ -110,9 +112,9 @@ func TestSavingIsRepeatedAndTheTaskIsNot(t *testing.T) {
 	save := h.Save
 	h.Process = retries(3)
 	h.Warn = func(error) { warnings.Add(1) }
-	h.Run = func(ctx context.Context, e *execution.Execution, process, id string) execution.Record {
+	h.Run = func(ctx context.Context, job runner.Job) execution.Record {
 		runs.Add(1)
-		return complete(ctx, e, process, id)
+		return complete(ctx, job)
 	}
 	h.Save = func(ctx context.Context, r execution.Record) error {
 		if saves.Add(1) <= 3 {
@@ -130,6 +132,7 @@ func TestSavingIsRepeatedAndTheTaskIsNot(t *testing.T) {
 func TestStopThatRunsOutOfTime(t *testing.T) {
 	h, g := newHost(t, t.TempDir()), newGate()
 	impatient := h.Options
+	impatient.Node = h.join()
 	impatient.Run, impatient.Save = g.run, func(context.Context, execution.Record) error { return syscall.ENOSPC }
 	q := must.Get(queue.Start(t.Context(), impatient))
 	e := h.enqueue(q, nil, "a")
@@ -143,7 +146,8 @@ func TestStopThatRunsOutOfTime(t *testing.T) {
 		t.Errorf("Enqueue: %v", err)
 	}
 	stop(q)
-	h.expect(h.start(), e, statuses{"a": {engine.SystemError}})
+	must.Do(impatient.Node.Close())
+	h.expect(h.start(), e, statuses{"a": {engine.Complete}})
 }
 
 func TestCredentialsAreErased(t *testing.T) {
@@ -157,14 +161,23 @@ func TestCredentialsAreErased(t *testing.T) {
 	}
 }
 
-func TestFull(t *testing.T) {
+// fill stands for a task of some bytes that another node runs.
+func (h *host) fill(process string, size int64) {
+	must.Get(h.State.Write.Exec(`INSERT INTO queue_tasks (execution_id, process, size, lease) VALUES ($1, $1, $2, $3)`,
+		process, size, h.join().Lease().ID()))
+}
+
+func TestAProcessFillsOnlyItsHalf(t *testing.T) {
 	onBoth(t, func(t *testing.T, h *host) {
-		must.Get(h.State.Write.Exec(`INSERT INTO queue_executions (id, trigger_id, size, head) VALUES ('large', '', 1073741824, '')`))
+		var refused []string
+		h.Full = func(process string) { refused = append(refused, process) }
+		h.fill("a", 1<<29)
 		q := h.start()
-		if err := q.Enqueue(t.Context(), request(nil, "a")); !errors.Is(err, queue.ErrFull) {
-			t.Errorf("Enqueue: %v", err)
+		if err := q.Enqueue(t.Context(), request(nil, "b", "a")); !errors.Is(err, queue.ErrFull) || !reflect.DeepEqual(refused, []string{"a"}) {
+			t.Errorf("Enqueue: %v, and refused %v", err, refused)
 		}
-		must.Get(h.State.Write.Exec(`DELETE FROM queue_executions`))
+		h.enqueue(q, nil, "b")
+		must.Get(h.State.Write.Exec(`DELETE FROM queue_tasks WHERE process = 'a'`))
 		must.Eventually(t, "room", func() bool { return q.Enqueue(t.Context(), request(nil, "a")) == nil })
 	})
 }
@@ -174,7 +187,7 @@ func TestWhatOtherNodesEnqueueCountsToo(t *testing.T) {
 	h := newHost(t, testdb.PostgreSQL(t).URL())
 	q := h.start()
 	h.enqueue(q, nil, "a")
-	must.Get(h.State.Write.Exec(`INSERT INTO queue_executions (id, trigger_id, size, head) VALUES ('large', '', 1073741824, '')`))
+	h.fill("b", 1<<30)
 	must.Eventually(t, "a refusal", func() bool { return errors.Is(q.Enqueue(t.Context(), request(nil, "a")), queue.ErrFull) })
 }
 

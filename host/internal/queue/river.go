@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -14,49 +15,95 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
+	"github.com/riverqueue/river/rivertype"
 
+	"github.com/loc-host/loc-host/host/internal/lease"
 	"github.com/loc-host/loc-host/host/internal/state"
 )
 
 const (
-	maxRunning = 500
-	// grace is how long past its process's timeout a job may be silent before River takes its node for
-	// dead. River's leader looks for such jobs every 30 s.
-	grace = 10 * time.Second
+	// rescueAfter is when River hands out a running job once more. That matters only if the answer to a fetch
+	// was lost: leases see to dead nodes, and the second worker of a job finds nothing to do.
+	rescueAfter = time.Minute
+	// soon covers the time that River may be without a leader, which is who makes scheduled jobs available.
+	soon = time.Minute
 )
 
-func (q *Queue) startRiver(ctx context.Context) (err error) {
-	driver := newDriver(q.options.State, q.pool)
-	config := newConfig(rand.Text(), &q.warnings, &worker{queue: q}, &chunkWorker{})
-	config.Queues = map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: q.options.Limits.Tasks}}
-	if q.river, err = river.NewClient(leanDriver{driver, q.bell}, config); err != nil {
-		return err
+// openRiver brings River's tables up to date, and gives a client that works on no jobs.
+func openRiver(ctx context.Context, db *state.DB, pool *sql.DB, warnings *warnings) (*river.Client[*sql.Tx], error) {
+	err := db.Exclusively(ctx, func(ctx context.Context) error { return migrate(ctx, db, pool, warnings.logger()) })
+	if err != nil {
+		return nil, err
 	}
-	if err := prepare(ctx, q.options.State, driver, &q.warnings); err != nil {
-		return err
-	}
-	if err := q.reclaim(ctx); err != nil {
-		return err
-	}
-	return q.river.Start(context.WithoutCancel(ctx))
+	return river.NewClient(newDriver(db, pool), &river.Config{
+		Logger: warnings.logger(),
+		Hooks:  []rivertype.Hook{river.HookInsertBeginFunc(skipScheduler)},
+		// An attempt is not a try: a job that River gave up would be a task without a record.
+		MaxAttempts: math.MaxInt16,
+		// River notifies of inserts once in each cooldown, and nobody listens.
+		FetchCooldown:     time.Hour,
+		FetchPollInterval: time.Hour,
+	})
 }
 
-// newConfig has both kinds of job, as any node may be the leader, which discards the kinds that it does not know.
-func newConfig(node string, warnings *warnings, tasks *worker, chunks *chunkWorker) *river.Config {
+// skipScheduler keeps a short pause short, as River's scheduler looks only every 5 s. An available job
+// is not fetched before its time either, but each fetch has to step over it.
+func skipScheduler(_ context.Context, job *rivertype.JobInsertParams) error {
+	if job.State == rivertype.JobStateScheduled && time.Until(*job.ScheduledAt) < soon {
+		job.State = rivertype.JobStateAvailable
+	}
+	return nil
+}
+
+// newConfig is for a client that works under a lease. It has both kinds of job, as any node may be the leader,
+// which discards the kinds that it does not know.
+func newConfig(held *lease.Lease, warnings *warnings, tasks *worker, chunks *chunkWorker) *river.Config {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, tasks)
 	river.AddWorker(workers, chunks)
 	return &river.Config{
-		ID:            node,
+		ID:            held.ID() + "." + rand.Text(),
 		Workers:       workers,
 		Logger:        warnings.logger(),
 		FetchCooldown: 2 * time.Millisecond,
-		// Each job has its own timeout, which counts from its last sign of life.
-		JobTimeout:           grace,
-		RescueStuckJobsAfter: grace,
+		// On SQLite, River's listener would read a table 20 times a second, also on an idle server.
+		PollOnly:             true,
+		JobTimeout:           rescueAfter,
+		RescueStuckJobsAfter: rescueAfter,
 		JobStuckThreshold:    math.MaxInt64 / 2,
-		// An attempt is not a try: a job that River gave up would be a task without a record.
-		MaxAttempts: math.MaxInt16,
+		// The history is the record of what has run.
+		CompletedJobRetentionPeriod: time.Second,
+		CancelledJobRetentionPeriod: time.Second,
+		DiscardedJobRetentionPeriod: time.Second,
+	}
+}
+
+// leaseOf gives the id of the lease under which a running job was fetched. The first release had no leases,
+// and its jobs give false.
+func leaseOf(job *rivertype.JobRow) (string, bool) {
+	if len(job.AttemptedBy) == 0 {
+		return "", false
+	}
+	id, _, found := strings.Cut(job.AttemptedBy[len(job.AttemptedBy)-1], ".")
+	return id, found
+}
+
+// jobsPerPage is the most that River lists or deletes in one call.
+const jobsPerPage = 10_000
+
+// runningJobs gives all running jobs that a filter lets through.
+func runningJobs(ctx context.Context, client *river.Client[*sql.Tx], filter *river.JobListParams) (jobs []*rivertype.JobRow, err error) {
+	filter = filter.States(rivertype.JobStateRunning).First(jobsPerPage)
+	for {
+		page, err := client.JobList(ctx, filter)
+		if err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, page.Jobs...)
+		if len(page.Jobs) < jobsPerPage {
+			return jobs, nil
+		}
+		filter = filter.After(page.LastCursor)
 	}
 }
 
@@ -67,47 +114,38 @@ func newDriver(db *state.DB, pool *sql.DB) riverdriver.Driver[*sql.Tx] {
 	return riversqlite.New(pool)
 }
 
-// prepare brings the tables up to date.
-func prepare(ctx context.Context, db *state.DB, driver riverdriver.Driver[*sql.Tx], warnings *warnings) error {
-	return db.Exclusively(ctx, func(ctx context.Context) error { return migrate(ctx, driver, warnings.logger()) })
-}
-
-func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx], logger *slog.Logger) error {
-	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: logger})
+func migrate(ctx context.Context, db *state.DB, pool *sql.DB, logger *slog.Logger) error {
+	migrator, err := rivermigrate.New(newDriver(db, pool), &rivermigrate.Config{Logger: logger})
 	if err != nil {
 		return err
 	}
-	current, err := schemaVersion(ctx, driver.GetExecutor())
-	if err != nil {
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return err
+	}
+	// The migrator passes over versions that it does not know, and has no way to list them.
+	var current int
+	if err := pool.QueryRowContext(ctx, `SELECT max(version) FROM river_migration`).Scan(&current); err != nil {
 		return err
 	}
 	known := migrator.AllVersions()
 	if newest := known[len(known)-1].Version; current > newest {
 		return fmt.Errorf("a newer loc-host has written it (River's format %d, and this one knows %d): upgrade, or choose another --state", current, newest)
 	}
-	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	return err
+	return nil
 }
 
-func schemaVersion(ctx context.Context, db riverdriver.Executor) (version int, err error) {
-	exists, err := db.TableExists(ctx, &riverdriver.TableExistsParams{Table: "river_migration"})
-	if exists {
-		err = db.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM river_migration`).Scan(&version)
-	}
-	return version, err
-}
-
-// reclaim hands out again the jobs of the host that was here before. On SQLite, the lock proves that all are
-// its. On PostgreSQL they are left to River's rescuer, since they may be another node's.
-func (q *Queue) reclaim(ctx context.Context) error {
-	if q.options.State.Postgres {
-		return nil
-	}
-	return q.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running'`); err != nil {
+// runClient works on jobs until ctx ends, and returns when those that it has fetched have ended.
+func runClient(ctx context.Context, db *state.DB, pool *sql.DB, config *river.Config, warnings *warnings) {
+	var client *river.Client[*sql.Tx]
+	err := warnings.persist(ctx, "starting to fetch jobs", func() (err error) {
+		if client, err = river.NewClient(newDriver(db, pool), config); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `DELETE FROM river_leader`)
-		return err
+		return client.Start(context.WithoutCancel(ctx))
 	})
+	if err != nil {
+		return // as ctx has ended
+	}
+	<-ctx.Done()
+	_ = client.Stop(context.Background()) // It fails only if its context ends.
 }

@@ -4,94 +4,115 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"time"
 
-	"github.com/riverqueue/river"
-
+	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/history"
+	"github.com/loc-host/loc-host/host/internal/lease"
+	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/internal/ids"
 )
 
 const cutShort = "the host stopped before the task was recorded, so the task may have done some or all of its work"
 
-// A task is a row of queue_tasks, with its execution.
-//
-// A node that was paused may hold a task that River has given to another. So the id of a try is stored
-// before it starts: the history keeps one record for an id, and a row is changed only by who knows its id.
+// A task is a row that this node runs. The id of a try is stored before it starts, and the history keeps one
+// record for an id, so a try has one record whichever nodes work on it.
 type task struct {
-	queue          *Queue
-	jobID          int64
-	execution      *execution.Execution
-	process        string
-	started, saved int
-	lastTaskID     string
+	row
+	queue     *Queue
+	execution *execution.Execution
+	lease     *lease.Lease
+	taken     need
+	// begun means that the try was under way before this node got it.
+	begun bool
 }
 
-func (q *Queue) load(ctx context.Context, job *river.Job[jobArgs]) (*task, error) {
-	t := &task{queue: q, jobID: job.ID, process: job.Args.Process}
-	var p packed
-	err := q.options.State.Read.QueryRowContext(ctx, `
-		SELECT started, saved, last_task_id, head, body FROM queue_tasks JOIN queue_executions ON id = execution_id
-		WHERE execution_id = $1 AND process = $2`, job.Args.Execution, t.process,
-	).Scan(&t.started, &t.saved, &t.lastTaskID, &p.head, &p.body)
-	if err == nil {
-		t.execution, err = p.unpack()
+// newTask gives the task whose row is to replace r. It must be advanced or released.
+func (q *Queue) newTask(r row, e *execution.Execution, taken need) *task {
+	t := &task{row: r, queue: q, execution: e, lease: q.options.Node.Lease(), taken: taken, begun: r.isUnderWay()}
+	if !t.begun {
+		t.beginTry(ids.New())
 	}
-	return t, err
+	t.token = newToken()
+	q.tokens.Store(t.token, nil)
+	return t
 }
 
-// errOvertaken means that another node has got further with a task, and sees to its job.
-var errOvertaken = errors.New("another node has the task")
+func (t *task) release() {
+	t.queue.tokens.Delete(t.token)
+	t.taken.release()
+}
 
-// advance sees one try through to its record, and then ends the task or puts it off until the next.
-func (t *task) advance(ctx context.Context) error {
-	try := t.run
-	if t.started > t.saved {
-		try = t.recover
+// advance sees one try through to its record or its next pause, and then ends the task or puts it off.
+// If a step fails, the row stays as it is, and a takeover finds it.
+func (t *task) advance() {
+	defer t.release()
+	ctx := t.queue.alive
+	record, err := t.try(ctx)
+	if err != nil {
+		return
 	}
-	record, err := try(ctx)
-	if errors.Is(err, errOvertaken) {
-		return nil
-	} else if err != nil {
-		return river.JobSnooze(0) // the queue is stopping
+	next := t.row
+	retries := runner.Retries{Times: t.queue.options.Process(t.process).Retries, FirstPause: time.Second, MaxPause: 10 * time.Minute}
+	switch {
+	case record.Task.Status == engine.Waiting:
+		next.delayUntil(record.Task.Checkpoint().NotBefore)
+	case retries.Allow(record.Task, t.started) && !isCutShort(record.Task):
+		next.saved = next.started
+		next.delayUntil(time.Now().Add(retries.Pause(t.started)))
+	default:
+		_ = t.queue.persistChange(ctx, t.remove)
+		return
 	}
-	retries := retriesOf(t.queue.options.Process(t.process))
-	if !retries.Allow(record.Task, t.started) {
-		return t.write(ctx, t.remove)
+	_ = t.queue.persistChange(ctx, t.queue.handOver(next))
+	t.queue.consumers.want(t.process)
+}
+
+// try gives a record that is saved, or one of a task that is Waiting.
+func (t *task) try(ctx context.Context) (execution.Record, error) {
+	if t.begun {
+		record, err := t.savedRecord(ctx)
+		if err != nil || record.Task != nil {
+			return record, err
+		}
 	}
-	if err := t.update(ctx, `saved = started`, nil); errors.Is(err, errOvertaken) {
-		return nil
-	} else if err != nil {
-		return err
+	record, err := t.run(ctx)
+	if err != nil || record.Task.Status == engine.Waiting {
+		return record, err
 	}
-	return river.JobSnooze(retries.Pause(t.started))
+	record.Task.TaskID = t.lastTaskID // also if nothing could run
+	return record, t.queue.warnings.persist(ctx, "saving a task's record", func() error { return t.queue.options.Save(ctx, record) })
 }
 
 func (t *task) run(ctx context.Context) (execution.Record, error) {
-	t.started++
-	before := t.lastTaskID
-	t.lastTaskID = ids.New()
-	if err := t.update(t.queue.open, `started = saved + 1, last_task_id = $3`, &before); err != nil {
+	if t.journaled < t.started {
+		// The first release began this try. It has no checkpoint, yet may have written.
+		record := t.execution.Failure(t.process, cutShort)
+		record.Task.InDoubt = true
+		return record, nil
+	}
+	if err := t.lease.Hold(ctx); err != nil {
 		return execution.Record{}, err
 	}
-	record := t.queue.options.Run(ctx, t.execution, t.process, t.lastTaskID)
-	record.Task.TaskID = t.lastTaskID // also if nothing could run
-	return record, t.save(ctx, record)
+	record := t.queue.options.Run(ctx, runner.Job{
+		Execution: t.execution, Name: t.process, TaskID: t.lastTaskID,
+		Queued: true, Lease: t.lease, Continue: t.begun, Previous: t.previousTaskID,
+	})
+	if record.Lost {
+		return record, lease.ErrLost
+	}
+	return record, t.lease.Hold(ctx)
 }
 
-// recover gives the record of a try that a host began and did not see through: the one that it
-// saved, if it got that far.
-func (t *task) recover(ctx context.Context) (record execution.Record, err error) {
-	record = t.execution.Failure(t.process, cutShort)
-	record.Task.TaskID = t.lastTaskID
-	if err := t.save(ctx, record); err != nil {
-		return record, err
-	}
-	err = t.queue.warnings.persist(ctx, "reading the history", func() error {
-		kept, err := history.NewStore(t.queue.options.State).Task(ctx, t.lastTaskID)
-		if err == nil {
-			record = kept
-		} else if errors.Is(err, history.ErrNotFound) { // it has been pruned already
+func isCutShort(task *engine.Task) bool { return task.Error != nil && task.Error.Message == cutShort }
+
+// savedRecord gives the record of the try if its node got as far as saving it, and otherwise one without a task.
+func (t *task) savedRecord(ctx context.Context) (record execution.Record, err error) {
+	err = t.queue.warnings.persist(ctx, "reading the history", func() (err error) {
+		record, err = history.NewStore(t.queue.options.State).Task(ctx, t.lastTaskID)
+		if errors.Is(err, history.ErrNotFound) {
+			record = execution.Record{}
 			return nil
 		}
 		return err
@@ -99,70 +120,19 @@ func (t *task) recover(ctx context.Context) (record execution.Record, err error)
 	return record, err
 }
 
-func (t *task) save(ctx context.Context, record execution.Record) error {
-	return t.queue.warnings.persist(ctx, "saving a task's record", func() error { return t.queue.options.Save(ctx, record) })
-}
-
-func (t *task) write(ctx context.Context, change change) error {
-	return t.queue.warnings.persist(ctx, "storing a task's progress", func() error { return t.queue.write(ctx, 0, change) })
-}
-
-// update changes the task's row if its try is this one, or the one before this if that is given. The
-// change may be made twice, when the answer to a commit is lost.
-func (t *task) update(ctx context.Context, assignments string, before *string) error {
-	var changed int64
-	err := t.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		result, err := tx.ExecContext(ctx, `UPDATE queue_tasks SET `+assignments+` WHERE execution_id = $1 AND process = $2 AND last_task_id IN ($3, $4)`,
-			t.execution.ID, t.process, t.lastTaskID, before)
-		if err == nil {
-			changed, err = result.RowsAffected()
-		}
-		if err != nil || changed == 0 || before == nil {
-			return err
-		}
-		return t.renew(ctx, tx)
-	})
-	if err == nil && changed == 0 {
-		return errOvertaken
-	}
-	return err
-}
-
-// renew has River count a job's time from now, and by the limit that the process has on this node.
-func (t *task) renew(ctx context.Context, tx *sql.Tx) error {
-	if !t.queue.options.State.Postgres {
-		return nil // the one node knows what it is working on
-	}
-	_, err := tx.ExecContext(ctx, `UPDATE river_job SET attempted_at = now(), args = args || jsonb_build_object('timeout', $2::bigint) WHERE id = $1`,
-		t.jobID, int64(t.queue.options.Process(t.process).Timeout))
-	return err
-}
-
-// remove deletes the task, its job, and with the last task the execution.
+// remove deletes the task, and with the last task the execution.
 func (t *task) remove(ctx context.Context, tx *sql.Tx) error {
-	id := t.execution.ID
-	if t.queue.options.State.Postgres {
+	id := t.executionID
+	if t.queue.options.State.Postgres && len(t.execution.Processes) > 1 {
 		// Else two nodes that end the last two tasks could each see the other's still there.
 		if _, err := tx.ExecContext(ctx, `SELECT 1 FROM queue_executions WHERE id = $1 FOR UPDATE`, id); err != nil {
 			return err
 		}
 	}
-	result, err := tx.ExecContext(ctx, `DELETE FROM queue_tasks WHERE execution_id = $1 AND process = $2 AND last_task_id = $3`, id, t.process, t.lastTaskID)
-	if err != nil {
-		return err
-	}
-	if removed, err := result.RowsAffected(); err != nil || removed == 0 {
-		return err
-	}
-	if err := t.removeJob(ctx, tx); err != nil {
+	removed, err := changes(tx.ExecContext(ctx, `DELETE FROM queue_tasks WHERE execution_id = $1 AND process = $2 AND token = $3`, id, t.process, t.token))
+	if err != nil || !removed {
 		return err
 	}
 	_, err = tx.ExecContext(ctx, `DELETE FROM queue_executions WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM queue_tasks WHERE execution_id = $1)`, id)
-	return err
-}
-
-// removeJob is in SQL because River's JobDelete refuses a job that is running.
-func (t *task) removeJob(ctx context.Context, tx *sql.Tx) error {
-	_, err := tx.ExecContext(ctx, `DELETE FROM river_job WHERE id = $1`, t.jobID)
 	return err
 }

@@ -76,22 +76,33 @@ func (q *Queue) claim(ctx context.Context, s Schedule, turn time.Time, missed bo
 	if err != nil {
 		return false, err
 	}
-	defer q.bell.ring()
+	a := q.newArrival(e, p, "")
+	var first, going bool
 	err = q.write(ctx, 0, func(ctx context.Context, tx *sql.Tx) error {
 		// This takes the row's lock, so that the run which another node is enqueueing is seen.
 		if _, err := tx.ExecContext(ctx, `UPDATE queue_schedules SET turn = turn WHERE trigger_id = $1`, s.Trigger.ID); err != nil {
 			return err
 		}
-		var going bool
 		err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM queue_executions WHERE trigger_id = $1)`, s.Trigger.ID).Scan(&going)
-		if settled = !going || !missed; err != nil || !settled {
+		settled = !going || !missed
+		if err != nil || !settled {
 			return err
 		}
-		if first, err := passTurn(ctx, tx, s.Trigger.ID, turn); err != nil || !first || going {
+		first, err = passTurn(ctx, tx, s.Trigger.ID, turn)
+		if err != nil || !first || going {
 			return err
 		}
-		return q.insert(ctx, tx, e, p)
+		return a.insert(ctx, tx)
 	})
+	taken := err == nil && settled && first
+	if taken && !going {
+		a.start()
+		return true, nil
+	}
+	a.cancel()
+	if taken {
+		q.options.Skipped(s)
+	}
 	return settled, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"sync"
 	"time"
 
@@ -15,9 +16,8 @@ import (
 type warnings struct {
 	report func(error)
 
-	mu    sync.Mutex
-	since time.Time
-	seen  map[string]bool
+	mu   sync.Mutex
+	told map[string]time.Time
 }
 
 const warnAgainAfter = time.Minute
@@ -31,12 +31,15 @@ func (w *warnings) warn(err error) {
 func (w *warnings) isNews(text string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if time.Since(w.since) > warnAgainAfter {
-		w.since, w.seen = time.Now(), map[string]bool{}
+	if time.Since(w.told[text]) < warnAgainAfter {
+		return false
 	}
-	seen := w.seen[text]
-	w.seen[text] = true
-	return !seen
+	if w.told == nil {
+		w.told = map[string]time.Time{}
+	}
+	maps.DeleteFunc(w.told, func(_ string, at time.Time) bool { return time.Since(at) >= warnAgainAfter })
+	w.told[text] = time.Now()
+	return true
 }
 
 // logger gives a logger for River, whose warnings and errors come here.

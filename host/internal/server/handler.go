@@ -59,7 +59,7 @@ func (route *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		runtime.Gosched()
 		s.metrics.answered(route.answerStored(w, s.execute(r, route.site, e, claim)))
 	} else if err := s.queue.Enqueue(r.Context(), e); err != nil {
-		s.metrics.answered(refuse(w, s.notStored(r.Context(), e, err)))
+		s.metrics.answered(refuse(w, s.notStored(r.Context(), err)))
 	} else {
 		s.metrics.answered(route.pending(w, r, e.ID))
 	}

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/pause"
 	"github.com/loc-host/loc-host/host/internal/queue"
 )
@@ -97,10 +96,9 @@ func (s *Server) canQueue(ctx context.Context) error {
 var errNotStored = busy("the execution cannot be stored at present")
 
 // notStored notes why the queue has not taken an execution, and gives the refusal.
-func (s *Server) notStored(ctx context.Context, e *execution.Execution, err error) error {
-	if errors.Is(err, queue.ErrFull) {
-		s.overload.refused(reasonQueueFull, e.Processes[0], "the queue is full: "+err.Error())
-	} else if ctx.Err() == nil {
+func (s *Server) notStored(ctx context.Context, err error) error {
+	// The queue itself tells of being full.
+	if !errors.Is(err, queue.ErrFull) && ctx.Err() == nil {
 		s.overload.refused(reasonState, "", err.Error())
 	}
 	return errNotStored

@@ -18,6 +18,7 @@ type metrics struct {
 	registry        *prometheus.Registry
 	tasks, requests *prometheus.CounterVec
 	refusals        *prometheus.CounterVec
+	skippedTurns    *prometheus.CounterVec
 	durations       *prometheus.HistogramVec
 	running         atomic.Int64
 }
@@ -33,6 +34,9 @@ func newMetrics() *metrics {
 		refusals: add.NewCounterVec(prometheus.CounterOpts{
 			Name: "loc_host_refusals_total", Help: "Requests that were answered with 503.",
 		}, []string{"reason", "process"}),
+		skippedTurns: add.NewCounterVec(prometheus.CounterOpts{
+			Name: "loc_host_skipped_turns_total", Help: "Turns that were skipped because the schedule's last run was going.",
+		}, []string{"schedule"}),
 		durations: add.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "loc_host_task_duration_seconds", Help: "How long tasks took.", Buckets: prometheus.ExponentialBuckets(0.00025, 4, 11),
 		}, []string{"process"}),

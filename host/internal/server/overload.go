@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/loc-host/loc-host/host/internal/queue"
 )
 
 // A reason is why a request was answered with 503, as the metrics name it.
@@ -46,6 +48,16 @@ func newOverloadLog(metrics *metrics, warn func(error)) *overloadLog {
 func (o *overloadLog) refused(reason reason, process, why string) {
 	o.metrics.refusals.WithLabelValues(string(reason), process).Inc()
 	o.log(topic{string(reason), process}, "a request was refused: "+why)
+}
+
+func (o *overloadLog) queueFull(process string) {
+	o.refused(reasonQueueFull, process, "the queue is full: too many executions of "+process+" are waiting")
+}
+
+func (o *overloadLog) skipped(schedule queue.Schedule) {
+	name := schedule.Trigger.Name
+	o.metrics.skippedTurns.WithLabelValues(name).Inc()
+	o.log(topic{"skipped turn", name}, fmt.Sprintf("the schedule %q skipped a turn, as its last run is still going", name))
 }
 
 func (o *overloadLog) log(about topic, message string) {

@@ -94,7 +94,7 @@ func Start(ctx context.Context, options Options, site Site) (_ *Server, err erro
 	limits.Tasks, limits.Payloads = s.admission.Queued()
 	s.queue, err = queue.Start(ctx, queue.Options{
 		State: options.State, Run: s.runQueued, Save: s.history.Save, Process: s.queueSettings, Warn: options.Warn,
-		Limits: limits,
+		Node: s.runner.Node, Full: s.overload.queueFull, Skipped: s.overload.skipped, Limits: limits,
 	})
 	if err != nil {
 		return nil, errors.Join(err, s.history.Close(), s.runner.Node.Close())
@@ -150,18 +150,17 @@ func (s *Server) servedCode() map[string]string {
 
 func (s *Server) queueSettings(name string) queue.Process {
 	if process := s.site.Load().processes[name]; process != nil {
-		return queue.Process{Retries: process.Retries, Timeout: process.Timeout()}
+		return queue.Process{Retries: process.Retries, Concurrency: process.Concurrency}
 	}
-	return queue.Process{Timeout: engine.DefaultTimeout}
+	return queue.Process{}
 }
 
 // runQueued runs one of the queue's tasks on today's code. Nothing but its time limit stops it.
-func (s *Server) runQueued(ctx context.Context, e *execution.Execution, name, taskID string) execution.Record {
+func (s *Server) runQueued(ctx context.Context, job runner.Job) execution.Record {
 	ctx = context.WithoutCancel(ctx)
-	release, _ := s.site.Load().awaitSlot(ctx, name) // it fails only if ctx ends
+	release, _ := s.site.Load().awaitSlot(ctx, job.Name) // it fails only if ctx ends
 	defer release()
-	job := s.site.Load().job(e, name)
-	job.TaskID = taskID
+	job.Process = s.site.Load().job(job.Execution, job.Name).Process
 	return s.runner.Try(ctx, job)
 }
 

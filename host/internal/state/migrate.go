@@ -18,7 +18,7 @@ var migrations embed.FS
 func (db *DB) Migrate(ctx context.Context) error { return db.Exclusively(ctx, db.migrate) }
 
 func (db *DB) migrate(ctx context.Context) error {
-	dialect, excluded := goose.DialectSQLite3, []string{"003_batches.sql"}
+	dialect, excluded := goose.DialectSQLite3, []string{"003_batches.sql", "008_batch_leases.sql"}
 	if db.Postgres {
 		dialect, excluded = goose.DialectPostgres, nil
 	}
