@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -205,4 +206,15 @@ routes: [{ path: /now, processes: [p] }, { path: /later, processes: [p], mode: a
 	s.want(<-running, 200, "Complete")
 	s.want(s.outcome(first), 200, "Complete")
 	s.want(s.outcome(second), 200, "Complete")
+}
+
+func TestSkippedTurnsAreCountedAndLoggedOnce(t *testing.T) {
+	skipIfShort(t)
+	s := newSite(t, map[string]string{
+		"loc.yaml": `schedules: [{ every: 1s, processes: [p] }]`,
+		"p/1.js":   answering(`await sleep(1e5);`),
+	}).serve("")
+	several := regexp.MustCompile(`loc_host_skipped_turns_total\{schedule="every 1s"\} [2-9]`)
+	s.eventually("skipped turns", func() bool { return several.MatchString(s.call("GET "+s.console+"/metrics", "").body) })
+	s.wantLoggedOnce("skipped a turn")
 }

@@ -129,7 +129,7 @@ func (s *Server) Stop() error {
 	s.background.cancel()
 	longest := time.Duration(0)
 	for _, process := range s.site.Load().processes {
-		longest = max(longest, process.Timeout())
+		longest = max(longest, process.longestTask())
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), longest+savingTime)
 	defer cancel()

@@ -112,6 +112,15 @@ func (c requestClaim) release() {
 	}
 }
 
+// longestTask is how long a task of the process may still take once the server begins to stop. Under a
+// concurrency, it may first wait for a request that has yet to get its own slot.
+func (p *servedProcess) longestTask() time.Duration {
+	if p.Concurrency == 0 {
+		return p.Timeout()
+	}
+	return slotWait + 2*p.Timeout()
+}
+
 // awaitSlot waits until a process's concurrency allows a task that no request brings.
 func (l *loadedSite) awaitSlot(ctx context.Context, name string) (release func(), err error) {
 	process := l.processes[name]
