@@ -2,11 +2,18 @@ package host
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
 	"sync"
+	"time"
 
 	"github.com/loc-host/loc-host/engine"
+	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/history"
+	"github.com/loc-host/loc-host/host/internal/queue"
+	"github.com/loc-host/loc-host/internal/netfault"
 )
 
 // Callee gives the process that logic gets when it gives a name to ProcessAgent. It is compiled only once.
@@ -58,4 +65,24 @@ func (w *Workspace) findKeptChild(store *history.Store) func(context.Context, st
 		found[name] = process.WithRevision(revision)
 		return found[name], nil
 	}
+}
+
+// storeChild puts what logic has enqueued into the state, which it makes if there is none.
+func (w *Workspace) storeChild(ctx context.Context, e *execution.Execution, at time.Time, key string) (string, error) {
+	if limit := w.loader.MaxPayload; int64(len(e.Request.Body)) > limit {
+		return "", fmt.Errorf("%w: the limit is %d bytes", engine.ErrPayloadTooLarge, limit)
+	}
+	db, err := w.loader.State.Open(ctx)
+	if err != nil {
+		return "", err
+	}
+	id, err := queue.Store(ctx, db, e, queue.When{At: at, Key: key})
+	if err == nil {
+		return id, nil
+	}
+	failure := &agent.Error{Err: fmt.Errorf("storing the execution: %w", err)}
+	if errors.Is(err, queue.ErrInDoubt) {
+		failure.Fields = netfault.InDoubt()
+	}
+	return "", failure
 }

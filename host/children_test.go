@@ -1,16 +1,21 @@
 package host_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host"
 	"github.com/loc-host/loc-host/internal/testkit/must"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 func logic(body string) *fstest.MapFile {
@@ -67,5 +72,76 @@ func TestAThousandCallsRunInTheirCallersShare(t *testing.T) {
 	children := must.Get(workspace.Children(t.Context(), parent.TaskID))
 	if string(parent.Result) != "[2"+strings.Repeat(",2", 999)+"]" || len(children) != 1000 {
 		t.Errorf("%d children gave %s, %v", len(children), parent.Result, parent.Error)
+	}
+}
+
+func TestEnqueuedWorkRunsOnceUnderServeAndNotBeforeItsTime(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for the queue")
+	}
+	t.Run("SQLite", func(t *testing.T) { testEnqueue(t, t.TempDir()) })
+	t.Run("PostgreSQL", func(t *testing.T) { testEnqueue(t, testdb.PostgreSQL(t).URL()) })
+}
+
+func testEnqueue(t *testing.T, state string) {
+	t.Parallel()
+	workspace := must.Get(host.Open(host.Options{FS: family, State: state}))
+	defer workspace.Close()
+	later := must.Get(workspace.Process(t.Context(), "later"))
+	stored := must.Get(later.Run(t.Context(), engine.Input{Body: []byte(`{"key": "k"}`)}))
+
+	server := must.Get(workspace.Serve(t.Context(), host.ServeOptions{}))
+	repeat := must.Get(server.Run(t.Context(), "later", []byte(`{"key": "k"}`)))
+	delayed := must.Get(server.Run(t.Context(), "later", []byte(`{"delay": "2s"}`)))
+	if stored.Error != nil || string(repeat.Result) != string(stored.Result) {
+		t.Fatalf("one key gave %s and %s (%v)", stored.Result, repeat.Result, stored.Error)
+	}
+	if child := awaitEnqueued(t, workspace, stored); string(child.Task.Result) != "42" {
+		t.Errorf("the child gave %s", child.Task.Result)
+	}
+	if waited := awaitEnqueued(t, workspace, delayed).Task.StartedAt.Sub(delayed.StartedAt); waited < 2*time.Second {
+		t.Errorf("the child ran after %s", waited)
+	}
+	for parent, want := range map[string]int{stored.TaskID: 1, repeat.TaskID: 0, delayed.TaskID: 1} {
+		if children := must.Get(workspace.Children(t.Context(), parent)); len(children) != want {
+			t.Errorf("want %d children, got %+v", want, children)
+		}
+	}
+}
+
+// awaitEnqueued gives the record of the execution whose id is a task's result.
+func awaitEnqueued(t *testing.T, workspace *host.Workspace, parent *engine.Task) host.Record {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	var id string
+	must.Succeed(t, json.Unmarshal(parent.Result, &id))
+	for {
+		records, err := workspace.Records(ctx, id)
+		if !errors.Is(err, host.ErrNotFound) {
+			must.Succeed(t, err)
+			return records[0]
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+func TestAWorkersInputsCallProcesses(t *testing.T) {
+	t.Parallel()
+	options := host.Options{FS: family, State: testdb.PostgreSQL(t).URL()}
+	worker := must.Get(host.Open(options))
+	defer worker.Close()
+	var working sync.WaitGroup
+	defer working.Wait()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	working.Go(func() { must.Succeed(t, worker.Work(ctx, 2)) })
+
+	workspace := must.Get(host.Open(options))
+	defer workspace.Close()
+	var results strings.Builder
+	parent := must.Get(workspace.Process(ctx, "parent"))
+	must.Get(parent.Batch(ctx, host.BatchOptions{Stream: strings.NewReader("[[1, 2]]"), Format: "json", Results: &results, Distribute: true}))
+	if !strings.Contains(results.String(), `"result":[2,4]`) {
+		t.Errorf("the results are %s", &results)
 	}
 }

@@ -14,11 +14,12 @@ import (
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host"
+	"github.com/loc-host/loc-host/internal/testkit/testdb"
 )
 
 func TestMain(m *testing.M) {
 	host.SandboxMain()
-	m.Run()
+	testdb.Main(m)
 }
 
 var shop = fstest.MapFS{

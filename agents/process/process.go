@@ -79,7 +79,7 @@ func New(host Host) agent.Agent {
 		},
 		"enqueue": {
 			Params: []agent.Param{name, body, options},
-			Mode:   agent.Concurrent, Effect: agent.AnnouncesWrites, Func: (*caller).enqueue,
+			Mode:   agent.Ordered, Effect: agent.AnnouncesWrites, Func: (*caller).enqueue,
 		},
 	})
 }

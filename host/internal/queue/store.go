@@ -15,6 +15,9 @@ import (
 // keyLifetime is how long a key stands for its execution.
 const keyLifetime = 24 * time.Hour
 
+// ErrInDoubt is in the error of [Store] if the execution may have been stored all the same.
+var ErrInDoubt = errors.New("the commit failed, and may or may not have taken effect")
+
 // When says when, and whether, a stored execution runs.
 type When struct {
 	// At is the time before which it does not run. Zero stands for now.
@@ -60,7 +63,7 @@ func Store(ctx context.Context, db *state.DB, e *execution.Execution, when When)
 		return "", err
 	}
 	if err := tx.Commit(); err != nil {
-		return "", err
+		return "", fmt.Errorf("%w: %w", ErrInDoubt, err)
 	}
 	return e.ID, nil
 }

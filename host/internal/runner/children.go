@@ -76,8 +76,5 @@ func (h processHost) Enqueue(ctx context.Context, work process.Work) (string, er
 	if err != nil {
 		return "", err
 	}
-	if r.Children.Store == nil {
-		return "", errors.New("there is no queue")
-	}
 	return r.Children.Store(ctx, execution.Enqueued(work.Request), work.At, work.Key)
 }
