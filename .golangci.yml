@@ -36,7 +36,7 @@ linters:
           deny:
             - { pkg: github.com/loc-host/loc-host/agents, desc: the engine knows agents only by their contract }
         agents:
-          files: ["**/agents/**", "**/engine/agent/**", "!**/storetest/**", "!**/agents/process/**", "!**/agents/mock/processes.go", "!$test"]
+          files: ["**/agents/**", "**/engine/agent/**", "!**/storetest/**", "!**/agents/process/**", "!**/agents/mock/**", "!$test"]
           deny:
             - { pkg: github.com/loc-host/loc-host/engine$, desc: an agent that runs no tasks needs only engine/agent }
         goja:
