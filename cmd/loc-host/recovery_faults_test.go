@@ -44,10 +44,10 @@ type trial struct {
 	state  string
 	proxy  *testserver.Proxy // nil for SQLite
 	nodes  []*site
-	orders []*order
+	orders []*purchase
 }
 
-type order struct {
+type purchase struct {
 	id, process, mode string
 	// status is that of its request's answer, or 0.
 	status int
@@ -115,7 +115,9 @@ func (tr *trial) round(step string) {
 	})
 	var clients sync.WaitGroup
 	for _, o := range orders {
-		clients.Go(func() { o.status = node.call(fmt.Sprintf("POST %s/%s/%s/%s", node.routes, o.process, o.mode, o.id), "").status })
+		clients.Go(func() {
+			o.status = node.call(fmt.Sprintf("POST %s/%s/%s/%s", node.routes, o.process, o.mode, o.id), "").status
+		})
 	}
 	select {
 	case <-reached:
@@ -138,9 +140,9 @@ func (tr *trial) round(step string) {
 }
 
 // newOrders gives the orders of a round. The first one gets to the step. Some cannot be shipped for now.
-func (tr *trial) newOrders(step string) (orders []*order) {
+func (tr *trial) newOrders(step string) (orders []*purchase) {
 	for i := range 3 {
-		o := &order{
+		o := &purchase{
 			id:      fmt.Sprint("o", len(tr.orders)),
 			process: pick(tr.random, "undoing", "plain"),
 			mode:    pick(tr.random, "sync", "async", "early"),
@@ -197,10 +199,12 @@ func (tr *trial) awaitRecords() (records map[string][]engine.Task) {
 	return records
 }
 
-func (tr *trial) checkOrder(o *order, tasks []engine.Task) {
+func (tr *trial) checkOrder(o *purchase, tasks []engine.Task) {
 	count := func(step string) int { return tr.shop.count(o.id, step) }
 	fail := func(format string, args ...any) {
-		tr.shop.change(func() { tr.Errorf("%v: %s\nwrites: %v\ntasks: %s", *o, fmt.Sprintf(format, args...), tr.shop.writes[o.id], asJSON(tasks)) })
+		tr.shop.change(func() {
+			tr.Errorf("%v: %s\nwrites: %v\ntasks: %s", *o, fmt.Sprintf(format, args...), tr.shop.writes[o.id], asJSON(tasks))
+		})
 	}
 	var keys int
 	tr.shop.change(func() { keys = len(tr.shop.keys[o.id]) })
@@ -246,7 +250,7 @@ func tellsOfWrite(logic engine.LogicRecord) bool {
 }
 
 // checkResumed checks that only a write in doubt has kept an order without undos from completing.
-func (tr *trial) checkResumed(o *order, tasks []engine.Task) {
+func (tr *trial) checkResumed(o *purchase, tasks []engine.Task) {
 	if o.process != "plain" || len(tasks) == 0 {
 		return
 	}

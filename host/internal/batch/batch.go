@@ -32,6 +32,8 @@ type Batch struct {
 	Observer          Observer
 	// Distribution, if there is one, has the inputs run elsewhere.
 	Distribution *Distribution
+
+	keySeed string // once the folder is claimed
 }
 
 // An Observer is told how a batch is going.
@@ -64,6 +66,8 @@ func (b *Batch) Run(ctx context.Context) (ledger.Verdict, error) {
 	if err := folder.Claim(b.Source.identity(), b.Source.frame()); err != nil {
 		return ledger.Verdict{}, StartError{err}
 	}
+
+	b.keySeed = folder.KeySeed()
 
 	verdict := folder.Verdict()
 	if verdict == nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/loc-host/loc-host/engine"
@@ -57,6 +58,7 @@ type worklist struct {
 	runner  *runner.Runner
 	process *engine.Process
 	retries int
+	keySeed string
 	// writes, which may be nil, is asked before each write.
 	writes agent.WriteLog
 }
@@ -74,6 +76,7 @@ var jsonHeader = http.Header{"Content-Type": {"application/json"}}
 func (w worklist) run(ctx context.Context, j job, goOn func() bool) (end ending, ok bool) {
 	input := engine.Input{Body: j.Body, Header: jsonHeader, Item: &engine.Item{Index: j.index, Key: j.Key}}
 	input.Writes = w.writes
+	input.KeySeed = w.keySeed + "/" + strconv.FormatInt(j.index, 10)
 	retries := runner.Retries{Times: w.retries, FirstPause: 100 * time.Millisecond, MaxPause: 10 * time.Second}
 	for tries := 1; ; tries++ {
 		line, task := runTask(ctx, w.runner, w.process, j.index, input)
@@ -85,6 +88,7 @@ func (w worklist) run(ctx context.Context, j job, goOn func() bool) (end ending,
 		if !retries.Allow(task, tries) {
 			return end, true
 		}
+		input.Previous = task
 		if !wait(ctx, retries.Pause(tries), goOn) {
 			return end, false
 		}

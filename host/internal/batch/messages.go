@@ -24,6 +24,7 @@ type terms struct {
 	Variables  map[string]string
 	MaxPayload int64
 	Retries    int
+	KeySeed    string
 }
 
 // A chunk is inputs that one worker runs one after another.

@@ -118,7 +118,7 @@ func (s *scheduler) runJob(ctx context.Context, j job) {
 		s.stop(err)
 		return
 	}
-	end, ok := worklist{runner: s.Runner, process: s.Process, retries: s.Retries}.run(ctx, j, func() bool { return true })
+	end, ok := worklist{runner: s.Runner, process: s.Process, retries: s.Retries, keySeed: s.keySeed}.run(ctx, j, func() bool { return true })
 	if !ok {
 		return // its tries go on when the run resumes
 	}

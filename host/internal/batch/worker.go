@@ -128,7 +128,7 @@ func (w *Worker) accept(settings []byte) (worklist, error) {
 		if process.Digest() == t.Code {
 			process, err := w.Host(t.MaxPayload).Configure(process, t.Settings)
 			tasks := &runner.Runner{Variables: t.Variables, OnLog: w.OnLog, Children: w.Children}
-			return worklist{runner: tasks, process: process, retries: t.Retries}, err
+			return worklist{runner: tasks, process: process, retries: t.Retries, keySeed: t.KeySeed}, err
 		}
 	}
 	why := fmt.Sprintf("this worker has no process %q, nor its code under another name", t.Settings.Name)

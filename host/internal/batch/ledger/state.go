@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,15 +11,18 @@ import (
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host/internal/batch/inputs"
+	"github.com/loc-host/loc-host/internal/ids"
 )
 
 // A state is what a run leaves for the one that resumes it, besides the journal.
 type state struct {
 	Version int `json:"version"`
 	// Input identifies the inputs, and how they are read.
-	Input   string       `json:"input"`
-	Frame   inputs.Frame `json:"frame"`
-	Verdict *Verdict     `json:"verdict,omitempty"`
+	Input string       `json:"input"`
+	Frame inputs.Frame `json:"frame"`
+	// KeySeed keeps the inputs' idempotency keys the same when the run is resumed.
+	KeySeed string   `json:"keySeed,omitempty"`
+	Verdict *Verdict `json:"verdict,omitempty"`
 	// Notes has what the verdict's groups keep out of summary.json.
 	Notes []note `json:"notes,omitempty"`
 }
@@ -80,9 +84,14 @@ func (f *Folder) Claim(input string, frame inputs.Frame) error {
 	if f.state.Input == "" { // a run that never started may have left the failed inputs of another format
 		f.removeEmpty("failed.*")
 	}
-	f.state.Input, f.state.Frame = input, frame
+	f.state.Input = input
+	f.state.Frame = frame
+	f.state.KeySeed = cmp.Or(f.state.KeySeed, ids.New())
 	return f.writeState()
 }
+
+// KeySeed gives what the idempotency keys of a claimed run derive from.
+func (f *Folder) KeySeed() string { return f.state.KeySeed }
 
 // Verdict gives that of the run in the folder, if it has ended.
 func (f *Folder) Verdict() *Verdict { return f.state.Verdict }
