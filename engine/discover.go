@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/collate"
@@ -96,11 +97,19 @@ func candidates(f folder) (files []string, err error) {
 			}
 		}
 	}
-	natural := collate.New(language.Und, collate.Numeric)
+	alphabet := collate.New(language.Und)
 	slices.SortFunc(files, func(a, b string) int {
-		return cmp.Or(rank(a)-rank(b), natural.CompareString(stem(a), stem(b)), cmp.Compare(a, b))
+		return cmp.Or(rank(a)-rank(b), alphabet.CompareString(padNumbers(stem(a)), padNumbers(stem(b))), cmp.Compare(a, b))
 	})
 	return files, nil
+}
+
+var digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+`) })
+
+// padNumbers gives the numbers in a name one width, so that 2 sorts before 10. The collator's own option for
+// that puts 0-a after 1-b.
+func padNumbers(name string) string {
+	return digits().ReplaceAllStringFunc(name, func(number string) string { return fmt.Sprintf("%040s", number) })
 }
 
 func mayBeLogic(name string) bool {
