@@ -51,9 +51,12 @@ func TestAKillLeavesARecordThatNeedsForce(t *testing.T) {
 	testenv.Slow(t)
 	shop := newStandIn(t)
 	s := newSite(t, shopFiles(shop.URL)).serve("")
-	shop.change(func() { shop.traps["a/ship"] = func() { s.signal(syscall.SIGKILL) } })
-	s.call("POST /plain/sync/a?token=hush", "the payload", "Authorization: Bearer hush")
-	<-s.ended
+	killed := make(chan int, 1)
+	shop.change(func() { shop.traps["a/ship"] = func() { killed <- s.signal(syscall.SIGKILL) } })
+	if got := s.call("POST /plain/sync/a", "the payload"); got.status != 0 {
+		t.Fatalf("the host has answered: %d %s", got.status, got.body)
+	}
+	<-killed
 	task := s.serve("").awaitHistory(1)[0]
 	must.Equal(t, "the status", task.Status, engine.SystemError)
 	must.Equal(t, "the logic", task.Error.LogicName, "3-ship")
@@ -124,9 +127,9 @@ func TestAcceptAfter(t *testing.T) {
 func TestAWrongAcceptAfterIsAProblem(t *testing.T) {
 	s := newSite(t, map[string]string{"p/1-verify.js": answering(""), "p/2-work.js": answering("")})
 	for settings, want := range map[string]string{
-		"acceptAfter: 1-verify":             "acceptAfter, which needs mode: async and one process",
-		"mode: async, acceptAfter: verify":  `acceptAfter: p has no logic "verify"`,
-		"mode: async, acceptAfter: 2-work":  "acceptAfter: 2-work is the last logic",
+		"acceptAfter: 1-verify":            "acceptAfter, which needs mode: async and one process",
+		"mode: async, acceptAfter: verify": `acceptAfter: p has no logic "verify"`,
+		"mode: async, acceptAfter: 2-work": "acceptAfter: 2-work is the last logic",
 	} {
 		s.write("loc.yaml", "routes:\n  - { path: /hook, processes: [p], "+settings+" }\n")
 		if got := s.run("check"); got.status == 0 || !strings.Contains(got.body, want) || !strings.Contains(got.body, "loc.yaml:2") {

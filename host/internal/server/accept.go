@@ -1,10 +1,12 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
 
+	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/internal/suggest"
 )
@@ -30,6 +32,31 @@ func (l *loadedSite) checkAcceptAfter(r *route) {
 		message := fmt.Sprintf("acceptAfter: %s is the last logic of %s, so nothing is left to queue", r.AcceptAfter, r.Processes[0])
 		l.problems = append(l.problems, r.Place.With(message, "Name an earlier logic, or use mode: sync."))
 	}
+}
+
+// acceptEarly runs the logics up to the route's acceptAfter, and queues the rest. It gives the answer's status.
+func (route *route) acceptEarly(w http.ResponseWriter, r *http.Request, e *execution.Execution, claim requestClaim) int {
+	s := route.server
+	ctx := context.WithoutCancel(r.Context())
+	job := route.site.job(e, e.Processes[0])
+	job.StopAfter = route.AcceptAfter
+	job.Lease = s.runner.Node.Lease()
+	record := s.runner.Execute(ctx, job)
+	claim.release() // the rest of the task needs a slot of its own
+	if record.Lost || record.Task.Status != engine.Waiting {
+		return route.answerStored(w, []execution.Record{record})
+	}
+
+	err := s.queue.EnqueueWaiting(ctx, e, record.Task.TaskID)
+	if err == nil {
+		return route.pending(w, r, e.ID)
+	}
+	// The client is to try again, so this task must not go on.
+	job.TaskID = record.Task.TaskID
+	job.Continue = true
+	job.Abandon = "the rest of the task could not be queued: " + err.Error()
+	s.background.Go(func() { s.runner.Execute(ctx, job) })
+	return refuse(w, s.notStored(ctx, err))
 }
 
 // answerStored answers with an execution's records, unless one that must be durable is not.

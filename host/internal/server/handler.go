@@ -53,7 +53,9 @@ func (route *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	e.Terms = route.terms()
 	w.Header().Set(executionHeader, e.ID)
 
-	if !route.Async {
+	if route.AcceptAfter != "" {
+		s.metrics.answered(route.acceptEarly(w, r, e, claim))
+	} else if !route.Async {
 		// Or a connection whose next request is always there keeps the core for Go's whole time slice,
 		// and each other request waits 10 ms for every such connection.
 		runtime.Gosched()
