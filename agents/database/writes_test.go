@@ -58,11 +58,15 @@ func TestEachWriteIsAnnouncedWithItsOutcome(t *testing.T) {
 		f.runLogged(&writeLog{refusal: context.Canceled}, emptyAccounts, "BEGIN", emptyAccounts, "COMMIT")
 		f.balances(100, 200)
 
-		f.announces([]string{"SELECT count(*) FROM accounts", "BEGIN", "SELECT 1", "COMMIT"})
+		f.announces([]string{"SELECT count(*) FROM accounts"})
 		f.announces([]string{emptyAccounts, "INSERT INTO accounts VALUES (1, 1)"}, agent.Done, agent.Failed)
-		f.announces([]string{"BEGIN", emptyAccounts, emptyAccounts, "COMMIT"}, agent.Done)
-		f.announces([]string{"BEGIN", emptyAccounts, "ROLLBACK"}, agent.RolledBack)
-		f.announces([]string{"BEGIN", emptyAccounts}, agent.RolledBack)
+
+		// BEGIN announces a write and takes it back, so that the wait for a checkpoint comes before any lock.
+		const begin = agent.RolledBack
+		f.announces([]string{"BEGIN", "SELECT 1", "COMMIT"}, begin)
+		f.announces([]string{"BEGIN", emptyAccounts, emptyAccounts, "COMMIT"}, begin, agent.Done)
+		f.announces([]string{"BEGIN", emptyAccounts, "ROLLBACK"}, begin, agent.RolledBack)
+		f.announces([]string{"BEGIN", emptyAccounts}, begin, agent.RolledBack)
 	})
 }
 
