@@ -21,6 +21,7 @@ func TestCheckReadsRetryAndUndo(t *testing.T) {
 		{`async function retry(work) { return work(); }`, ""},
 		{`const retry = (work) => work(); function undo() {} retry(undo);`, ""},
 		{"const retry = { times: 3 };\nconsole.log(retry.times);", ""},
+		{"import { GenericLogic } from '@fstnetwork/logic';\nclass A extends GenericLogic {\n}\nclass Editor {\n  undo() {}\n}", ""},
 		{`export const entry = {}, retries = 3; export function undone() { return retries; }`, ""},
 
 		{"export const retry: object = {\n  times: 3,\n  pause: \"5 minutes\",\n} as const;", "1.ts:3:3: retry.pause must be milliseconds"},
@@ -38,6 +39,7 @@ func TestCheckReadsRetryAndUndo(t *testing.T) {
 		{`export const Retry = { times: 3 };`, "1.ts:1:14: Retry has no meaning"},
 		{`async function undo() {}`, "1.ts:1:16: undo is not exported"},
 		{`globalThis.undo = () => {};`, "1.ts:1:12: undo is not exported"},
+		{"import { GenericLogic } from '@fstnetwork/logic';\nclass A extends GenericLogic {\n  run() {}\n\n  async undo() {}\n}", "1.ts:5:9: undo is not exported"},
 		{`export function udno() {}`, "1.ts:1:17: udno is never called"},
 	} {
 		code, want := test[0], test[1]

@@ -16,7 +16,6 @@ import (
 	"github.com/loc-host/loc-host/agents"
 	"github.com/loc-host/loc-host/agents/files"
 	"github.com/loc-host/loc-host/agents/session"
-	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
 )
 
@@ -46,8 +45,8 @@ type Options struct {
 	// After is earlier mocks, whose databases, services, files, local storage, events and keys of
 	// enqueued work these go on with. What is given again starts anew. They must not be closed before these are.
 	After *Mocks
-	// Checkpoint is that of a task that is resumed, as in its engine.Input. Its session takes the place of Session.
-	Checkpoint *engine.Checkpoint
+	// Resumed says that the task resumes one that failed with the mocks of After. Session must then be its checkpoint's.
+	Resumed bool
 	// Agents are the program's own, or stand-ins for them. They too are recorded and can fail.
 	Agents []agent.Agent
 	// Real lets some connections through.

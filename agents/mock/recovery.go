@@ -33,10 +33,10 @@ func (m *Mocks) Pauses() []time.Duration {
 
 // startingSession gives what a task's session starts with.
 func (o Options) startingSession() map[string]any {
-	if o.Checkpoint == nil {
+	if !o.Resumed {
 		return o.Session
 	}
-	session := cloned(o.Checkpoint.Session)
+	session := cloned(o.Session)
 	if session[filledKey] == nil && o.After != nil {
 		maps.Copy(session, o.After.session.initial) // the failed task had not used its session before that logic
 	}

@@ -56,6 +56,7 @@ func (r *resumption) goOn(process *engine.Process, o *options) error {
 	o.input.Variables = variables
 	o.input.Error = nil
 	o.input.Checkpoint = checkpoint
-	o.mocks.Checkpoint = checkpoint
+	o.mocks.Resumed = true
+	o.mocks.Session = checkpoint.Session
 	return nil
 }
