@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -18,12 +20,8 @@ import (
 	"github.com/loc-host/loc-host/internal/testkit/testserver"
 )
 
-// hasten spares a test the wait for the jobs that a silent node holds. It makes them just old enough
-// for a time limit of 3 s, and calls an election, as a new leader looks for such jobs at once.
-func (c *cluster) hasten(held string) {
-	c.exec(`UPDATE river_job SET attempted_at = attempted_at - interval '13 seconds' WHERE state = 'running' AND ` + held + `;
-		DELETE FROM river_leader`)
-}
+// endLeases spares a test the wait for the lease of the only node to expire.
+func (c *cluster) endLeases() { c.exec(`DELETE FROM leases`) }
 
 func TestSilentNodes(t *testing.T) {
 	tests := map[string]func(*testing.T){"a paused worker": testPausedWorker, "a paused server": testPausedServer}
@@ -36,30 +34,32 @@ func TestSilentNodes(t *testing.T) {
 
 func testKilledWorker(t *testing.T) {
 	c := newCluster(t, numbered(200, `await sleep(10);`))
-	victim, batch := c.worker(), c.start("--timeout", "3s", "--key", "group")
+	victim, batch := c.worker(), c.start("--key", "group")
 	victim.awaitLog("] ran ", 30)
 	victim.signalAll(syscall.SIGKILL)
-	c.hasten("TRUE")
 	c.worker()
 	batch.wantExit(0)
 	c.wantRuns(200, 2)
 	c.wantSameAsLocal("--key", "group")
 }
 
-// holding keeps input 20 running on a worker that has the connection "hold".
-const holding = `if (n === 20 && await DatabaseAgent.acquire("hold").catch(() => null)) { console.log("holding"); await sleep(1e5); }`
+// holding keeps input 20 running on a worker that has the connection "hold", and then writes there.
+const holding = `const db = n === 20 && await DatabaseAgent.acquire("hold").catch(() => null);
+	if (db) { console.log("holding"); await sleep(3000); await db.exec("CREATE TABLE late (n)"); }`
 
 func testPausedWorker(t *testing.T) {
 	c := newCluster(t, numbered(200, `await sleep(10);`+holding))
 	victim := c.node("", "worker", "--parallel", "2", "--connect", "hold=sqlite:hold.db")
-	batch := c.start("--timeout", "3s")
+	batch := c.start()
 	victim.awaitLog("holding", 1)
 	victim.signalAll(syscall.SIGSTOP)
-	c.hasten("TRUE")
-	batch.awaitLog("a worker has fallen silent", 1)
+	batch.awaitLog(fmt.Sprintf("(pid %d) has fallen silent", victim.command.Process.Pid), 1)
 	c.worker().awaitLog("] ran 20\n", 1)
-	victim.signalAll(syscall.SIGCONT) // its input 20 now ends as a Timeout, which must not count
+	victim.signalAll(syscall.SIGCONT) // its input 20 now fails at its write, which must not count
 	victim.awaitLog("given to another", 1)
+	if written, _ := os.ReadFile(filepath.Join(victim.dir, "hold.db")); len(written) > 0 {
+		t.Error("the worker wrote after it had lost its lease")
+	}
 	batch.wantExit(0)
 	c.wantRuns(200, 2)
 	c.wantSameAsLocal()
@@ -72,13 +72,10 @@ func testStopAfterKilledWorker(t *testing.T) {
 	victim.awaitLog("holding", 1)
 	victim.signalAll(syscall.SIGKILL)
 	<-victim.ended
-	c.exec(`UPDATE batch_workers SET seen = seen - interval '10 seconds'`)
 	batch.signalAll(syscall.SIGINT)
 	batch.wantExit(130)
-	batch.awaitLog("left for --resume", 1)
+	batch.awaitLog("has fallen silent", 1)
 
-	c.exec(`UPDATE river_job SET attempted_at = attempted_at - interval '1 hour'`)
-	c.hasten("TRUE")
 	c.worker()
 	c.start("--resume").wantExit(0)
 	c.wantRuns(40, 2)
@@ -101,18 +98,20 @@ schedules: [{ every: 500ms, processes: [tick] }]`,
 // wantEachTurnOnce takes the time of each turn's execution from its id, which starts with it.
 func wantEachTurnOnce(t testing.TB, log string) {
 	t.Helper()
-	turns := map[int64]bool{}
+	turns := map[int64]string{}
 	for _, match := range regexp.MustCompile(`\] turn (\S+)`).FindAllStringSubmatch(log, -1) {
 		turn := timeOfID(t, match[1]) / 500
-		if turns[turn] {
+		// A turn whose node died before it wrote starts anew, as the same execution.
+		if id := turns[turn]; id != "" && id != match[1] {
 			t.Errorf("the turn %d ran twice", turn)
 		}
-		turns[turn] = true
+		turns[turn] = match[1]
 	}
 }
 
-// wantSettled checks that each accepted execution has one task, which ran at most once.
-func (c *cluster) wantSettled(on *site, answers []answer) {
+// wantSettled checks that each accepted execution has one task, which was started at most starts times.
+// A task that has not written starts anew when its node dies.
+func (c *cluster) wantSettled(on *site, answers []answer, starts int) {
 	c.t.Helper()
 	c.eventually("an empty queue", func() bool { return c.count("queue_tasks WHERE process <> 'tick'") == 0 })
 	logs, tasks := c.allLogs(), map[string]int{}
@@ -124,7 +123,7 @@ func (c *cluster) wantSettled(on *site, answers []answer) {
 		if got.status != http.StatusAccepted {
 			continue
 		}
-		if end := on.outcome(got); tasks[id] != 1 || strings.Count(logs, "ran "+id) > 1 || end.status != 200 && end.status != 500 {
+		if end := on.outcome(got); tasks[id] != 1 || strings.Count(logs, "ran "+id) > starts || end.status != 200 && end.status != 504 {
 			c.t.Errorf("%s has %d tasks, ran %d times, and answers %d", id, tasks[id], strings.Count(logs, "ran "+id), end.status)
 		}
 	}
@@ -138,8 +137,7 @@ func testKilledLeader(t *testing.T) {
 	count, stop := leader.load("POST /later")
 	leader.awaitCount(count, 50)
 	leader.signalAll(syscall.SIGKILL)
-	c.hasten("attempted_by[1] = (SELECT leader_id FROM river_leader)")
-	c.wantSettled(other, stop())
+	c.wantSettled(other, stop(), 2)
 	other.awaitLog("] turn ", strings.Count(other.logged(), "] turn ")+3)
 	wantEachTurnOnce(t, c.allLogs())
 }
@@ -150,14 +148,14 @@ func testPausedServer(t *testing.T) {
 	accepted := victim.call("POST /slow", "")
 	victim.awaitLog("holding", 1)
 	victim.signalAll(syscall.SIGSTOP)
-	c.hasten("TRUE")
+	c.endLeases()
 	other := c.server()
-	other.want(other.outcome(accepted), 500, "the task failed")
-	c.want(c.run("history", "--json", "--state", c.state), 0, "may have done some or all of its work")
+	other.awaitLog("holding", 1)
+	other.want(other.outcome(accepted), 504, "")
 	victim.signalAll(syscall.SIGCONT)
-	victim.awaitLog("time limit", 1)
+	victim.awaitLog("the others have taken over its work", 1)
 	victim.signal(syscall.SIGTERM)
-	c.wantSettled(other, []answer{accepted})
+	c.wantSettled(other, []answer{accepted}, 1)
 	wantEachTurnOnce(t, c.allLogs())
 }
 
@@ -182,7 +180,7 @@ func TestPostgreSQLRestarts(t *testing.T) {
 	must.Succeed(t, start())
 
 	s.eventually("a 202", func() bool { return s.call("POST /later", "").status == 202 })
-	c.wantSettled(s, before)
+	c.wantSettled(s, before, 1)
 	s.eventually("the held records", func() bool {
 		return c.count(fmt.Sprintf("history_tasks WHERE execution_id = '%s'", answers[19].header.Get("X-Execution-Id"))) == 1
 	})

@@ -145,7 +145,7 @@ func (c *cluster) wantSameAsLocal(args ...string) {
 
 func (c *cluster) wantNoBatch() {
 	c.t.Helper()
-	for _, table := range []string{"batches", "batch_workers", "batch_chunks", "batch_reports", "river_job WHERE kind = 'chunk'"} {
+	for _, table := range []string{"batches", "batch_workers", "batch_chunks", "batch_reports", "river_job WHERE kind = 'chunk' AND state = 'available'"} {
 		if n := c.count(table); n != 0 {
 			c.t.Errorf("%d rows are left in %s", n, table)
 		}

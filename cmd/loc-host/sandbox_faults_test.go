@@ -62,15 +62,12 @@ func TestARestartedTaskEndsBeforeAnotherServerWouldTakeIt(t *testing.T) {
 
 func TestAWorkerKeepsItsChunkWhileAnInputRuns(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it takes seconds")
+		t.Skip("it takes longer than a lease lasts without renewals")
 	}
 	t.Parallel()
-	c := newCluster(t, numbered(1, `await sleep(3000); console.log("holding"); await sleep(1e5);`))
-	worker := c.worker()
-	c.start("--timeout", "1h")
-	worker.awaitLog("holding", 1)
-	c.exec(`UPDATE river_job SET attempted_at = attempted_at - interval '30 minutes' WHERE state = 'running'`)
-	c.eventually("a sign of life", func() bool {
-		return c.count(`river_job WHERE state = 'running' AND attempted_at > now() - interval '1 minute'`) == 1
-	})
+	c := newCluster(t, numbered(1, `await sleep(13000);`))
+	c.worker()
+	c.worker()
+	c.start().wantExit(0)
+	c.wantRuns(1, 0)
 }
