@@ -119,7 +119,7 @@ func Start(ctx context.Context, options Options) (*Queue, error) {
 }
 
 func (q *Queue) connect(ctx context.Context) (err error) {
-	if q.pool, err = q.options.State.OpenWriter(); err != nil {
+	if q.pool, err = q.options.State.OpenCachingWriter(); err != nil {
 		return err
 	}
 	q.writer = q.newWriter()

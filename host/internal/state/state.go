@@ -7,6 +7,7 @@ package state
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -110,6 +111,18 @@ func (db *DB) OpenWriter() (*sql.DB, error) {
 	return db.openSQLite(1, true)
 }
 
+// OpenCachingWriter is like [DB.OpenWriter], for a user that repeats a few statements. PostgreSQL's driver always caches them.
+func (db *DB) OpenCachingWriter() (*sql.DB, error) {
+	if db.Postgres {
+		return db.OpenWriter()
+	}
+	connector, err := sqlite.NewConnector(db.dsn)
+	if err != nil {
+		return nil, err
+	}
+	return db.sqlitePool(cachingConnector{connector}, 1, true), nil
+}
+
 func (db *DB) openReader() (*sql.DB, error) {
 	if db.Postgres {
 		return openPostgres(db.dsn, 4)
@@ -122,10 +135,14 @@ func (db *DB) openSQLite(size int, writes bool) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	return db.sqlitePool(connector, size, writes), nil
+}
+
+func (db *DB) sqlitePool(connector driver.Connector, size int, writes bool) *sql.DB {
 	pool := sql.OpenDB(watchedConnector{Connector: connector, file: db.file, writes: writes})
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
-	return pool, nil
+	return pool
 }
 
 // Close closes Read and Write.
