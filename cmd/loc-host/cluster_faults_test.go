@@ -13,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/internal/testkit/must"
@@ -22,6 +23,14 @@ import (
 
 // endLeases spares a test the wait for the lease of the only node to expire.
 func (c *cluster) endLeases() { c.exec(`DELETE FROM leases`) }
+
+// awaitLoss waits for a batch to name the worker that it has lost.
+func (s *site) awaitLoss(worker *site) {
+	s.t.Helper()
+	since := time.Now()
+	s.awaitLog(fmt.Sprintf("(pid %d) has fallen silent", worker.command.Process.Pid), 1)
+	s.t.Logf("the worker was given up after %v", time.Since(since))
+}
 
 func TestSilentNodes(t *testing.T) {
 	tests := map[string]func(*testing.T){"a paused worker": testPausedWorker, "a paused server": testPausedServer}
@@ -33,11 +42,13 @@ func TestSilentNodes(t *testing.T) {
 }
 
 func testKilledWorker(t *testing.T) {
-	c := newCluster(t, numbered(200, `await sleep(10);`))
-	victim, batch := c.worker(), c.start("--key", "group")
-	victim.awaitLog("] ran ", 30)
+	c := newCluster(t, numbered(200, `await sleep(10);`+holding))
+	victim := c.node("", "worker", "--parallel", "2", "--connect", "hold=sqlite:hold.db")
+	batch := c.start("--key", "group")
+	victim.awaitLog("holding", 1)
 	victim.signalAll(syscall.SIGKILL)
 	c.worker()
+	batch.awaitLoss(victim)
 	batch.wantExit(0)
 	c.wantRuns(200, 2)
 	c.wantSameAsLocal("--key", "group")
@@ -53,7 +64,7 @@ func testPausedWorker(t *testing.T) {
 	batch := c.start()
 	victim.awaitLog("holding", 1)
 	victim.signalAll(syscall.SIGSTOP)
-	batch.awaitLog(fmt.Sprintf("(pid %d) has fallen silent", victim.command.Process.Pid), 1)
+	batch.awaitLoss(victim)
 	c.worker().awaitLog("] ran 20\n", 1)
 	victim.signalAll(syscall.SIGCONT) // its input 20 now fails at its write, which must not count
 	victim.awaitLog("given to another", 1)

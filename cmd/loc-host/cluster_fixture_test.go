@@ -123,11 +123,14 @@ func (c *cluster) wantRuns(inputs, again int) {
 	}
 }
 
+var logicDuration = regexp.MustCompile(`"durationMs":[\d.]+`)
+
 func (c *cluster) outputs(out string) (all string) {
 	names, _ := filepath.Glob(filepath.Join(c.dir, out, "[^.]*"))
 	for _, name := range names {
 		text, err := os.ReadFile(name)
 		must.Succeed(c.t, err)
+		text = logicDuration.ReplaceAll(text, nil)
 		all += filepath.Base(name) + ":\n" + varying.ReplaceAllString(string(text), "")
 	}
 	return all
