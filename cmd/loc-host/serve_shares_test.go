@@ -177,6 +177,17 @@ func TestAHugeRequestRunsBesideSmallOnes(t *testing.T) {
 	s.want(s.call("POST /p", strings.Repeat("x", 13<<20)), 200, "Complete") // by the estimate, more than all the room
 }
 
+func TestAHugeRequestRunsOnARouteWithSeveralProcesses(t *testing.T) {
+	skipIfShort(t)
+	s := newSite(t, map[string]string{
+		"loc.yaml": `routes: [{ method: POST, path: /all, processes: [a, b, c] }]`,
+		"a/1.js":   answering(""),
+		"b/1.js":   answering(""),
+		"c/1.js":   answering(""),
+	}).serve("", "--memory", "256MiB")
+	s.want(s.call("POST /all", strings.Repeat("x", 7<<20)), 200, "Complete") // by the estimate, each task needs over half the room
+}
+
 func TestRequestsAndAsyncTasksShareAProcessesConcurrency(t *testing.T) {
 	skipIfShort(t)
 	erp := newHungService(t)

@@ -88,7 +88,9 @@ func (s *Share) partOf(room int64) int64 {
 
 // A Claim is what one task holds of its process's share. It is not safe for concurrent use.
 type Claim struct {
-	share   *Share
+	share *Share
+	// tasks is how many tasks its request has.
+	tasks   int64
 	cost    int64
 	taken   int64
 	counted int64
@@ -96,8 +98,8 @@ type Claim struct {
 	slots *semaphore.Weighted
 }
 
-// Claim starts a claim, which holds nothing yet. It must be released.
-func (s *Share) Claim() Claim { return Claim{share: s} }
+// Claim starts the claim of one of a request's tasks. It holds nothing yet, and must be released.
+func (s *Share) Claim(tasks int) Claim { return Claim{share: s, tasks: int64(tasks)} }
 
 // AddBytes takes room for bytes of a body that have arrived, and tells whether there was any.
 func (c *Claim) AddBytes(count int) bool { return count == 0 || c.grow(int64(count)*byteCost) }
@@ -111,11 +113,11 @@ func (c *Claim) grow(cost int64) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 
-	// A task counts as at most two thirds of the room and of its share. So a huge one fits when it is
-	// alone, and shuts out only its like.
+	// A request's tasks together count as at most two thirds of the room and of a share. So a huge request
+	// fits when it is alone, and shuts out only its like.
 	c.cost += cost
-	taken := min(c.cost, a.room/3*2)
-	counted := min(c.cost, share.partOf(a.room)/3*2)
+	taken := min(c.cost, a.room/3*2/c.tasks)
+	counted := min(c.cost, share.partOf(a.room)/3*2/c.tasks)
 	if a.taken-c.taken+taken > a.room {
 		return false
 	}

@@ -63,7 +63,7 @@ type requestClaim struct {
 func (route *route) claim() requestClaim {
 	claim := requestClaim{route: route, tasks: make([]runner.Claim, len(route.shares))}
 	for _, share := range route.shares {
-		claim.tasks[share.task] = share.Claim()
+		claim.tasks[share.task] = share.Claim(len(route.shares))
 	}
 	return claim
 }
@@ -127,6 +127,6 @@ func (l *loadedSite) awaitSlot(ctx context.Context, name string) (release func()
 	if process == nil {
 		return func() {}, nil
 	}
-	claim := process.share.Claim()
+	claim := process.share.Claim(1)
 	return claim.Release, claim.AwaitSlot(ctx)
 }
