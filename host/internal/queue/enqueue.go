@@ -8,23 +8,25 @@ import (
 	"slices"
 
 	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/lease"
 )
 
 // Enqueue returns once the execution is durable. It gives [ErrFull] if far too much is waiting.
 func (q *Queue) Enqueue(ctx context.Context, e *execution.Execution) error {
-	return q.enqueue(ctx, e, "")
+	return q.enqueue(ctx, e, "", "")
 }
 
 // EnqueueWaiting is like [Queue.Enqueue] for an execution of one process whose task has begun, and is Waiting
-// with a durable checkpoint. The checkpoint becomes the queue's in the same commit.
-func (q *Queue) EnqueueWaiting(ctx context.Context, e *execution.Execution, taskID string) error {
+// with a durable checkpoint. The checkpoint becomes the queue's in the same commit. It gives [lease.ErrLost]
+// if the checkpoint is no longer that of the lease under which the task began.
+func (q *Queue) EnqueueWaiting(ctx context.Context, e *execution.Execution, taskID, leaseID string) error {
 	if len(e.Processes) != 1 || taskID == "" {
 		return errors.New("a waiting execution needs exactly one process, and the id of its task")
 	}
-	return q.enqueue(ctx, e, taskID)
+	return q.enqueue(ctx, e, taskID, leaseID)
 }
 
-func (q *Queue) enqueue(ctx context.Context, e *execution.Execution, waitingID string) error {
+func (q *Queue) enqueue(ctx context.Context, e *execution.Execution, waitingID, leaseID string) error {
 	q.accepting.RLock()
 	defer q.accepting.RUnlock()
 	if q.open.Err() != nil {
@@ -50,7 +52,11 @@ func (q *Queue) enqueue(ctx context.Context, e *execution.Execution, waitingID s
 		if err := a.insert(ctx, tx); err != nil || waitingID == "" {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `UPDATE checkpoints SET node = '', request = NULL WHERE task_id = $1 AND part = 0`, waitingID)
+		taken, err := changes(tx.ExecContext(ctx,
+			`UPDATE checkpoints SET node = '', request = NULL WHERE task_id = $1 AND part = 0 AND node = $2`, waitingID, leaseID))
+		if err == nil && !taken {
+			return lease.ErrLost
+		}
 		return err
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/lease"
 	"github.com/loc-host/loc-host/host/internal/queue"
 	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/internal/testkit/must"
@@ -78,7 +79,10 @@ func TestAWaitingTaskGoesOn(t *testing.T) {
 		must.Get(h.State.Write.Exec(`INSERT INTO checkpoints VALUES ('begun', 0, 'node', 'request', '')`))
 		q := h.start()
 		e := request(nil, "a")
-		must.Do(q.EnqueueWaiting(t.Context(), e, "begun"))
+		if err := q.EnqueueWaiting(t.Context(), e, "begun", "dead"); !errors.Is(err, lease.ErrLost) {
+			t.Errorf("a task that another node has adopted: %v", err)
+		}
+		must.Do(q.EnqueueWaiting(t.Context(), e, "begun", "node"))
 		if h.count("checkpoints WHERE node <> '' OR request IS NOT NULL") != 0 {
 			t.Error("the checkpoint is still its node's")
 		}

@@ -8,6 +8,9 @@ import (
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/history"
+	"github.com/loc-host/loc-host/host/internal/pause"
+	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/internal/suggest"
 )
 
@@ -47,7 +50,7 @@ func (route *route) acceptEarly(w http.ResponseWriter, r *http.Request, e *execu
 		return route.answerStored(w, []execution.Record{record})
 	}
 
-	err := s.queue.EnqueueWaiting(ctx, e, record.Task.TaskID)
+	err := s.queue.EnqueueWaiting(ctx, e, record.Task.TaskID, job.Lease.ID())
 	if err == nil {
 		return route.pending(w, r, e.ID)
 	}
@@ -55,8 +58,26 @@ func (route *route) acceptEarly(w http.ResponseWriter, r *http.Request, e *execu
 	job.TaskID = record.Task.TaskID
 	job.Continue = true
 	job.Abandon = "the rest of the task could not be queued: " + err.Error()
-	s.background.Go(func() { s.runner.Execute(ctx, job) })
+	s.background.Go(func() {
+		if s.stillOwns(job) {
+			s.runner.Execute(ctx, job)
+		}
+	})
 	return refuse(w, s.notStored(ctx, err))
+}
+
+// stillOwns tells whether a job's checkpoint is its lease's. It is the queue's if only the answer to the commit
+// was lost, and then the task must not be undone beside its run. While the state is away, stillOwns waits.
+func (s *Server) stillOwns(job runner.Job) bool {
+	own := history.Orphan{TaskID: job.TaskID, Lease: job.Lease.ID()}
+	for {
+		ctx, cancel := context.WithTimeout(context.Background(), savingTime)
+		owned, err := s.store.Adopt(ctx, own, own.Lease)
+		cancel()
+		if err == nil || !pause.For(s.background.ctx, orphanInterval) {
+			return owned
+		}
+	}
 }
 
 // answerStored answers with an execution's records, unless one that must be durable is not.
