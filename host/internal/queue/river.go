@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -136,6 +137,15 @@ func migrate(ctx context.Context, db *state.DB, pool *sql.DB, logger *slog.Logge
 
 // runClient works on jobs until ctx ends, and returns when those that it has fetched have ended.
 func runClient(ctx context.Context, db *state.DB, pool *sql.DB, config *river.Config, warnings *warnings) {
+	// River tracks its jobs by id. If a long one is rescued and comes to the same client again, the end of
+	// the second run makes Stop forget the first. So each run holds this lock for reading.
+	var running sync.RWMutex
+	config.Middleware = append(config.Middleware, river.WorkerMiddlewareFunc(
+		func(ctx context.Context, _ *rivertype.JobRow, work func(context.Context) error) error {
+			running.RLock()
+			defer running.RUnlock()
+			return work(ctx)
+		}))
 	var client *river.Client[*sql.Tx]
 	err := warnings.persist(ctx, "starting to fetch jobs", func() (err error) {
 		if client, err = river.NewClient(newDriver(db, pool), config); err != nil {
@@ -148,4 +158,6 @@ func runClient(ctx context.Context, db *state.DB, pool *sql.DB, config *river.Co
 	}
 	<-ctx.Done()
 	_ = client.Stop(context.Background()) // It fails only if its context ends.
+	running.Lock()
+	running.Unlock() //nolint:staticcheck // It only waits.
 }
