@@ -70,6 +70,13 @@ func (tx *transaction) remove(ctx context.Context, oldest []*row) error {
 			}
 		}
 	}
+	// A node may have died between saving a try's record and telling the queue. Without the record, the queue
+	// would take that try for one that never began to write, and run it again.
+	const unsettled = "UPDATE queue_tasks SET journaled = 0 WHERE started > saved AND " +
+		"(execution_id, last_task_id) IN (SELECT execution_id, id FROM history_tasks WHERE " + these + ")"
+	if err := tx.exec(ctx, unsettled, first.started, last.started, last.id); err != nil {
+		return err
+	}
 	if err := tx.exec(ctx, "DELETE FROM history_tasks WHERE "+these, first.started, last.started, last.id); err != nil {
 		return err
 	}

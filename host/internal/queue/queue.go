@@ -43,8 +43,8 @@ type Options struct {
 	// Run runs a job, which has all but its Process, and records nothing. A failure is in the record. The task
 	// counts as started from the call on, so Run should neither wait for room nor refuse.
 	Run func(context.Context, runner.Job) execution.Record
-	// Save returns once the record is durable in the history of State. After an error it is called
-	// again with the same record.
+	// Save returns once the record is durable in the history of State. After an error other than
+	// [lease.ErrLost] it is called again with the same record.
 	Save func(context.Context, execution.Record) error
 	// Process gives today's settings, or zero for a process that is gone.
 	Process func(name string) Process

@@ -54,10 +54,11 @@ func (r *row) insert(ctx context.Context, tx *sql.Tx, lease string) error {
 }
 
 // replace stores the row if the stored one still has the token before, and tells whether it had. It may be done
-// twice, when the answer to a commit is lost.
+// twice, when the answer to a commit is lost. Only a new try sets journaled, which pruning may have cleared meanwhile.
 func (r *row) replace(ctx context.Context, tx *sql.Tx, before, lease string) (bool, error) {
 	return changes(tx.ExecContext(ctx, `
-		UPDATE queue_tasks SET token = $3, lease = $5, due = $6, started = $7, saved = $8, journaled = $9, last_task_id = $10, previous_task_id = $11
+		UPDATE queue_tasks SET token = $3, lease = $5, due = $6, started = $7, saved = $8, last_task_id = $10, previous_task_id = $11,
+			journaled = CASE WHEN last_task_id = $10 THEN journaled ELSE $9 END
 		WHERE execution_id = $1 AND process = $2 AND token IN ($3, $4)`,
 		r.executionID, r.process, r.token, before, lease, r.due, r.started, r.saved, r.journaled, r.lastTaskID, r.previousTaskID))
 }

@@ -3,9 +3,11 @@ package queue_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/history"
 	"github.com/loc-host/loc-host/host/internal/queue"
 	"github.com/loc-host/loc-host/host/internal/runner"
 	"github.com/loc-host/loc-host/internal/testkit/must"
@@ -49,6 +51,56 @@ func TestATryWithoutCheckpointsIsNeverRunAgain(t *testing.T) {
 		e := request(nil, "a")
 		must.Get(queue.Store(t.Context(), h.State, e, queue.When{}))
 		must.Get(h.State.Write.Exec(`UPDATE queue_tasks SET started = 1, last_task_id = 'begun'`))
+		h.expect(h.start(), e, statuses{"a": {engine.SystemError}})
+	})
+}
+
+func TestALeaseThatIsLostDuringASaveFreesTheTasksRoom(t *testing.T) {
+	onBoth(t, func(t *testing.T, h *host) {
+		h.Warn = func(err error) { t.Log(err) }
+		h.Limits.Tasks = 1
+		h.Run = func(ctx context.Context, job runner.Job) execution.Record {
+			if !job.Continue {
+				must.Get(h.State.Write.Exec(`DELETE FROM leases`))
+			}
+			record := complete(ctx, job)
+			record.Ending.Lease = job.Lease.ID()
+			return record
+		}
+		q := h.start()
+		h.expect(q, h.enqueue(q, nil, "a"), statuses{"a": {engine.Complete}})
+	})
+}
+
+func TestAStopWaitsForATaskWhoseJobWasHandedOutAgain(t *testing.T) {
+	onBoth(t, func(t *testing.T, h *host) {
+		g := newGate()
+		defer g.open()
+		h.Run = g.run
+		h.Process = func(string) queue.Process { return queue.Process{Concurrency: 2} }
+		q := h.start()
+		h.enqueue(q, nil, "a")
+		g.await(t, 1)
+		must.Get(h.State.Write.Exec(`UPDATE river_job SET state = 'available'`)) // as River's rescuer does
+		must.Eventually(t, "the job's second run", func() bool { return h.count("river_job WHERE finalized_at IS NULL") == 0 })
+
+		time.AfterFunc(500*time.Millisecond, g.open)
+		stop(q)
+		must.Equal(t, "the tasks that are left", h.count("queue_tasks"), 0)
+	})
+}
+
+func TestATryWhoseRecordWasPrunedIsNeverRunAgain(t *testing.T) {
+	onBoth(t, func(t *testing.T, h *host) {
+		e := request(nil, "a")
+		must.Get(queue.Store(t.Context(), h.State, e, queue.When{}))
+		must.Get(h.State.Write.Exec(`UPDATE queue_tasks SET started = 1, journaled = 1, last_task_id = 'begun'`))
+		record := complete(t.Context(), runner.Job{Execution: e, Name: "a", TaskID: "begun"})
+		must.Do(h.Save(t.Context(), record))
+		pruning := history.NewWriter(h.State, history.Options{MaxSize: 1})
+		must.Eventually(t, "the record to be pruned", func() bool { return h.count("history_tasks") == 0 })
+		must.Do(pruning.Close())
+
 		h.expect(h.start(), e, statuses{"a": {engine.SystemError}})
 	})
 }

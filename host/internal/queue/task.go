@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/history"
@@ -82,12 +84,23 @@ func (t *task) try(ctx context.Context) (execution.Record, error) {
 		return record, err
 	}
 	record.Task.TaskID = t.lastTaskID // also if nothing could run
-	return record, t.queue.warnings.persist(ctx, "saving a task's record", func() error { return t.queue.options.Save(ctx, record) })
+	return record, t.save(ctx, record)
+}
+
+// save tries until the record is durable, or another node has the task.
+func (t *task) save(ctx context.Context, record execution.Record) error {
+	return t.queue.warnings.persist(ctx, "saving a task's record", func() error {
+		err := t.queue.options.Save(ctx, record)
+		if errors.Is(err, lease.ErrLost) {
+			return backoff.Permanent(err)
+		}
+		return err
+	})
 }
 
 func (t *task) run(ctx context.Context) (execution.Record, error) {
 	if t.journaled < t.started {
-		// The first release began this try. It has no checkpoint, yet may have written.
+		// The first release began this try, or its record has been pruned. It has no checkpoint, yet may have written.
 		record := t.execution.Failure(t.process, cutShort)
 		record.Task.InDoubt = true
 		return record, nil
@@ -111,9 +124,14 @@ func isCutShort(task *engine.Task) bool { return task.Error != nil && task.Error
 func (t *task) savedRecord(ctx context.Context) (record execution.Record, err error) {
 	err = t.queue.warnings.persist(ctx, "reading the history", func() (err error) {
 		record, err = history.NewStore(t.queue.options.State).Task(ctx, t.lastTaskID)
-		if errors.Is(err, history.ErrNotFound) {
-			record = execution.Record{}
-			return nil
+		if !errors.Is(err, history.ErrNotFound) {
+			return err
+		}
+		record = execution.Record{}
+		// If the record has been pruned since the row was read, the row now says so.
+		rows, err := selectRows(ctx, t.queue.options.State.Read, jobsRow, t.executionID, t.process, t.token)
+		if err == nil && len(rows) > 0 {
+			t.journaled = rows[0].journaled
 		}
 		return err
 	})

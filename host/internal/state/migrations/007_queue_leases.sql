@@ -11,6 +11,7 @@ ALTER TABLE queue_tasks ADD COLUMN size BIGINT NOT NULL DEFAULT 0;
 -- 1 for a task of a schedule's turn.
 ALTER TABLE queue_tasks ADD COLUMN is_turn BIGINT NOT NULL DEFAULT 0;
 -- The number of the last try that made a checkpoint before any write. The first release made none.
+-- It is 0 again if the record of a try that is under way is pruned.
 ALTER TABLE queue_tasks ADD COLUMN journaled BIGINT NOT NULL DEFAULT 0;
 -- The id of the try before last_task_id.
 ALTER TABLE queue_tasks ADD COLUMN previous_task_id TEXT NOT NULL DEFAULT '';
