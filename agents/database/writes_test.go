@@ -77,10 +77,10 @@ func TestWritesWithinPostgresFunctionsAreAnnounced(t *testing.T) {
 			"CREATE PROCEDURE half() LANGUAGE plpgsql AS 'BEGIN "+emptyAccounts+"; COMMIT; PERFORM 1 / 0; END'")
 		for _, statement := range []string{
 			"SELECT spend(1)", "EXPLAIN ANALYZE SELECT spend(1)", "SELECT pg_notify('orders', '')", "SELECT setval('numbers', 5)",
-			"BEGIN; SELECT nextval('numbers'); SELECT spend(lastval()); COMMIT",
 		} {
 			f.announces([]string{statement}, agent.Done)
 		}
+		f.announces([]string{"BEGIN; SELECT nextval('numbers'); SELECT spend(lastval()); COMMIT"}, agent.RolledBack, agent.Done)
 		f.announces([]string{"CALL half()"}, agent.Failed)
 	}, postgres)
 }
