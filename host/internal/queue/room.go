@@ -13,7 +13,7 @@ const smallPayload = 16 << 10
 // A room bounds the tasks that run on this node, and gives no process more than its share.
 type room struct {
 	limits   Limits
-	tasks    *semaphore.Weighted
+	slots    *slotPool
 	payloads *semaphore.Weighted
 
 	mu     sync.Mutex
@@ -25,12 +25,13 @@ type share struct {
 	limit    int
 	tasks    *semaphore.Weighted
 	payloads *semaphore.Weighted
+	slots    *slotShare
 }
 
 func newRoom(limits Limits) *room {
 	return &room{
 		limits:   limits,
-		tasks:    semaphore.NewWeighted(int64(limits.Tasks)),
+		slots:    &slotPool{free: int64(limits.Tasks)},
 		payloads: semaphore.NewWeighted(limits.Payloads),
 		shares:   map[string]*share{},
 	}
@@ -49,25 +50,34 @@ func (r *room) limit(settings Process) int {
 type need []portion
 
 type portion struct {
-	of     *semaphore.Weighted
+	of     limiter
 	amount int64
+}
+
+// A limiter is a semaphore, or works like one.
+type limiter interface {
+	Acquire(ctx context.Context, amount int64) error
+	TryAcquire(amount int64) bool
+	Release(amount int64)
 }
 
 func (r *room) need(process string, settings Process, size int64) need {
 	half := max(r.limits.Payloads/2, 1)
 	limit := r.limit(settings)
+	unbounded := settings.Concurrency > 0
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	own := r.shares[process]
-	if own == nil || own.limit != limit {
+	if own == nil || own.limit != limit || own.slots.unbounded != unbounded {
 		own = &share{limit: limit, tasks: semaphore.NewWeighted(int64(limit)), payloads: semaphore.NewWeighted(half)}
+		own.slots = &slotShare{pool: r.slots, unbounded: unbounded}
 		r.shares[process] = own
 	}
 	if size <= smallPayload {
-		return need{{own.tasks, 1}, {r.tasks, 1}}
+		return need{{own.tasks, 1}, {own.slots, 1}}
 	}
 	size = min(size, half)
-	return need{{own.payloads, size}, {own.tasks, 1}, {r.payloads, size}, {r.tasks, 1}}
+	return need{{own.payloads, size}, {own.tasks, 1}, {r.payloads, size}, {own.slots, 1}}
 }
 
 // take waits for room, and gives false if ctx ends first.

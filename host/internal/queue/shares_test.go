@@ -75,3 +75,27 @@ func TestATurnFindsRoomOnAFullNode(t *testing.T) {
 	g.await(t, 3)
 	must.Eventually(t, "a skipped turn", func() bool { return skipped.Load() > 0 })
 }
+
+func TestSeveralHungProcessesLeaveRoom(t *testing.T) {
+	onBoth(t, func(t *testing.T, h *host) {
+		g := newGate()
+		defer g.open()
+		h.Limits.Tasks = 8
+		h.Run = func(ctx context.Context, job runner.Job) execution.Record {
+			if job.Name == "sound" {
+				return complete(ctx, job)
+			}
+			return g.run(ctx, job)
+		}
+		q := h.start()
+		var hung []*execution.Execution
+		for range 8 {
+			hung = append(hung, h.enqueue(q, nil, "a", "b"))
+		}
+		h.expect(q, h.enqueue(q, nil, "sound"), statuses{"sound": {engine.Complete}})
+		g.open()
+		for _, e := range hung {
+			h.expect(q, e, statuses{"a": {engine.Complete}, "b": {engine.Complete}})
+		}
+	})
+}
