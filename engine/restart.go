@@ -37,7 +37,8 @@ func (r *run) legInSandbox(ctx context.Context, job *railway.Job, earlier *Task)
 			return record.finish(), nil
 		}
 		// The system names no task when it kills a sandbox, as for its memory.
-		if loss.Suspect || alone && stopped == nil {
+		lostAlone := alone && stopped == nil && !errors.Is(loss.Cause, ErrNoSandbox)
+		if loss.Suspect || lostAlone {
 			pool.Quarantine(r.code)
 		}
 		if stopped != nil {
@@ -72,6 +73,8 @@ func (r *run) attempt(ctx context.Context, lease *sandbox.Lease, job *railway.Jo
 func describeLoss(loss *sandbox.Loss, alone bool) error {
 	_, overrun := errors.AsType[*guard.Overrun](loss.Cause)
 	switch {
+	case errors.Is(loss.Cause, ErrNoSandbox):
+		return loss.Cause
 	case loss.Suspect && overrun:
 		return fmt.Errorf("%w in a call that cannot be interrupted", loss.Cause)
 	case loss.Suspect:

@@ -17,6 +17,10 @@ const (
 	DefaultRegexpTimeout = 5 * time.Second
 )
 
+// ErrNoSandbox means that no sandbox could be started for a task, as when the system is out of memory or of
+// processes. [Process.Run] gives it, or the task's error wraps it.
+var ErrNoSandbox = sandbox.ErrNotStarted
+
 // SandboxMain lets the program serve as its own sandboxes. Call it at the top of main, and of TestMain. In a
 // sandbox it never returns; elsewhere it returns at once.
 //

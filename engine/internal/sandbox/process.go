@@ -22,6 +22,9 @@ import (
 // roleVariable tells a process that it is a sandbox.
 const roleVariable = "LOC_HOST_SANDBOX"
 
+// ErrNotStarted is the error if the system refuses a new sandbox, or if one ends before it is ready.
+var ErrNotStarted = errors.New("a sandbox cannot be started")
+
 // Main returns at once, unless this process is a sandbox. Then it never returns.
 func Main(local map[string]agent.Agent) {
 	if os.Getenv(roleVariable) != "" {
@@ -59,7 +62,7 @@ type sandbox struct {
 func (p *Pool) start(g group) (*sandbox, error) {
 	command, err := newCommand()
 	if err != nil {
-		return nil, fmt.Errorf("a sandbox cannot be started: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrNotStarted, err)
 	}
 	in, inErr := command.StdinPipe()
 	out, outErr := command.StdoutPipe()
@@ -67,7 +70,7 @@ func (p *Pool) start(g group) (*sandbox, error) {
 	// Start closes the pipes if it fails, so it is called whatever became of them.
 	command.Err = errors.Join(command.Err, inErr, outErr, stderrErr)
 	if err := command.Start(); err != nil {
-		return nil, fmt.Errorf("a sandbox cannot be started: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrNotStarted, err)
 	}
 
 	s := &sandbox{
@@ -104,7 +107,12 @@ func (s *sandbox) kill() { _ = s.command.Process.Kill() } // it fails only if th
 func (s *sandbox) watch(out, stderr io.Reader) {
 	lastWords := make(chan crash, 1)
 	go func() { lastWords <- readCrash(stderr) }()
-	err := s.read(wire.NewReader(out))
+	in := wire.NewReader(out)
+	err := awaitGreeting(in)
+	wasReady := err == nil
+	if wasReady {
+		err = s.read(in)
+	}
 	if errors.Is(err, wire.ErrMalformed) {
 		s.kill()
 	}
@@ -118,17 +126,25 @@ func (s *sandbox) watch(out, stderr io.Reader) {
 	} else if crash.cause == nil {
 		crash.cause = errors.New(s.command.ProcessState.String())
 	}
+	if !wasReady {
+		crash.cause = fmt.Errorf("%w: %w", ErrNotStarted, crash.cause)
+	}
 	s.lose(&crash)
 	close(s.gone)
 }
 
-func (s *sandbox) read(in *bufio.Reader) error {
+// awaitGreeting skips what the program prints before it begins to serve.
+func awaitGreeting(in *bufio.Reader) error {
 	for line := ""; !strings.HasSuffix(line, wire.Greeting); {
 		var err error
 		if line, err = in.ReadString('\n'); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func (s *sandbox) read(in *bufio.Reader) error {
 	go s.watchHeartbeat()
 	for {
 		frame, err := wire.Receive(in)

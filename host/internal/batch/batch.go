@@ -77,7 +77,12 @@ func (b *Batch) Run(ctx context.Context) (ledger.Verdict, error) {
 	}
 	verdict.Summary = verdict.Summary.Judge(b.Threshold)
 	if b.Assessor != nil && b.Assessor.Digest() != verdict.Assessor { // it is new to a run that had ended
-		verdict.Objection, verdict.Assessor = b.runAssessor(ctx, verdict.Summary).Error, b.Assessor.Digest()
+		line, err := b.runAssessor(ctx, verdict.Summary)
+		if err != nil {
+			return ledger.Verdict{}, err
+		}
+		verdict.Objection = line.Error
+		verdict.Assessor = b.Assessor.Digest()
 	}
 	verdict.Summary.Passed = verdict.Summary.Passed && verdict.Objection == nil
 	return *verdict, folder.End(*verdict, folder.Path(spoolFile))
@@ -169,7 +174,11 @@ func (b *Batch) watch(book *ledger.Ledger) (stop func()) {
 // assess runs the assessor once in the life of a run, and gives what it threw.
 func (b *Batch) assess(ctx context.Context, book *ledger.Ledger, summary ledger.Summary) (*engine.Error, error) {
 	if book.Progress().Assessed == nil && b.Assessor != nil {
-		if err := book.Finish(b.runAssessor(ctx, summary), nil); err != nil {
+		line, err := b.runAssessor(ctx, summary)
+		if err != nil {
+			return nil, err
+		}
+		if err := book.Finish(line, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -179,7 +188,7 @@ func (b *Batch) assess(ctx context.Context, book *ledger.Ledger, summary ledger.
 	return nil, nil
 }
 
-func (b *Batch) runAssessor(ctx context.Context, summary ledger.Summary) ledger.Line {
-	line, _ := runTask(ctx, b.Runner, b.Assessor, ledger.Assessment, engine.Input{Body: summary.JSON()})
-	return line
+func (b *Batch) runAssessor(ctx context.Context, summary ledger.Summary) (ledger.Line, error) {
+	line, _, err := runTask(ctx, b.Runner, b.Assessor, ledger.Assessment, engine.Input{Body: summary.JSON()})
+	return line, err
 }

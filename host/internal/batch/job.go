@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -72,25 +73,32 @@ type ending struct {
 
 var jsonHeader = http.Header{"Content-Type": {"application/json"}}
 
-// run gives a job its tries. It gives false if ctx ended between two, or if goOn did not allow the next.
-func (w worklist) run(ctx context.Context, j job, goOn func() bool) (end ending, ok bool) {
+// errTriesLeft means that a job was stopped between two tries.
+var errTriesLeft = errors.New("the input has tries left")
+
+// run gives a job its tries. After an error the job has no outcome, and must run again: that is errTriesLeft if
+// ctx ended between two tries or goOn did not allow the next, and else an [engine.ErrNoSandbox].
+func (w worklist) run(ctx context.Context, j job, goOn func() bool) (end ending, err error) {
 	input := engine.Input{Body: j.Body, Header: jsonHeader, Item: &engine.Item{Index: j.index, Key: j.Key}}
 	input.Writes = w.writes
 	input.KeySeed = w.keySeed + "/" + strconv.FormatInt(j.index, 10)
 	retries := runner.Retries{Times: w.retries, FirstPause: 100 * time.Millisecond, MaxPause: 10 * time.Second}
 	for tries := 1; ; tries++ {
-		line, task := runTask(ctx, w.runner, w.process, j.index, input)
+		line, task, err := runTask(ctx, w.runner, w.process, j.index, input)
+		if err != nil {
+			return end, err
+		}
 		end.line = line
 		if task == nil {
-			return end, true
+			return end, nil
 		}
 		end.reached = end.reached || task.Reached()
 		if !retries.Allow(task, tries) {
-			return end, true
+			return end, nil
 		}
 		input.Previous = task
 		if !wait(ctx, retries.Pause(tries), goOn) {
-			return end, false
+			return end, errTriesLeft
 		}
 	}
 }
@@ -109,16 +117,29 @@ func wait(ctx context.Context, left time.Duration, goOn func() bool) bool {
 }
 
 // runTask lets a task finish even if the batch is being stopped, so that it need not run twice. It gives
-// no task for an input that was refused.
-func runTask(ctx context.Context, r *runner.Runner, process *engine.Process, index int64, input engine.Input) (ledger.Line, *engine.Task) {
+// no task for an input that was refused. Its error is for the lack of a sandbox, which says nothing of the input.
+func runTask(ctx context.Context, r *runner.Runner, process *engine.Process, index int64, input engine.Input) (ledger.Line, *engine.Task, error) {
 	task, err := r.Run(context.WithoutCancel(ctx), process, input)
-	if errors.Is(err, engine.ErrPayloadTooLarge) {
-		return inputError(index, err.Error()), nil
+	switch {
+	case errors.Is(err, engine.ErrNoSandbox):
+		return ledger.Line{}, nil, err
+	case errors.Is(err, engine.ErrPayloadTooLarge):
+		return inputError(index, err.Error()), nil, nil
+	case err != nil:
+		return systemError(index, err.Error()), nil, nil
+	case errors.Is(task.Error.Unwrap(), engine.ErrNoSandbox) && !slices.ContainsFunc(task.Logics, hasWritten):
+		return ledger.Line{}, nil, task.Error.Unwrap()
 	}
-	if err != nil {
-		return systemError(index, err.Error()), nil
+	return ledger.TaskLine(index, task), task, nil
+}
+
+// hasWritten tells whether any try of a logic has sent a write that was not rolled back.
+func hasWritten(logic engine.LogicRecord) bool {
+	writes := logic.Writes
+	for _, try := range logic.Tries {
+		writes = slices.Concat(writes, try.Writes)
 	}
-	return ledger.TaskLine(index, task), task
+	return slices.ContainsFunc(writes, func(write engine.Write) bool { return write.Outcome != agent.RolledBack })
 }
 
 func inputError(index int64, message string) ledger.Line {

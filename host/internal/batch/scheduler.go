@@ -118,9 +118,10 @@ func (s *scheduler) runJob(ctx context.Context, j job) {
 		s.stop(err)
 		return
 	}
-	end, ok := worklist{runner: s.Runner, process: s.Process, retries: s.Retries, keySeed: s.keySeed}.run(ctx, j, func() bool { return true })
-	if !ok {
-		return // its tries go on when the run resumes
+	end, err := worklist{runner: s.Runner, process: s.Process, retries: s.Retries, keySeed: s.keySeed}.run(ctx, j, func() bool { return true })
+	if err != nil {
+		s.stop(err) // its tries go on when the run resumes
+		return
 	}
 	s.finish(end.line, j)
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
 	"github.com/loc-host/loc-host/host/internal/batch/inputs"
 	"github.com/loc-host/loc-host/host/internal/pause"
@@ -35,6 +36,8 @@ const (
 	shiftTime = 2 * time.Second
 	// heartbeat is how often a worker says that a long input is still running.
 	heartbeat = 5 * time.Second
+	// noSandboxPause keeps a worker that cannot run an input from taking it again at once.
+	noSandboxPause = 5 * time.Second
 	// An outcome is durable before the next input starts, so that a finished input never runs again.
 	// That would take longer than an input that only computes, and briefly. Nobody can tell if such
 	// an input runs twice, so its outcome may wait for others.
@@ -113,8 +116,12 @@ func (s *shift) next() (next item, ok bool) {
 // runItem tells whether the next may follow.
 func (s *shift) runItem(ctx context.Context, it item) bool {
 	began := time.Now()
-	end, ok := s.worklist.run(ctx, job{Input: inputs.Input{Body: it.Body, Key: it.Key}, index: it.Index}, s.isHeld)
-	if !ok {
+	end, err := s.worklist.run(ctx, job{Input: inputs.Input{Body: it.Body, Key: it.Key}, index: it.Index}, s.isHeld)
+	if errors.Is(err, engine.ErrNoSandbox) {
+		s.Note(err.Error())
+		pause.For(ctx, noSandboxPause)
+	}
+	if err != nil {
 		return false // its tries begin anew in another chunk
 	}
 	s.finish(end, time.Since(began))
