@@ -64,7 +64,7 @@ func NewPool(maxMemory int64, regexpTimeout time.Duration, local map[string]agen
 		local:       local,
 		alone:       make(chan struct{}, min(max(maxMemory/sandboxCost, 4), 32)),
 		transit:     bounded.NewBudget(maxMemory / 4),
-		results:     newResults(maxMemory / 8),
+		results:     newResults(maxMemory),
 		quarantined: map[string]time.Time{},
 	}
 }

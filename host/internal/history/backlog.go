@@ -14,7 +14,7 @@ type backlog struct {
 	size int64
 	// failure is why the latest batch was not written.
 	failure error
-	// changed is closed and replaced after each try at a batch.
+	// changed is closed and replaced after each try at a batch, and when a release makes room.
 	changed chan struct{}
 }
 
@@ -30,21 +30,33 @@ func (b *backlog) settle(freed int64, failure error) {
 	defer b.mu.Unlock()
 	b.size -= freed
 	b.failure = failure
+	b.notify()
+}
+
+// notify wakes those who wait. The caller holds the lock.
+func (b *backlog) notify() {
 	close(b.changed)
 	b.changed = make(chan struct{})
 }
 
-func (b *backlog) state() (full bool, changed <-chan struct{}, failure error) {
+func (b *backlog) state() (full bool, failure error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.size >= maxHeld, b.changed, b.failure
+	return b.size >= maxHeld, b.failure
 }
 
-// waitForRoom returns once there is room, or, with orFailure, once writing fails.
-func (b *backlog) waitForRoom(ctx context.Context, orFailure bool) error {
+// reserve waits until there is room, or, with orFailure, until writing fails. It then counts the bytes of a row that
+// has yet to be made, so that those who have waited together do not all take the same room.
+func (b *backlog) reserve(ctx context.Context, bytes int64, orFailure bool) error {
 	for {
-		full, changed, failure := b.state()
-		if !full || (orFailure && failure != nil) {
+		b.mu.Lock()
+		admitted := b.size < maxHeld || orFailure && b.failure != nil
+		if admitted {
+			b.size += bytes
+		}
+		changed := b.changed
+		b.mu.Unlock()
+		if admitted {
 			return nil
 		}
 		select {
@@ -52,5 +64,16 @@ func (b *backlog) waitForRoom(ctx context.Context, orFailure bool) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+	}
+}
+
+// release gives back what reserve has counted.
+func (b *backlog) release(bytes int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	wasFull := b.size >= maxHeld
+	b.size -= bytes
+	if wasFull && b.size < maxHeld {
+		b.notify()
 	}
 }

@@ -60,7 +60,7 @@ func (p *pruner) stepIfDue() {
 	switch {
 	case err != nil:
 		p.plan(calm / 4) // Soon enough to count as the same run of failures.
-		if _, _, failure := p.backlog.state(); failure == nil {
+		if _, failure := p.backlog.state(); failure == nil {
 			p.warn(&p.failed, fmt.Errorf("the history cannot be pruned: %w", err))
 		}
 	case more:

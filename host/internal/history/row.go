@@ -82,6 +82,17 @@ func (s *Summary) decode(summary string) (err error) {
 	return err
 }
 
+// bulkOf gives the bytes of a record's result and payload, which are most of a large row.
+func bulkOf(r execution.Record) (size int64) {
+	if r.Task != nil {
+		size += int64(len(r.Task.Result))
+	}
+	if r.Execution != nil && r.Execution.Request != nil {
+		size += int64(len(r.Execution.Request.Body))
+	}
+	return size
+}
+
 func sizeOf(rows []*row) (size int64) {
 	for _, r := range rows {
 		size += r.size

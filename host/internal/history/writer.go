@@ -84,8 +84,9 @@ func NewWriter(db *state.DB, options Options) *Writer {
 // The record is not changed, nor used after Add has returned. A task that the history has is not written again.
 func (w *Writer) Add(record execution.Record) {
 	// Waiting comes first, so that those who wait hold no second copy of their payload.
-	_ = w.backlog.waitForRoom(context.Background(), true)
-	if err := w.put(context.Background(), record, false); err != nil {
+	reserved := bulkOf(record)
+	_ = w.backlog.reserve(context.Background(), reserved, true)
+	if err := w.put(context.Background(), record, reserved, false); err != nil {
 		w.options.Warn(err)
 	}
 }
@@ -95,24 +96,33 @@ func (w *Writer) Add(record execution.Record) {
 // [lease.ErrLost] if another node has the task.
 func (w *Writer) Save(ctx context.Context, record execution.Record) error {
 	// A task with a checkpoint is unfinished until its record is written, so that must not be given up.
-	if err := w.backlog.waitForRoom(ctx, record.Ending.Parts > 0); err != nil && record.Ending.Parts == 0 {
-		return err
+	hasCheckpoint := record.Ending.Parts > 0
+	reserved := bulkOf(record)
+	if err := w.backlog.reserve(ctx, reserved, hasCheckpoint); err != nil {
+		if !hasCheckpoint {
+			return err
+		}
+		reserved = 0
 	}
-	return w.put(ctx, record, true)
+	return w.put(ctx, record, reserved, true)
 }
 
-func (w *Writer) put(ctx context.Context, record execution.Record, wait bool) error {
+// put adds a record's row to the backlog, in place of the bytes that are reserved for it.
+func (w *Writer) put(ctx context.Context, record execution.Record, reserved int64, wait bool) error {
 	r, err := newRow(record)
 	if err != nil {
+		w.backlog.release(reserved)
 		return fmt.Errorf("the history cannot keep a task of %s: %w", record.Process, err)
 	}
 	pending, err := w.batches.Add(r, r.size)
 	if err != nil {
 		// A task that outlasts Close has no batch to join.
+		defer w.backlog.release(reserved)
 		_, err := w.write([]*row{r})
 		return cmp.Or(err, r.refusal())
 	}
 	w.backlog.grow(r.size)
+	w.backlog.release(reserved)
 	if !wait {
 		return nil
 	}
@@ -130,7 +140,7 @@ func (w *Writer) Closing() <-chan struct{} { return w.closing.Done() }
 
 // Err is not nil while writing fails and too much is held. The caller then starts no more tasks.
 func (w *Writer) Err() error {
-	if full, _, failure := w.backlog.state(); full {
+	if full, failure := w.backlog.state(); full {
 		return failure
 	}
 	return nil
@@ -138,7 +148,7 @@ func (w *Writer) Err() error {
 
 // Failure is why the latest try at writing has failed, or nil if it has not.
 func (w *Writer) Failure() error {
-	_, _, failure := w.backlog.state()
+	_, failure := w.backlog.state()
 	return failure
 }
 

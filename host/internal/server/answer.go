@@ -48,10 +48,10 @@ func publicMessage(task *engine.Task) string {
 	return where + " failed"
 }
 
-// envelope wraps data as LOC does. The data is not parsed again, as it may be large.
-func envelope(status int, data []byte, about metadata) []byte {
+// envelope wraps data as LOC does, and gives the body in parts. The data is not parsed or copied, as it may be large.
+func envelope(status int, data []byte, about metadata) [][]byte {
 	text, _ := json.Marshal(about) // it has only strings and times
-	return slices.Concat([]byte(`{"_status":`+strconv.Itoa(status)+`,"data":`), data, []byte(`,"_metadata":`), text, []byte("}"))
+	return [][]byte{[]byte(`{"_status":` + strconv.Itoa(status) + `,"data":`), data, []byte(`,"_metadata":`), text, []byte("}")}
 }
 
 // answer sends the outcome of an execution's tasks, and gives its status.
@@ -93,10 +93,10 @@ func (route *route) answer(w http.ResponseWriter, records []execution.Record) (s
 	if len(records) > 1 {
 		body = merged.json()
 	}
-	if !route.Bare {
-		body = envelope(status, body, about)
+	if route.Bare {
+		return route.server.answers.send(w, status, body)
 	}
-	return route.server.answers.send(w, status, body)
+	return route.server.answers.send(w, status, envelope(status, body, about)...)
 }
 
 func (route *route) statusOf(task *engine.Task) int {
@@ -131,7 +131,7 @@ func copyHeaders(to, from http.Header) {
 func (route *route) pending(w http.ResponseWriter, r *http.Request, id string) int {
 	w.Header().Set("Location", mount.Prefix(r)+executionsPath+route.trigger.ID+"/"+id)
 	about := metadata{ExecutionID: id, TriggerType: route.trigger.Type, TriggerID: route.trigger.ID}
-	return send(w, http.StatusAccepted, envelope(http.StatusAccepted, []byte("null"), about))
+	return send(w, http.StatusAccepted, join(envelope(http.StatusAccepted, []byte("null"), about)))
 }
 
 // A refusal is why a request runs nothing.

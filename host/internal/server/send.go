@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -43,20 +44,24 @@ type answerMemory struct {
 // smallAnswer is about what a socket takes without waiting for the client.
 const smallAnswer = 64 << 10
 
-func (m *answerMemory) send(w http.ResponseWriter, status int, body []byte) int {
-	size := int64(len(body))
+// send joins the parts of a body only if there is room for the copy.
+func (m *answerMemory) send(w http.ResponseWriter, status int, parts ...[]byte) int {
+	var size int64
+	for _, part := range parts {
+		size += int64(len(part))
+	}
 	if size <= smallAnswer {
-		return send(w, status, body)
+		return send(w, status, join(parts))
 	}
 	if m.taken.Add(size) <= m.limit {
 		defer m.taken.Add(-size)
-		return send(w, status, body)
+		return send(w, status, join(parts))
 	}
 	m.taken.Add(-size)
 
-	file, err := spool(body)
+	file, err := spool(parts)
 	if err != nil {
-		return send(w, status, body) // the task has run, and its caller is owed the answer
+		return send(w, status, join(parts)) // the task has run, and its caller is owed the answer
 	}
 	defer os.Remove(file.Name()) // for Windows, which cannot remove an open file
 	defer file.Close()
@@ -65,15 +70,24 @@ func (m *answerMemory) send(w http.ResponseWriter, status int, body []byte) int 
 	return status
 }
 
+func join(parts [][]byte) []byte {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return slices.Concat(parts...)
+}
+
 // spool writes an answer to a file that has no name, so that nothing is left of it after a kill.
-func spool(body []byte) (*os.File, error) {
+func spool(parts [][]byte) (*os.File, error) {
 	file, err := os.CreateTemp("", "loc-host-answer-")
 	if err != nil {
 		return nil, err
 	}
 	_ = os.Remove(file.Name())
-	if _, err := file.Write(body); err != nil {
-		return nil, errors.Join(err, file.Close())
+	for _, part := range parts {
+		if _, err := file.Write(part); err != nil {
+			return nil, errors.Join(err, file.Close())
+		}
 	}
 	return file, nil
 }

@@ -7,8 +7,13 @@ import (
 	"time"
 )
 
-// gateTime is how long a task that computes keeps others of its process from starting.
-const gateTime = 250 * time.Millisecond
+const (
+	// gateTime is how long a task that computes keeps others of its process from starting.
+	gateTime = 250 * time.Millisecond
+	// crowdedGateTime replaces it while the sandbox holds much. On a busy machine even short tasks outlast
+	// gateTime, and each that is let in slows the rest, until the whole burst holds its memory at once.
+	crowdedGateTime = 5 * time.Second
+)
 
 // gateWidth is how many tasks are in a gate at once: enough to keep each processor busy.
 var gateWidth = runtime.GOMAXPROCS(0) + 1
@@ -56,14 +61,20 @@ func (g *gate) leave(t *task) {
 }
 
 // expire makes way if the task has had its time. One whose large answer waits for the host has not: the next
-// would only add another.
-func (g *gate) expire(t *task) {
+// would only add another. isCrowded may be slow, so it is asked only when another task would start.
+func (g *gate) expire(t *task, isCrowded func() bool) {
 	g.mu.Lock()
-	defer g.mu.Unlock()
-	if since, inside := g.inside[t]; inside && time.Since(since) > gateTime && !t.answering.Load() {
-		delete(g.inside, t)
-		g.admit()
+	since, inside := g.inside[t]
+	awaited := len(g.waiting) > 0
+	g.mu.Unlock()
+	if !inside || t.answering.Load() {
+		return
 	}
+	taken := time.Since(since)
+	if taken < gateTime || taken < crowdedGateTime && awaited && isCrowded() {
+		return
+	}
+	g.leave(t)
 }
 
 // skip starts a task at once if it is still waiting, so that it can end.

@@ -70,7 +70,7 @@ func (m *memory) setHeadroom(headroom int64) {
 func (m *memory) tick(usage guard.Usage) {
 	m.ticks++
 	if m.ticks%ticksPerLook == 0 {
-		m.sandbox.lookAtTasks()
+		m.sandbox.lookAtTasks(sync.OnceValue(func() bool { return m.isCrowded(usage) }))
 	}
 	if usage.Used > m.limit+m.limit/4+baseline {
 		// One built-in may take gigabytes a second. There is no time to ask the host, nor to collect.
@@ -82,6 +82,15 @@ func (m *memory) tick(usage guard.Usage) {
 		m.reported = usage
 		m.sandbox.Send(wire.New(wire.Usage, 0).Usage(usage))
 	}
+}
+
+// isCrowded tells whether the sandbox holds a quarter of the limit. It collects the garbage if only that can tell.
+func (m *memory) isCrowded(usage guard.Usage) bool {
+	much := max(m.limit/4, baseline)
+	if usage.Used <= much {
+		return false
+	}
+	return usage.Live > much || m.guard.Collect(m.limit/16).Live > much
 }
 
 func distance(a, b int64) int64 { return max(a-b, b-a) }

@@ -95,12 +95,12 @@ func (t *task) end() {
 }
 
 // lookAtTasks does what needs no haste, ten times a second.
-func (s *sandbox) lookAtTasks() {
+func (s *sandbox) lookAtTasks(isCrowded func() bool) {
 	s.mu.Lock()
 	tasks := slices.Collect(maps.Values(s.tasks))
 	s.mu.Unlock()
 	for _, t := range tasks {
-		t.gate.expire(t)
+		t.gate.expire(t, isCrowded)
 		t.reportStall()
 	}
 }
