@@ -31,7 +31,7 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64, claim request
 		return nil, nil
 	}
 	deadlines := http.NewResponseController(w)
-	_ = deadlines.SetReadDeadline(time.Now().Add(transferTime)) // it fails only if the connection has
+	_ = deadlines.SetReadDeadline(time.Now().Add(transferTime)) // an embedder's writer may have no deadlines
 	source, err := decoded(r, http.MaxBytesReader(w, r.Body, limit))
 	if err != nil {
 		return nil, err
@@ -50,7 +50,8 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64, claim request
 		}
 		switch {
 		case errors.Is(err, io.EOF):
-			return body, deadlines.SetReadDeadline(time.Time{})
+			_ = deadlines.SetReadDeadline(time.Time{})
+			return body, nil
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			return nil, &refusal{http.StatusRequestTimeout, "the body took longer than " + transferTime.String()}
 		case err != nil:
