@@ -111,6 +111,9 @@ func (p *Process) Resume(failed *Task, from *Checkpoint, force bool) (*Checkpoin
 		if err := checkRepeat(failed, from.Place); err != nil {
 			return nil, err
 		}
+		if err := p.checkOrder(failed, from.Place, place); err != nil {
+			return nil, err
+		}
 	}
 
 	task := newTask(p.plan, &railway.Job{TaskID: ids.New(), ExecutionID: ids.New(), Started: time.Now()})
@@ -147,6 +150,17 @@ func checkRepeat(failed *Task, place int) error {
 			default:
 				return fmt.Errorf("the %s of %s sent a write (%s: %s), and %w", write.Function, logic.Name, write, write.Outcome, ErrNeedsForce)
 			}
+		}
+	}
+	return nil
+}
+
+// checkOrder refuses to go on if a logic that has done its work before the failed one now comes after it.
+func (p *Process) checkOrder(failed *Task, oldPlace, place int) error {
+	for old, logic := range failed.Logics[:oldPlace] {
+		mayHaveWritten := logic.Earlier || slices.ContainsFunc(logic.Writes, Write.mayHaveEffect)
+		if mayHaveWritten && !logic.Idempotent && p.placeOf(failed, old) > place {
+			return fmt.Errorf("%s has done its work, but now comes after %s, and %w", logic.Name, failed.Logics[oldPlace].Name, ErrNeedsForce)
 		}
 	}
 	return nil

@@ -25,7 +25,7 @@ func (r *recorder) SetSession(key string, value any) {
 func (r *recorder) KeepSession(changes map[string]any, complete bool) {
 	r.write(func(*Task) {
 		r.session.Keep(changes)
-		r.checkpoint.SessionLost = !complete
+		r.checkpoint.SessionLost = !complete || r.from.SessionLost
 	})
 }
 

@@ -50,6 +50,10 @@ func (r *run) legInSandbox(ctx context.Context, job *railway.Job, earlier *Task)
 			record.Halted(loss.Halt)
 			return record.finish(), nil
 		}
+		if final && job.From.Halted && !alone && !mocked && r.lostUndos < mostRestarts {
+			r.lostUndos++
+			return r.interrupt(record), nil
+		}
 		if final {
 			return r.crash(record, describeLoss(loss, alone), !loss.Suspect && !alone), nil
 		}
@@ -95,6 +99,12 @@ func (r *run) abandon(record *recorder, cause error, bystander bool) *Task {
 		task.Bystander = bystander
 	}
 	return task
+}
+
+// interrupt ends a leg that lost its sandbox among its undos. Those that have not finished stay due.
+func (r *run) interrupt(record *recorder) *Task {
+	record.Arrived(time.Now())
+	return record.finish()
 }
 
 // crash is like abandon, and lets a logic with a retry be tried again.

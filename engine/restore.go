@@ -80,8 +80,30 @@ func (r *run) onTodaysLogics(from *Checkpoint) (task *Task, gone string) {
 		checkpoint.Place = min(from.Place, len(task.Logics)-1)
 		gone = earlier.Logics[from.Place].Name
 	}
+	if gone != "" || task.Error != nil {
+		task.Logics = append(task.Logics, r.lostLogics(earlier, from.Undo)...)
+	}
 	task.checkpoint = &checkpoint
 	return task, gone
+}
+
+// lostLogics gives the records of the logics that the process has lost, if they wrote or their undo is due. A task
+// that fails keeps them after its others, so that a person sees what happened, and it does not run again by itself.
+func (r *run) lostLogics(earlier *Task, undo []int) (lost []LogicRecord) {
+	for old, logic := range earlier.Logics {
+		if r.placeOf(earlier, old) >= 0 {
+			continue
+		}
+		if slices.Contains(undo, old) {
+			logic.UndoError = &Error{Name: "SystemError", Message: "its undo was not called, because the logic is gone", LogicName: logic.Name}
+			logic.UndoError.Stack = logic.UndoError.Error()
+		}
+		logic.Idempotent = false // under another name it has another key
+		if len(logic.Writes) > 0 || logic.UndoError != nil {
+			lost = append(lost, logic)
+		}
+	}
+	return lost
 }
 
 func lastUnknownWrite(task *Task) (last Write, ok bool) {

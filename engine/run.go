@@ -55,6 +55,8 @@ type run struct {
 	agents map[string]agent.Agent // nil for the host's
 	// deadline is the end of the time limit. It is zero until that has begun.
 	deadline time.Time
+	// lostUndos counts the legs after a halt that lost their sandbox.
+	lostUndos int
 }
 
 // seeThrough follows a leg with others until the task has ended, or is left to wait.
@@ -120,6 +122,7 @@ func (r *run) jobAfter(task *Task) *railway.Job {
 	job := *r.job
 	from := task.checkpoint
 	job.From = railway.Start{Place: from.Place, Tries: len(task.Logics[from.Place].Tries), Session: from.Session, Undo: from.Undo}
+	job.From.SessionLost = from.SessionLost && len(from.Session) == 0
 	return &job
 }
 

@@ -31,7 +31,8 @@ type Task struct {
 
 	// Error is the first thing that went wrong. It is nil only if the status is Complete or Waiting.
 	Error *Error `json:"error"`
-	// Logics has an entry for every logic of the process, in order.
+	// Logics has an entry for every logic of the process, in order. If the task failed after the process had lost
+	// logics that it had run, those that wrote or had an undo follow.
 	Logics []LogicRecord `json:"logics"`
 	// Logs has at most 1 MiB. Past that it has the first and the last lines, and between them one
 	// that says how many are left out.
@@ -110,8 +111,12 @@ func (t *Task) SwitchedAt() int {
 		}
 	}
 	// If that is not the one, a later logic failed before its run began.
-	if later := slices.IndexFunc(t.Logics[last:], func(logic LogicRecord) bool { return logic.Name == t.Error.LogicName }); later >= 0 {
+	isNamed := func(logic LogicRecord) bool { return logic.Name == t.Error.LogicName }
+	if later := slices.IndexFunc(t.Logics[last:], isNamed); later >= 0 {
 		return last + later
+	}
+	if earlier := slices.IndexFunc(t.Logics, isNamed); earlier >= 0 {
+		return earlier // the last that ran is one that the process has lost
 	}
 	return min(last+1, len(t.Logics)-1)
 }

@@ -3,6 +3,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"sync"
 
 	"github.com/loc-host/loc-host/engine/agent"
@@ -34,8 +35,14 @@ func define() agent.Agent {
 // A store hands arguments to the task as they came, for its checkpoints. The engine has copied them, and copies them again for each get.
 type store struct{ task agent.Task }
 
+// get does not pass a lost value off as one that was never stored, or an undo would find nothing to take back.
 func (s store) get(_ context.Context, call *agent.Call) (any, error) {
-	return s.task.Session(call.String(0)), nil
+	key := call.String(0)
+	value := s.task.Session(key)
+	if value == nil && s.task.SessionLost() {
+		return nil, fmt.Errorf("cannot get %q: the task was halted, and its session was lost or too large for a checkpoint", key)
+	}
+	return value, nil
 }
 
 func (s store) put(_ context.Context, call *agent.Call) (any, error) {

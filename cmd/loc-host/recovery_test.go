@@ -137,3 +137,25 @@ func TestAWrongAcceptAfterIsAProblem(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUndoThatLosesItsSandboxAfterATimeoutIsCalledAgain(t *testing.T) {
+	testenv.Slow(t)
+	shop := newStandIn(t)
+	s := newSite(t, map[string]string{
+		"loc.yaml": "connections:\n  shop: " + shop.URL + "\n",
+		"p/1.js": shopLogic(`await session.putString("order", "a");`,
+			`export async function undo(ctx) { await look(ctx, "stock"); await send(ctx, "release"); }`),
+		"p/2.js": shopLogic(``, `export const undo = (ctx) => send(ctx, "refund");`),
+		"p/3.js": shopLogic(`await new Promise((done) => setTimeout(done, 1e6));`, ""),
+	}).serve("", "--timeout", "2s")
+	shop.change(func() {
+		shop.traps["a/stock"] = func() {
+			for _, pid := range s.sandboxes() {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			}
+		}
+	})
+	s.call("POST /p", "")
+	must.Equal(t, "the status", s.awaitHistory(1)[0].Status, engine.Timeout)
+	must.Equal(t, "the writes", shop.writes["a"], map[string]int{"refund": 1, "release": 1})
+}

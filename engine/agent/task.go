@@ -22,6 +22,8 @@ type Task interface {
 	Variable(name string) (value string, ok bool)
 	// Session gives a value that the task carries from one logic to the next, or nil.
 	Session(key string) any
+	// SessionLost tells that the task went on from a checkpoint with no session, as its undos may after a halt.
+	SessionLost() bool
 	// SetSession stores a string, a []byte or a json.RawMessage, which must not change afterwards. nil removes the key.
 	SetSession(key string, value any)
 	// Log adds a message to the task's log.

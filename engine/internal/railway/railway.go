@@ -54,7 +54,7 @@ func outcome(err error) (thrown *vm.Exception, halt *vm.Halt) {
 func (l *leg) runLogics() *vm.Halt {
 	for place := l.task.From.Place; place < len(l.task.Logics); place = l.next(place) {
 		l.task.Advance(place, time.Now())
-		if place > 0 && place == l.task.StopAt && l.task.skipped == 0 {
+		if place > l.task.From.Place && place == l.task.StopAt && l.task.skipped == 0 {
 			l.task.Postpone()
 			return nil
 		}

@@ -14,6 +14,8 @@ type Start struct {
 	// Tries counts those of that logic that have failed.
 	Tries   int
 	Session map[string]any
+	// SessionLost tells that the checkpoint had no session, so a key that is missing may have had a value.
+	SessionLost bool
 	// Undo has the places whose undo is due, in the order in which they ran.
 	Undo []int
 	// Halted tells that the job's error has halted the task, so that only the undos are left. If the task was

@@ -128,6 +128,9 @@ func (t *Task) Info() agent.TaskInfo {
 // IdempotencyKey implements [agent.Task].
 func (t *Task) IdempotencyKey() string { return t.idempotencyKey(t.Place()) }
 
+// SessionLost implements [agent.Task].
+func (t *Task) SessionLost() bool { return t.From.SessionLost }
+
 // MaxMemory implements [agent.Task].
 func (t *Task) MaxMemory() int64 { return t.MemoryLimit }
 

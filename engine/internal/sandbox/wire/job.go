@@ -22,7 +22,8 @@ func (m *Message) Job(job *railway.Job) *Message {
 	}
 	m.Int(int64(job.StopAt)).Text(job.KeySeed).ints(job.UndoneBefore)
 	from := job.From
-	return m.Int(int64(from.Place)).Int(int64(from.Tries)).Session(from.Session).ints(from.Undo).Bool(from.Halted).Bool(from.CutShort)
+	return m.Int(int64(from.Place)).Int(int64(from.Tries)).Session(from.Session).ints(from.Undo).
+		Bool(from.Halted).Bool(from.CutShort).Bool(from.SessionLost)
 }
 
 // Job reads what a task is run on.
@@ -40,7 +41,10 @@ func (f *Frame) Job() *railway.Job {
 	job.StopAt = int(f.Int())
 	job.KeySeed = f.Text()
 	job.UndoneBefore = f.ints()
-	job.From = railway.Start{Place: int(f.Int()), Tries: int(f.Int()), Session: f.Session(), Undo: f.ints(), Halted: f.Bool(), CutShort: f.Bool()}
+	job.From = railway.Start{
+		Place: int(f.Int()), Tries: int(f.Int()), Session: f.Session(), Undo: f.ints(),
+		Halted: f.Bool(), CutShort: f.Bool(), SessionLost: f.Bool(),
+	}
 	return job
 }
 
