@@ -77,6 +77,22 @@ func scanID(rows *sql.Rows) (id string, err error) {
 	return id, err
 }
 
+// writeCheckpointsSecurely has SQLite overwrite what it frees meanwhile, since a request holds credentials. The
+// setting is the connection's, and would slow down pruning if it stayed on.
+func (tx *transaction) writeCheckpointsSecurely(ctx context.Context, rows []*row) error {
+	hasParts := func(r *row) bool { return r.part != nil || r.ending.Parts > 0 }
+	if tx.postgres || !slices.ContainsFunc(rows, hasParts) {
+		return tx.writeCheckpoints(ctx, rows)
+	}
+	if err := tx.exec(ctx, "PRAGMA secure_delete = ON"); err != nil {
+		return err
+	}
+	if err := tx.writeCheckpoints(ctx, rows); err != nil {
+		return err
+	}
+	return tx.exec(ctx, "PRAGMA secure_delete = OFF")
+}
+
 // writeCheckpoints stores a batch's parts, and sees to the checkpoints of the tasks whose records it has.
 func (tx *transaction) writeCheckpoints(ctx context.Context, rows []*row) error {
 	var parts []*Part

@@ -14,7 +14,7 @@ func (tx *transaction) add(ctx context.Context, rows []*row, insert inserter) er
 	if err != nil {
 		return err
 	}
-	if err := tx.writeCheckpoints(ctx, rows); err != nil {
+	if err := tx.writeCheckpointsSecurely(ctx, rows); err != nil {
 		return err
 	}
 	rows = slices.DeleteFunc(rows, func(r *row) bool { return r.part != nil })
