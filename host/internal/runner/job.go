@@ -74,8 +74,23 @@ func (r *Runner) Try(ctx context.Context, job Job) (record execution.Record) {
 	if err == nil && job.Process == nil {
 		err = fmt.Errorf("there is no process %q any more", job.Name)
 	}
+	if err == nil && job.Abandon != "" && input.Checkpoint == nil {
+		record = job.Execution.Failure(job.Name, job.Abandon)
+		record.Lost = true // it was queued after all, and has ended
+		return record
+	}
 	var task *engine.Task
 	if err == nil {
+		task, err = r.Run(ctx, job.Process, input)
+	}
+	var unsaved error
+	if err == nil && task.Status == engine.Waiting {
+		unsaved = j.saveWaiting(ctx, task)
+	}
+	if unsaved != nil && !job.Queued && !errors.Is(unsaved, lease.ErrLost) {
+		// The caller is told to try again, so this task must not go on if its checkpoint is stored later.
+		input.Checkpoint = task.Checkpoint()
+		input.Checkpoint.Abandon = "the rest of the task could not be queued: " + unsaved.Error()
 		task, err = r.Run(ctx, job.Process, input)
 	}
 	if err != nil {
@@ -85,13 +100,24 @@ func (r *Runner) Try(ctx context.Context, job Job) (record execution.Record) {
 	record = execution.Record{Execution: job.Execution, Process: job.Name, Code: job.Process.Digest(), Task: task}
 	switch {
 	case task.Status == engine.Waiting:
-		record.Lost = j.Save(task.Checkpoint())(ctx) != nil
+		record.Lost = unsaved != nil
 	case task.Undone() || job.Call != nil:
 		record.Ending = j.end(nil)
 	default:
 		record.Ending = j.end(task.Checkpoint())
 	}
 	return record
+}
+
+// saveWaiting makes a Waiting task's checkpoint durable. A task of the queue waits for the state as long as that
+// takes, and any other only for its time limit, since its caller is waiting too.
+func (j *journal) saveWaiting(ctx context.Context, task *engine.Task) error {
+	if !j.job.Queued {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, j.job.Process.Timeout())
+		defer cancel()
+	}
+	return j.Save(task.Checkpoint())(ctx)
 }
 
 // failure gives the record of a task that could not run. One that had begun keeps what it has done, and its checkpoint.
