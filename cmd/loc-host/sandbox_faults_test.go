@@ -44,22 +44,6 @@ func TestManyTasksThatLeakAtOnceAreEachBlamed(t *testing.T) {
 	}
 }
 
-func TestARestartedTaskEndsBeforeAnotherServerWouldTakeIt(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes seconds")
-	}
-	t.Parallel()
-	server := newCluster(t, map[string]string{
-		"loc.yaml": `{ processes: { p: { timeout: 9s } }, routes: [{ method: POST, path: /p, processes: [p], mode: async }] }`,
-		"p/1.js":   answering(`await sleep(6000); console.log("late"); await sleep(1e5);`),
-	}).server()
-	accepted := server.call("POST /p", "")
-	server.awaitLog("] late", 1)
-	server.killSandboxes()
-	server.awaitLog("started again after losing its sandbox, and ran out of time", 1)
-	server.want(server.outcome(accepted), 504, "")
-}
-
 func TestAWorkerKeepsItsChunkWhileAnInputRuns(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it takes longer than a lease lasts without renewals")

@@ -77,7 +77,8 @@ func TestNothingThatGotA202IsLostToSIGKILL(t *testing.T) {
 	testenv.Slow(t)
 	s := newSite(t, map[string]string{
 		"loc.yaml": `routes: [{ method: POST, path: /p, processes: [p], mode: async }]`,
-		"p/1.js":   answering(`console.log("ran", ctx.task.taskKey.executionId); await sleep(20);`),
+		// A task that has not begun to write may start again, so this one writes first.
+		"p/1.js": agentImports + answering(`await LocalStorageAgent.putString("k", "v"); console.log("ran", ctx.task.taskKey.executionId); await sleep(20);`),
 	}).serve("")
 	count, stop := s.load("POST /p")
 	s.awaitCount(count, 100)
