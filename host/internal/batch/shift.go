@@ -34,8 +34,6 @@ type shift struct {
 const (
 	// shiftTime is when the rest of a chunk is handed back, for idle workers to share.
 	shiftTime = 2 * time.Second
-	// heartbeat is how often a worker says that a long input is still running.
-	heartbeat = 5 * time.Second
 	// noSandboxPause keeps a worker that cannot run an input from taking it again at once.
 	noSandboxPause = 5 * time.Second
 	// An outcome is durable before the next input starts, so that a finished input never runs again.
@@ -77,29 +75,12 @@ func (s *shift) runItems(ctx context.Context) {
 	starting, cancel := context.WithTimeout(ctx, shiftTime)
 	defer cancel()
 	defer context.AfterFunc(starting, s.handBack)()
-	defer s.startHeartbeat()()
 
 	for starting.Err() == nil && s.isHeld() {
 		next, ok := s.next()
 		if !ok || !s.runItem(ctx, next) {
 			return
 		}
-	}
-}
-
-// startHeartbeat keeps the chunk while an input runs. One that starts again after losing its sandbox may take
-// longer than its time limit, and must not go to another worker meanwhile.
-func (s *shift) startHeartbeat() (stop func()) {
-	ctx, cancel := context.WithCancel(s.saving)
-	var beating sync.WaitGroup
-	beating.Go(func() {
-		for held := true; held && pause.For(ctx, heartbeat); {
-			held = s.isHeld()
-		}
-	})
-	return func() {
-		cancel()
-		beating.Wait()
 	}
 }
 
