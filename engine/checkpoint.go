@@ -38,6 +38,7 @@ type Checkpoint struct {
 	// NotBefore is when a [Waiting] task goes on.
 	NotBefore time.Time `json:"notBefore,omitzero"`
 	// Abandon, if the caller sets it, ends a Waiting task for that reason instead: as a [SystemError], with its undos.
+	// For a task that was cut short, it rules out another try.
 	Abandon string `json:"-"`
 	// Task is the record so far. It is nil for a task that has failed, whose own record is complete.
 	Task *Task `json:"task,omitempty"`

@@ -22,7 +22,7 @@ func (r *run) restore(from *Checkpoint) (*Task, error) {
 	}
 	task, gone := r.onTodaysLogics(from)
 	r.job.UndoneBefore = undoneBefore(task)
-	if from.Abandon != "" {
+	if from.Abandon != "" && task.Status == Waiting {
 		return r.halt(r.jobAfter(task), task, &vm.Halt{Cause: errors.New(from.Abandon)}), nil
 	}
 	if task.Status == Waiting && gone == "" {
@@ -47,7 +47,7 @@ func (r *run) restore(from *Checkpoint) (*Task, error) {
 	task = r.halt(r.jobAfter(task), task, halt)
 	if gone != "" {
 		task.checkpoint.SessionLost = true // it belongs to no logic of today's
-	} else if !hadFailed {
+	} else if !hadFailed && from.Abandon == "" {
 		task.markCutShort()
 	}
 	return task, nil

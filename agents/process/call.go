@@ -42,6 +42,7 @@ func (c *caller) call(ctx context.Context, call *agent.Call) (any, error) {
 
 	seed := c.seeds.next(c.task.IdempotencyKey(), request)
 	child := Call{Request: request, Writes: call.Writes, KeySeed: seed, Previous: previousChild(c.task, seed)}
+	child.Ended = func(task *engine.Task) { noteUndoing(c.task, seed, task) }
 	release, err := c.limiter.acquire(ctx, above.pool, len(request.Body))
 	if err != nil {
 		return nil, err
@@ -59,7 +60,7 @@ func (c *caller) call(ctx context.Context, call *agent.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	noteUndoing(c.task, seed, task)
+	child.Ended(task)
 	if task.Error != nil {
 		return nil, failure(request.Process, task)
 	}

@@ -42,6 +42,8 @@ type Call struct {
 	Writes   agent.WriteLog
 	KeySeed  string
 	Previous *engine.Task
+	// Ended notes the child's record in its caller's checkpoint. A host that stores the record calls it first.
+	Ended func(*engine.Task)
 }
 
 // Input gives what the child runs on.

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -52,17 +53,24 @@ type undoneLogic struct {
 	UndoneBefore int               `json:"undoneBefore,omitempty"`
 }
 
-// noteUndoing notes a child that has undone a logic, or whose own children have.
-func noteUndoing(caller agent.Task, seed string, child *engine.Task) {
+// Note gives what a caller's record must keep of a child, under the child's seed: nil unless that has undone a
+// logic, or its own children have. Only a host that ends a child after a kill needs it.
+func Note(child *engine.Task) json.RawMessage {
 	if !child.Undone() && len(child.Notes) == 0 {
-		return
+		return nil
 	}
 	note := undoing{Notes: child.Notes}
 	for _, logic := range child.Logics {
 		note.Logics = append(note.Logics, undoneLogic{Name: logic.Name, Ran: logic.Ran, UndoneBefore: logic.UndoneBefore})
 	}
 	text, _ := json.Marshal(note) // it is plain data
-	caller.SetNote(seed, text)
+	return text
+}
+
+func noteUndoing(caller agent.Task, seed string, child *engine.Task) {
+	if note := Note(child); note != nil && !bytes.Equal(note, caller.Note(seed)) {
+		caller.SetNote(seed, note)
+	}
 }
 
 // previousChild gives what was noted of a seed's child, or nil.

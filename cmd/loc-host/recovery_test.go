@@ -159,3 +159,31 @@ func TestAnUndoThatLosesItsSandboxAfterATimeoutIsCalledAgain(t *testing.T) {
 	must.Equal(t, "the status", s.awaitHistory(1)[0].Status, engine.Timeout)
 	must.Equal(t, "the writes", shop.writes["a"], map[string]int{"refund": 1, "release": 1})
 }
+
+func TestAKilledChildIsUndoneBeforeItsCallerGoesOn(t *testing.T) {
+	testenv.Slow(t)
+	for _, mode := range []string{"sync", "async"} {
+		t.Run(mode, func(t *testing.T) {
+			shop := newStandIn(t)
+			files := shopFiles(shop.URL)
+			files["loc.yaml"] += "  - { method: POST, path: /caller, processes: [caller], mode: " + mode + " }\n"
+			files["caller/1.js"] = `import { ProcessAgent } from "@fstnetwork/loc-logic-sdk";
+				export const retry = { times: 1, pause: 0, idempotent: true };
+				export const run = () => ProcessAgent.call("undoing");`
+			files["undoing/0-read.js"] = shopLogic(`await session.putString("order", "a");`, "")
+			s := newSite(t, files).serve("")
+			killed := make(chan int, 1)
+			shop.change(func() { shop.traps["a/ship"] = func() { killed <- s.signal(syscall.SIGKILL) } })
+			s.call("POST /caller", "")
+			s.eventually("the kill", func() bool { return len(killed) > 0 })
+
+			var ended []string
+			for _, task := range s.serve("").awaitHistory(3) {
+				ended = append(ended, fmt.Sprint(task.Process.Name, " ", task.Status, " ", task.Undone()))
+			}
+			must.Equal(t, "the tasks", ended, []string{"undoing Complete false", "undoing System Error true", "caller Complete false"})
+			must.Equal(t, "the writes", shop.writes["a"], map[string]int{"reserve": 2, "release": 1, "charge": 2, "refund": 1, "ship": 2})
+			must.Equal(t, "the keys of the charges", len(shop.keys["a"]), 2)
+		})
+	}
+}

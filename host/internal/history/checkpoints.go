@@ -21,6 +21,8 @@ type Part struct {
 	// Node and Request are set in the first part of a task that no queue holds.
 	Node          string
 	Request, Data []byte
+	// Caller is set in the first part of a task that another waits for.
+	Caller string
 }
 
 // SavePart has a part written at once, unless its lease is lost by then. wait returns when it is durable.
@@ -149,12 +151,12 @@ func (tx *transaction) resolve(ctx context.Context, taskID, successorID string) 
 
 // insertParts skips those that are there, so that a batch can be written again when the answer to its commit was lost.
 func (tx *transaction) insertParts(ctx context.Context, parts []*Part) error {
-	const insert = "INSERT INTO checkpoints (task_id, part, node, request, data) "
+	const insert = "INSERT INTO checkpoints (task_id, part, node, request, data, caller) "
 	if len(parts) == 0 {
 		return nil
 	}
 	if tx.postgres {
-		var tasks, nodes []string
+		var tasks, nodes, callers []string
 		var numbers []int64
 		var requests, data [][]byte
 		for _, part := range parts {
@@ -163,17 +165,18 @@ func (tx *transaction) insertParts(ctx context.Context, parts []*Part) error {
 			nodes = append(nodes, part.Node)
 			requests = append(requests, part.Request)
 			data = append(data, part.Data)
+			callers = append(callers, part.Caller)
 		}
-		return tx.exec(ctx, insert+"SELECT * FROM unnest($1::text[], $2::bigint[], $3::text[], $4::bytea[], $5::bytea[]) ON CONFLICT DO NOTHING",
-			tasks, numbers, nodes, requests, data)
+		return tx.exec(ctx, insert+"SELECT * FROM unnest($1::text[], $2::bigint[], $3::text[], $4::bytea[], $5::bytea[], $6::text[]) ON CONFLICT DO NOTHING",
+			tasks, numbers, nodes, requests, data, callers)
 	}
-	statement, err := tx.PrepareContext(ctx, insert+"VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING")
+	statement, err := tx.PrepareContext(ctx, insert+"VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING")
 	if err != nil {
 		return err
 	}
 	defer statement.Close()
 	for _, part := range parts {
-		if _, err := statement.ExecContext(ctx, part.TaskID, part.Number, part.Node, part.Request, part.Data); err != nil {
+		if _, err := statement.ExecContext(ctx, part.TaskID, part.Number, part.Node, part.Request, part.Data, part.Caller); err != nil {
 			return err
 		}
 	}

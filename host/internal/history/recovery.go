@@ -40,14 +40,20 @@ func (s *Store) Checkpoint(ctx context.Context, taskID string) (stored Stored, e
 // An Orphan is an unfinished task whose lease is dead.
 type Orphan struct{ TaskID, Lease string }
 
-// Orphans lists up to that many.
+// Orphans lists up to that many. It leaves a called task to its caller, unless that has no checkpoint.
 func (s *Store) Orphans(ctx context.Context, most int) ([]Orphan, error) {
 	scan := func(rows *sql.Rows) (orphan Orphan, err error) {
 		err = rows.Scan(&orphan.TaskID, &orphan.Lease)
 		return orphan, err
 	}
-	return collect(ctx, s.db.Read, scan,
-		"SELECT task_id, node FROM checkpoints WHERE node <> '' AND node NOT IN (SELECT id FROM leases) LIMIT $1", most)
+	return collect(ctx, s.db.Read, scan, `
+		SELECT task_id, node FROM checkpoints AS own WHERE node <> '' AND node NOT IN (SELECT id FROM leases)
+		AND NOT EXISTS (SELECT 1 FROM checkpoints WHERE task_id = own.caller) LIMIT $1`, most)
+}
+
+// UnfinishedCalls gives the ids of the tasks that one has called, and that have a checkpoint but no record.
+func (s *Store) UnfinishedCalls(ctx context.Context, callerID string) ([]string, error) {
+	return collect(ctx, s.db.Read, scanID, "SELECT task_id FROM checkpoints WHERE caller <> '' AND caller = $1", callerID)
 }
 
 // Adopt gives an orphan to a lease, unless another node was quicker. After an error it can be called again.

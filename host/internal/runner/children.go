@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,7 +12,9 @@ import (
 	"github.com/loc-host/loc-host/agents/process"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
+	"github.com/loc-host/loc-host/host/internal/checkpoint"
 	"github.com/loc-host/loc-host/host/internal/execution"
+	"github.com/loc-host/loc-host/host/internal/lease"
 	"github.com/loc-host/loc-host/internal/suggest"
 )
 
@@ -46,6 +49,9 @@ func (c *Call) addTo(input *engine.Input) {
 // runnerKey is where a task's context has its runner.
 type runnerKey struct{}
 
+// leaseKey is where it has its lease, under which its children run too.
+type leaseKey struct{}
+
 type processHost struct{}
 
 // find gives the runner of the task that asks, and the process that it asks for.
@@ -68,7 +74,49 @@ func (h processHost) Call(ctx context.Context, call process.Call) (*engine.Task,
 		return r.Run(ctx, child, call.Input())
 	}
 	job := Job{Execution: execution.Called(call.Request), Name: call.Process, Process: child, Call: &Call{call}}
-	return r.Execute(ctx, job).Task, nil
+	job.Lease, _ = ctx.Value(leaseKey{}).(*lease.Lease)
+	record := r.Try(ctx, job)
+	// The history keeps this order, and nothing of the caller's becomes durable before both.
+	call.Ended(record.Task)
+	r.History.Add(record)
+	return record.Task, nil
+}
+
+// endCalls sees the children of a task that was cut short through to their undos and their records, before the task
+// itself goes on. It notes in the task's checkpoint what they have undone.
+func (r *Runner) endCalls(ctx context.Context, caller *journal, from *engine.Checkpoint) error {
+	store := r.History.Store()
+	children, err := store.UnfinishedCalls(ctx, caller.job.TaskID)
+	if err != nil {
+		return err
+	}
+	for _, id := range children {
+		stored, err := store.Checkpoint(ctx, id)
+		if err != nil {
+			return err
+		}
+		request, err := checkpoint.DecodeRequest(stored.Request)
+		if err != nil {
+			return err
+		}
+		job := Job{Execution: request.Execution, Name: request.Process, TaskID: id, Lease: caller.job.Lease, Continue: true}
+		job.Process, _ = r.Children.Find(ctx, request.Process) // without it, the record says that it is gone
+		record := r.Try(ctx, job)
+		if record.Lost {
+			return record.Task.Error
+		}
+		if note := process.Note(record.Task); note != nil {
+			if from.Task.Notes == nil {
+				from.Task.Notes = map[string]json.RawMessage{}
+			}
+			from.Task.Notes[stored.Checkpoint.KeySeed] = note
+			caller.Save(from)
+		}
+		if err := r.History.Save(ctx, record); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (h processHost) Enqueue(ctx context.Context, work process.Work) (string, error) {

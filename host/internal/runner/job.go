@@ -27,7 +27,7 @@ type Job struct {
 	// Lease is the one under which it runs: by default the node's present one.
 	Lease *lease.Lease
 
-	// Call is set for a task that another waits for. Its caller's checkpoints stand for it.
+	// Call is set for a task that another waits for.
 	Call *Call
 	// Queued tells that the queue holds the task and its request. It is then Waiting during a long pause.
 	Queued bool
@@ -42,6 +42,8 @@ type Job struct {
 	Previous string
 }
 
+func (j Job) isCalled() bool { return j.Execution.Trigger.Type == execution.Process }
+
 // Try runs a job, and leaves its record to the caller. A job that cannot run has a record too. If the task is
 // Waiting, its checkpoint is durable, and there is nothing to save.
 func (r *Runner) Try(ctx context.Context, job Job) (record execution.Record) {
@@ -52,14 +54,13 @@ func (r *Runner) Try(ctx context.Context, job Job) (record execution.Record) {
 	if job.Lease == nil {
 		job.Lease = r.Node.Lease()
 	}
+	ctx = context.WithValue(ctx, leaseKey{}, job.Lease)
 	j := &journal{history: r.History, job: job}
 	input := job.Execution.Input()
 	input.TaskID = job.TaskID
 	input.StopAfter = job.StopAfter
-	if job.Call == nil {
-		input.Journal = j
-		input.Writes = j
-	}
+	input.Journal = j
+	input.Writes = j
 	job.Call.addTo(&input)
 	if job.Queued {
 		input.LongPause = longPause
@@ -101,7 +102,7 @@ func (r *Runner) Try(ctx context.Context, job Job) (record execution.Record) {
 	switch {
 	case task.Status == engine.Waiting:
 		record.Lost = unsaved != nil
-	case task.Undone() || job.Call != nil:
+	case task.Undone():
 		record.Ending = j.end(nil)
 	default:
 		record.Ending = j.end(task.Checkpoint())
@@ -182,10 +183,15 @@ func (r *Runner) read(ctx context.Context, j *journal, input *engine.Input) erro
 		return err
 	}
 	j.parts = stored.Parts
-	if input.Checkpoint = stored.Checkpoint; input.Checkpoint != nil {
-		input.Checkpoint.Abandon = j.job.Abandon
+	input.Checkpoint = stored.Checkpoint
+	if input.Checkpoint == nil || input.Checkpoint.Task == nil {
+		return nil
 	}
-	return nil
+	input.Checkpoint.Abandon = j.job.Abandon
+	if j.job.isCalled() {
+		input.Checkpoint.Abandon = "its caller was cut short" // only the caller's retry may call it again
+	}
+	return r.endCalls(ctx, j, input.Checkpoint)
 }
 
 // Execute runs a job, and hands its record to the history, unless the task is Waiting. If the task began to write,

@@ -36,6 +36,9 @@ func (j *journal) next(saved *engine.Checkpoint) (part history.Part, err error) 
 	part = history.Part{TaskID: saved.Task.TaskID, Number: j.parts.Count}
 	if part.Number == 0 && !j.job.Queued {
 		part.Node = j.job.Lease.ID()
+		if j.job.isCalled() {
+			part.Caller = j.job.Execution.Trigger.ID
+		}
 		if part.Request, err = (checkpoint.Request{Execution: j.job.Execution, Process: j.job.Name}).Encode(); err != nil {
 			return part, err
 		}
@@ -57,7 +60,7 @@ func (j *journal) end(last *engine.Checkpoint) execution.Ending {
 	if ending.Parts > 0 || j.job.Queued {
 		ending.Lease = j.job.Lease.ID()
 	}
-	if last != nil {
+	if last != nil && !j.job.isCalled() {
 		ending.LastPart, _ = j.parts.Encode(last) // without a record, it always has a form in JSON
 		ending.Size = j.parts.Size
 	}

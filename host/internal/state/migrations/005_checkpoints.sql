@@ -8,10 +8,12 @@ CREATE TABLE checkpoints (
     -- has failed, has neither: the queue or the history has its request.
     node    TEXT   NOT NULL,
     request BYTEA,
+    caller  TEXT   NOT NULL, -- in part 0 of a task that another waits for, the id of that one
     data    BYTEA  NOT NULL,
     PRIMARY KEY (task_id, part)
 );
 CREATE INDEX checkpoints_by_node ON checkpoints (node) WHERE node <> '';
+CREATE INDEX checkpoints_by_caller ON checkpoints (caller) WHERE caller <> '';
 
 -- A failed task is resolved once another has taken its place, as its resume or its next try.
 CREATE TABLE history_resolved (
