@@ -104,7 +104,7 @@ func candidates(f folder) (files []string, err error) {
 	return files, nil
 }
 
-var digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+`) })
+var digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\p{Nd}+`) })
 
 // padNumbers gives the numbers in a name one width, so that 2 sorts before 10. The collator's own option for
 // that puts 0-a after 1-b.
