@@ -3,6 +3,7 @@ package engine_test
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/internal/testkit/must"
@@ -64,6 +65,27 @@ func TestAnUndoCannotTakeALostSessionForAnEmptyOne(t *testing.T) {
 	task := runTask(t, s.process(t, 0, logics), engine.Input{Checkpoint: from})
 	wantEqual(t, "sent", s.all(), "release")
 	wantContains(t, "the undo", task.Logics[1].UndoError.Message, `cannot get "id"`)
+}
+
+func TestUndosKeepTheirSessionWhenALogicIsGone(t *testing.T) {
+	const (
+		undo   = `export const undo = async () => send("release:" + await session.get("id"));`
+		hangs  = `export function run() {} export const undo = () => new Promise((done) => setTimeout(done, 1e6));`
+		charge = `export const run = () => send("charge");`
+	)
+	for want, run := range map[string]string{
+		"release:null": `export function run() {}`,
+		"release:7":    `export const run = () => session.putString("id", "7");`,
+	} {
+		whole := &shop{}
+		runTask(t, whole.process(t, 0, files{"1.js": run + undo, "2.js": hangs, "3.js": charge}), engine.Input{Journal: whole})
+
+		s := &shop{}
+		renamed := s.process(t, 300*time.Millisecond, files{"1.js": run + undo, "2.js": hangs, "3-renamed.js": charge})
+		task := runTask(t, renamed, engine.Input{Checkpoint: stored(whole.checkpoints[0])})
+		wantEqual(t, "sent", s.all(), want)
+		wantEqual(t, "the session is left to no resume", task.Checkpoint().SessionLost, true)
+	}
 }
 
 func TestAFinishedTaskIsNotPostponedWhenItsAggregatorIsTriedAgain(t *testing.T) {

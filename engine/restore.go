@@ -46,7 +46,7 @@ func (r *run) restore(from *Checkpoint) (*Task, error) {
 	hadFailed := task.Error != nil
 	task = r.halt(r.jobAfter(task), task, halt)
 	if gone != "" {
-		task.checkpoint.SessionLost = true // it belongs to no logic of today's
+		r.logicGone = true
 	} else if !hadFailed && from.Abandon == "" {
 		task.markCutShort()
 	}

@@ -43,7 +43,11 @@ func (p *Process) Run(ctx context.Context, input Input) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.seeThrough(ctx, task), nil
+	task = r.seeThrough(ctx, task)
+	if r.logicGone {
+		task.checkpoint.SessionLost = true // its undos have read it, but no logic of today's can go on from it
+	}
+	return task, nil
 }
 
 // A run takes a task to its end, in one leg or several. Each leg has a runtime and a recorder of its own, and
@@ -57,6 +61,8 @@ type run struct {
 	deadline time.Time
 	// lostUndos counts the legs after a halt that lost their sandbox.
 	lostUndos int
+	// logicGone tells that the task has failed for a logic that the process has lost.
+	logicGone bool
 }
 
 // seeThrough follows a leg with others until the task has ended, or is left to wait.
@@ -122,7 +128,7 @@ func (r *run) jobAfter(task *Task) *railway.Job {
 	job := *r.job
 	from := task.checkpoint
 	job.From = railway.Start{Place: from.Place, Tries: len(task.Logics[from.Place].Tries), Session: from.Session, Undo: from.Undo}
-	job.From.SessionLost = from.SessionLost && len(from.Session) == 0
+	job.From.SessionLost = from.SessionLost
 	return &job
 }
 
