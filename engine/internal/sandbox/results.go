@@ -54,8 +54,13 @@ func (r *results) patience() time.Duration {
 	return resultWait
 }
 
-// wait returns once there is room for more results.
+// wait returns once there is room for more results. It takes at most half of the time that the task has left.
 func (r *results) wait(ctx context.Context) {
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		defer cancel()
+	}
 	progress := time.Now()
 	for last := int64(0); ctx.Err() == nil; time.Sleep(collectEvery) {
 		held := r.held.Load().Load()
