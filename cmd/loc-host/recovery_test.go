@@ -3,6 +3,7 @@
 package main
 
 import (
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -186,4 +187,23 @@ func TestAKilledChildIsUndoneBeforeItsCallerGoesOn(t *testing.T) {
 			must.Equal(t, "the keys of the charges", len(shop.keys["a"]), 2)
 		})
 	}
+}
+
+func TestATaskThatWasNeverAcceptedIsUndone(t *testing.T) {
+	t.Parallel()
+	shop := newStandIn(t)
+	c := newCluster(t, shopFiles(shop.URL))
+	s := c.server()
+	c.sql(func(db *sql.DB) error {
+		lock := must.Get(db.Begin())
+		must.Get(lock.Exec("LOCK TABLE queue_executions IN EXCLUSIVE MODE"))
+		answered := s.callTogether(1, "POST /undoing/early/a")
+		s.eventually("its checkpoint", func() bool { return c.count("checkpoints WHERE position('Waiting'::bytea IN data) > 0") > 0 })
+		s.signal(syscall.SIGKILL)
+		answered()
+		return lock.Rollback()
+	})
+	task := c.server().awaitHistory(1, "--state", c.state)[0]
+	must.Equal(t, "the error", task.Error.Message, "the host stopped before the rest of the task was queued")
+	must.Equal(t, "the writes", shop.writes["a"], map[string]int{"reserve": 1, "release": 1})
 }

@@ -187,11 +187,21 @@ func (r *Runner) read(ctx context.Context, j *journal, input *engine.Input) erro
 	if input.Checkpoint == nil || input.Checkpoint.Task == nil {
 		return nil
 	}
-	input.Checkpoint.Abandon = j.job.Abandon
-	if j.job.isCalled() {
-		input.Checkpoint.Abandon = "its caller was cut short" // only the caller's retry may call it again
-	}
+	input.Checkpoint.Abandon = j.job.whyAbandon(input.Checkpoint.Task)
 	return r.endCalls(ctx, j, input.Checkpoint)
+}
+
+// whyAbandon says why a task that has been started before must not go on, or gives "".
+func (j Job) whyAbandon(soFar *engine.Task) string {
+	switch {
+	case j.Abandon != "":
+		return j.Abandon
+	case j.isCalled():
+		return "its caller was cut short" // only the caller's retry may call it again
+	case soFar.Status == engine.Waiting && !j.Queued && j.Execution.Trigger.Type != execution.Resume:
+		return "the host stopped before the rest of the task was queued" // its client got no 202, and will try again
+	}
+	return ""
 }
 
 // Execute runs a job, and hands its record to the history, unless the task is Waiting. If the task began to write,
