@@ -76,7 +76,7 @@ func TestAWaitingTaskGoesOn(t *testing.T) {
 			}
 			return complete(ctx, job)
 		}
-		must.Get(h.State.Write.Exec(`INSERT INTO checkpoints VALUES ('begun', 0, 'node', 'request', '')`))
+		must.Get(h.State.Write.Exec(`INSERT INTO checkpoints (task_id, part, node, request, data) VALUES ('begun', 0, 'node', 'request', '')`))
 		q := h.start()
 		e := request(nil, "a")
 		if err := q.EnqueueWaiting(t.Context(), e, "begun", "dead"); !errors.Is(err, lease.ErrLost) {

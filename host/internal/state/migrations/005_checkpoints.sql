@@ -8,7 +8,7 @@ CREATE TABLE checkpoints (
     -- has failed, has neither: the queue or the history has its request.
     node    TEXT   NOT NULL,
     request BYTEA,
-    caller  TEXT   NOT NULL, -- in part 0 of a task that another waits for, the id of that one
+    caller  TEXT   NOT NULL DEFAULT '', -- in part 0 of a task that another waits for, the id of that one
     data    BYTEA  NOT NULL,
     PRIMARY KEY (task_id, part)
 );
