@@ -48,7 +48,8 @@ func (b *backlog) admit(ctx context.Context, db *state.DB, processes []string, s
 		maxAge = time.Second // other nodes add to the queue
 	}
 	if time.Since(b.counted) > maxAge {
-		if err := b.count(ctx, db.Read); err != nil {
+		err := pastDeadConnections(db.Read, func() error { return b.count(ctx, db.Read) })
+		if err != nil {
 			return "", fmt.Errorf("counting the queue: %w", err)
 		}
 	}

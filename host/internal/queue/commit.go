@@ -37,7 +37,11 @@ func (q *Queue) commit(ctx context.Context, changes []change) (split bool, err e
 		ctx, cancel = context.WithTimeout(ctx, patience)
 		defer cancel()
 	}
-	tx, err := q.pool.BeginTx(ctx, nil)
+	var tx *sql.Tx
+	err = pastDeadConnections(q.pool, func() (err error) {
+		tx, err = q.pool.BeginTx(ctx, nil)
+		return err
+	})
 	if err != nil {
 		return false, err
 	}
@@ -54,6 +58,17 @@ func (q *Queue) commit(ctx context.Context, changes []change) (split bool, err e
 		}
 	}
 	return true, tx.Commit()
+}
+
+// pastDeadConnections makes a first statement, which changes nothing, on each idle connection until one works.
+// The driver checks only those that have rested for a second, so it hands out dead ones after a quick restart.
+func pastDeadConnections(pool *sql.DB, use func() error) error {
+	started := time.Now()
+	err := use()
+	for left := pool.Stats().Idle + 1; err != nil && left > 0 && time.Since(started) < time.Second; left-- {
+		err = use()
+	}
+	return err
 }
 
 // persistChange repeats a change to a task until it is durable, or ctx ends.
