@@ -177,6 +177,7 @@ func TestAKilledChildIsUndoneBeforeItsCallerGoesOn(t *testing.T) {
 			shop.change(func() { shop.traps["a/ship"] = func() { killed <- s.signal(syscall.SIGKILL) } })
 			s.call("POST /caller", "")
 			s.eventually("the kill", func() bool { return len(killed) > 0 })
+			<-killed
 
 			var ended []string
 			for _, task := range s.serve("").awaitHistory(3) {
