@@ -16,15 +16,8 @@ type Request struct {
 
 // Encode gives one line of JSON, and then the body.
 func (r Request) Encode() ([]byte, error) {
-	e := *r.Execution
-	var body []byte
-	if e.Request != nil {
-		request := *e.Request
-		body = request.Body
-		request.Body = nil
-		e.Request = &request
-	}
-	line, err := json.Marshal(Request{Execution: &e, Process: r.Process})
+	head, body := r.Execution.SplitBody()
+	line, err := json.Marshal(Request{Execution: head, Process: r.Process})
 	return slices.Concat(line, []byte{'\n'}, body), err
 }
 

@@ -77,6 +77,17 @@ type Request struct {
 	Body    []byte            `json:"body,omitempty"`
 }
 
+// SplitBody gives a copy of the execution without its request's body, and that body. JSON would copy and grow it.
+func (e *Execution) SplitBody() (head *Execution, body []byte) {
+	head = new(*e)
+	if e.Request != nil {
+		body = e.Request.Body
+		head.Request = new(*e.Request)
+		head.Request.Body = nil
+	}
+	return head, body
+}
+
 // Input gives what each of the execution's tasks runs on.
 func (e *Execution) Input() engine.Input {
 	r := e.Request

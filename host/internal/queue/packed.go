@@ -9,7 +9,7 @@ import (
 	"github.com/loc-host/loc-host/host/internal/execution"
 )
 
-// packed is an execution as it is stored. The body stays out of the JSON, which would copy and grow it.
+// packed is an execution as it is stored.
 type packed struct{ head, body []byte }
 
 func (p packed) size() int64 { return int64(len(p.head) + len(p.body)) }
@@ -18,12 +18,8 @@ func pack(e *execution.Execution) (p packed, err error) {
 	if len(e.Processes) == 0 {
 		return p, errors.New("an execution needs at least one process")
 	}
-	head := *e
-	if e.Request != nil {
-		request := *e.Request
-		p.body, request.Body = request.Body, nil
-		head.Request = &request
-	}
+	head, body := e.SplitBody()
+	p.body = body
 	p.head, err = json.Marshal(head)
 	return p, err
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/loc-host/loc-host/agents/process"
 	"github.com/loc-host/loc-host/engine"
 	"github.com/loc-host/loc-host/engine/agent"
-	"github.com/loc-host/loc-host/host/internal/checkpoint"
 	"github.com/loc-host/loc-host/host/internal/execution"
 	"github.com/loc-host/loc-host/host/internal/lease"
 	"github.com/loc-host/loc-host/internal/suggest"
@@ -95,13 +94,12 @@ func (r *Runner) endCalls(ctx context.Context, caller *journal, from *engine.Che
 		if err != nil {
 			return err
 		}
-		request, err := checkpoint.DecodeRequest(stored.Request)
+		job, err := unfinishedJob(id, stored, caller.job.Lease)
 		if err != nil {
 			return err
 		}
-		job := Job{Execution: request.Execution, Name: request.Process, TaskID: id, Lease: caller.job.Lease, Continue: true}
-		job.Process, _ = r.Children.Find(ctx, request.Process) // without it, the record says that it is gone
-		record := r.Try(ctx, job)
+		job.Process, _ = r.Children.Find(ctx, job.Name) // without it, the record says that it is gone
+		record := r.Try(ctx, *job)
 		if record.Lost {
 			return record.Task.Error
 		}

@@ -95,9 +95,14 @@ func (r *Runner) Adopt(ctx context.Context, orphan history.Orphan, held *lease.L
 	if err != nil && !errors.Is(err, checkpoint.ErrDamaged) {
 		return nil, err
 	}
+	return unfinishedJob(orphan.TaskID, stored, held)
+}
+
+// unfinishedJob gives the job that goes on with a task whose checkpoint holds its request, without the process.
+func unfinishedJob(taskID string, stored history.Stored, held *lease.Lease) (*Job, error) {
 	request, err := checkpoint.DecodeRequest(stored.Request)
 	if err != nil {
 		return nil, err
 	}
-	return &Job{Execution: request.Execution, Name: request.Process, TaskID: orphan.TaskID, Lease: held, Continue: true}, nil
+	return &Job{Execution: request.Execution, Name: request.Process, TaskID: taskID, Lease: held, Continue: true}, nil
 }
